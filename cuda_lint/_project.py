@@ -171,9 +171,11 @@ class Project:
 
     def _launchers(self, names: Sequence[str], near: str) -> list[str]:
         texts = self._index(near).glance.with_launches
-        likely = [path for path, text in texts.items() if any(name in text for name in names)]
-        words = rf"\b(?:{'|'.join(map(re.escape, names))})\b"
-        return [path for path in likely if re.search(words, texts[path])]
+        # A pattern that starts with its word is searched for many times faster than one that starts with \b.
+        words = [(name, rf"{name}(?<=\b{name})\b" if name.isidentifier() else re.escape(name)) for name in names]
+        return [
+            path for path, text in texts.items() if any(name in text and re.search(word, text) for name, word in words)
+        ]
 
     def _definer(self, name: str, launcher: str) -> str | None:
         head = re.compile(rf"__global__\b[^;{{}}]*\b{re.escape(name)}\s*\([^;{{}}]*\{{")

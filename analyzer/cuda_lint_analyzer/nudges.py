@@ -25,10 +25,10 @@ def pinned(candidate: Candidate) -> Candidate:
     names = {
         variable: each.name for variable, each in zip(body.parameters, candidate.kernel.kernel.parameters, strict=False)
     }
-    changed = {walk.assigned(each) for each in walk.statements(body.statements)}
     asserted = [
         each.arguments[0] for each in body.statements if isinstance(each, ir.Intrinsic) and each.effect is Effect.ASSERT
     ]
+    changed = {walk.assigned(each) for each in walk.statements(body.statements)} if asserted else set()
     for test in (each for each in asserted if isinstance(each, ir.Apply)):
         asserted += test.operands if test.op is Op.AND else ()
         for side, other in (test.operands, test.operands[::-1]) if test.op is Op.EQ else ():

@@ -25,10 +25,6 @@ class Sharing:
         self.shared = [each for each in self.globals if each.space is ir.Space.SHARED]
         self._statements = {each: list(walk.statements(each.body.statements)) for each in self.functions}
         everything = [statement for statements in self._statements.values() for statement in statements]
-        roots = (operand for statement in everything for operand in walk.operands(statement))
-        self.coordinates: set[Coordinate] = {
-            each.coordinate for each in walk.expressions(roots) if type(each) is ir.Where
-        }
         self.effects = {each.effect for each in everything if isinstance(each, ir.Intrinsic)}
         self.has_barrier = not BARRIERS.isdisjoint(self.effects)
         self.has_warp_effect = not _WARP_EFFECTS.isdisjoint(self.effects)
@@ -39,6 +35,12 @@ class Sharing:
         while self.shared and self._propagate():
             pass
         self.has_sites = self.last_site(kernel.body.statements) >= 0
+
+    @cached_property
+    def coordinates(self) -> set[Coordinate]:
+        everything = (statement for statements in self._statements.values() for statement in statements)
+        roots = (operand for statement in everything for operand in walk.operands(statement))
+        return {each.coordinate for each in walk.expressions(roots) if type(each) is ir.Where}
 
     @cached_property
     def site_spans(self) -> set[Span]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
 from cuda_lint_ir.operations import Effect, Op
+from cuda_lint_ir.source import Span
 
 BARRIERS = frozenset(
     {Effect.BARRIER, Effect.BARRIER_COUNT, Effect.NAMED_BARRIER, Effect.NAMED_ARRIVE, Effect.GRID_BARRIER}
@@ -38,6 +40,7 @@ class Structure:
     def __init__(self) -> None:
         self._summaries: dict[ir.Statement, Summary] = {}
         self._synchronizes: dict[ir.Function, bool] = {}
+        self._named: dict[tuple[Span, ir.Function], list[ir.Variable]] = {}
 
     def summary(self, statements: Sequence[ir.Statement]) -> Summary:
         assigned: set[ir.Variable] = set()
@@ -79,6 +82,12 @@ class Structure:
                 self._synchronizes[callee] = False
                 self._synchronizes[callee] = self.synchronizes(self.summary(callee.body.statements))
         return summary.synchronizes or any(self._synchronizes[callee] for callee in summary.callees)
+
+    def named_in(self, text: Span, function: ir.Function) -> list[ir.Variable]:
+        if (text, function) not in self._named:
+            words = set(re.findall(r"\w+", text.text))
+            self._named[text, function] = [each for each in function.body.variables if each.name in words]
+        return self._named[text, function]
 
     def inductions(self, loop: ir.Loop) -> list[Induction]:
         assigned = self.of(loop).assigned
@@ -135,6 +144,13 @@ def is_geometric(loop: ir.Loop) -> bool:
                 if any(isinstance(each, ir.Get) and each.variable is statement.variable for each in inner):
                     return True
     return False
+
+
+def may_leave_early(loop: ir.Loop) -> bool:
+    return any(
+        isinstance(each, ir.Return) or (isinstance(each, ir.Break) and each.label is loop.label)
+        for each in walk.statements([loop])
+    )
 
 
 def counter(loop: ir.Loop, assigned: frozenset[ir.Variable]) -> ir.Variable | None:

@@ -10,7 +10,7 @@ import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,16 @@ Meaning = Callable[..., Number]
 
 NUMPY_TYPES: dict[Scalar, Any] = {scalar: np.dtype(scalar.dtype).type for scalar in Scalar}
 UNSIGNED: dict[int, Any] = {1: np.uint8, 2: np.uint16, 4: np.uint32, 8: np.uint64}
+_MOST_REMEMBERED = 1024  # NumPy takes twenty times as long to make or convert a scalar as to add two
+
+
+def constant(scalar: Scalar, value: float) -> Number:
+    return NUMPY_TYPES[scalar](value) if scalar.is_float else _whole_constant(scalar, value)
+
+
+@lru_cache(_MOST_REMEMBERED)
+def _whole_constant(scalar: Scalar, value: float) -> Number:
+    return NUMPY_TYPES[scalar](value)
 
 
 @cache
@@ -188,7 +198,10 @@ def _conversion(source: Scalar, target: Scalar) -> Meaning:
     if source.is_float and not target.is_float and target is not Scalar.BOOL:
         return _float_to_integer(source, target)
     kind = NUMPY_TYPES[target]
-    return lambda value: value.astype(kind)
+    if source.is_float:
+        return lambda value: value.astype(kind)
+    remembered = lru_cache(_MOST_REMEMBERED)(lambda value: value.astype(kind))
+    return lambda value: value.astype(kind) if value.ndim else remembered(value)
 
 
 _ANY_TYPE: dict[Op, Meaning] = {

@@ -319,6 +319,7 @@ class Function:
         self.is_guessed = False  # a size among its template arguments was made up, and may be one that it forbids
         self.may_launch = False  # it, or something that it calls, names a launch
         self.length = 0  # in tokens, to judge the cost of lowering it
+        self.mentions: list[Function | Global] | None = None  # `walk.reachable` keeps its work here
         self._lower = lower
 
     @cached_property

@@ -82,20 +82,30 @@ def reachable(root: ir.Function) -> tuple[list[ir.Function], list[ir.Global]]:
     functions, variables = [root], []
     seen: set[object] = {root}
     for function in functions:
+        fresh = [each for each in _mentions(function) if each not in seen]
+        seen.update(fresh)
+        functions += (each for each in fresh if isinstance(each, ir.Function))
+        variables += (each for each in fresh if isinstance(each, ir.Global))
+    return functions, variables
+
+
+def _mentions(function: ir.Function) -> list[ir.Function | ir.Global]:
+    """What it names, and what the initialisers of those variables do."""
+    if function.mentions is None:
+        named: dict[ir.Function | ir.Global, None] = {}
         pending = [operand for statement in statements(function.body.statements) for operand in operands(statement)]
         while pending:
             found, pending = expressions(reversed(pending)), []
             for expression in found:
-                if type(expression) is ir.FunctionAddress and expression.function not in seen:
-                    seen.add(expression.function)
-                    functions.append(expression.function)
+                if type(expression) is ir.FunctionAddress:
+                    named[expression.function] = None
                 elif type(expression) is ir.AddressOf:
                     target = expression.target
-                    if isinstance(target, ir.Global) and target not in seen:
-                        seen.add(target)
-                        variables.append(target)
+                    if isinstance(target, ir.Global) and target not in named:
+                        named[target] = None
                         pending += (target.initial or {}).values()
-    return functions, variables
+        function.mentions = list(named)
+    return function.mentions
 
 
 def static_shared_bytes(variables: Iterable[ir.Global]) -> int:

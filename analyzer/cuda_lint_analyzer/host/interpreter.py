@@ -36,11 +36,11 @@ _MOST_INSTANCES = 48  # of one template that are entered
 _MANY_TOKENS = 30_000  # past so many, dispatch code is followed into just two instances of each template
 _MOST_VISITS = 64  # of one function
 _MOST_FRUITLESS = 4  # visits in a row to one function that make no new launch
+_QUIET_TRIPS = 40
 _MOST_PARTS = 256
 _RETURNED = "returned"
 _CHECK = re.compile(r"[A-Z_\d]*(CHECK|ASSERT|REQUIRE|ENFORCE|SKIP|FAIL|FATAL|RETURN|THROW|ERROR|ABORT)[A-Z_\d]*")
 _RUNTIME_CALL = re.compile(r"\b(cu|hip|nccl)[a-z]*[A-Z]\w*\s*\(")  # a check of its status guards no size
-_WORD = re.compile(r"\w+")
 
 
 class _OutOfSteps(Exception):
@@ -181,8 +181,7 @@ class HostRun(HostConditions):
     def _forget_placeholders(self, unseen: Span) -> None:
         """Code that is out of sight may take a variable by reference, and a zero is there to be filled in."""
         self.trusts_zeros = False
-        words = set(_WORD.findall(unseen.text))
-        for variable in (each for each in self._stack[-1].body.variables if each.name in words):
+        for variable in self.structure.named_in(unseen, self._stack[-1]):
             if variable.in_memory:
                 self.forget_zeros(self.address((self.frame, variable)))
             elif (held := self.state.slots.get((self.frame, variable))) and not held[0]:
@@ -210,6 +209,7 @@ class HostRun(HostConditions):
         self._open()
         launches = summary.launches or any(each.may_launch for each in summary.callees)
         most_steps = 400 if structure.is_geometric(node) or not summary.callees else 60
+        quiet_trips = 0 if launches else self._quiet_trips(node)
         before, doubt, idle = dict(self.state.slots), 0, 0
         for trip in range(_MOST_VISITS):
             self._run(node.head)
@@ -231,7 +231,7 @@ class HostRun(HostConditions):
             is_long = (
                 (idle >= 2 or trip >= 11 or (self._route is not None and len(self.launches) > known))
                 if launches
-                else (self.steps - start > most_steps or trip >= self._quiet_trips(node))
+                else (self.steps - start > most_steps or trip >= quiet_trips)
             )
             if is_long and self._is_alive:
                 self._run(node.head)
@@ -252,7 +252,18 @@ class HostRun(HostConditions):
     def _quiet_trips(self, node: ir.Loop) -> int:
         """How long to follow a loop that launches nothing. One that only fills the heap can be left at once."""
         assigned = [each for each in self.structure.of(node).assigned if each.name]
-        return 1 if len(assigned) <= 1 and not structure.is_geometric(node) and not _stores_in_variable(node) else 40
+        only_fills = len(assigned) <= 1 and not structure.is_geometric(node) and not _stores_in_variable(node)
+        return 1 if only_fills or self._is_far_from_its_end(node) else _QUIET_TRIPS
+
+    def _is_far_from_its_end(self, node: ir.Loop) -> bool:
+        test = node.condition
+        if not (isinstance(test, ir.Apply) and test.op in (Op.LT, Op.LE)) or structure.may_leave_early(node):
+            return False
+        counter, bound = test.operands
+        for variable, step, scale in self.structure.inductions(node):
+            if variable is structure.variable_in(counter) and isinstance(step, ir.Const) and counter.type.is_integer:
+                return int(self.evaluate(bound)[0]) - int(self.evaluate(counter)[0]) > step.value * scale * _QUIET_TRIPS
+        return False
 
     def _doubt_changes(self, before: dict[object, object], doubt: int) -> None:
         slots = self.state.slots

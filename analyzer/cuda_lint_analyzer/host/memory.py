@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 import numpy as np
 
 from cuda_lint_ir import nodes as ir
-from cuda_lint_ir.meanings import NUMPY_TYPES, meaning
+from cuda_lint_ir.meanings import NUMPY_TYPES, constant, meaning
 from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Span
@@ -17,6 +18,7 @@ from .state import Memory, State, Value
 
 _SHIFT = 40
 _BIAS = 1 << (_SHIFT - 1)
+_OFFSET_BITS = (1 << _SHIFT) - 1
 _ALL_BITS = (1 << 64) - 1
 _MOST_CELLS = 256  # of one object; a larger one is data, and its contents decide no launch
 _QUOTIENT = 4
@@ -26,6 +28,7 @@ _IN_MACRO = "a value in "
 _HIDDEN = "\0"  # what follows it in a name only tells unknowns apart
 
 
+@lru_cache(256)
 def name_of(span: Span) -> str:
     """Expressions with the same text are the same unknown, except that all of a macro's have the macro's text."""
     if span.source.is_library:
@@ -66,29 +69,33 @@ class HostMemory:
         self.frame = 0
         self.objects: list[object] = [None]  # by number: a function, a global, a variable's key, or a name
         self._numbers: dict[object, int] = {}
+        self._addresses: dict[object, Value] = {}
         self._globals: list[ir.Global] = []
 
     def stand_in(self, scalar: Scalar, unknowns: int, name: str = "") -> Value:
         if scalar is Scalar.PTR:
             return self.address(name or f"memory {unknowns}")[0], unknowns
         number = 1 if scalar.size == 1 or scalar.is_float else self.sizes.get(unknowns, self.size)
-        return meaning(Op.CONVERT, Scalar.I64, scalar)(np.int64(number)), unknowns
+        return meaning(Op.CONVERT, Scalar.I64, scalar)(constant(Scalar.I64, number)), unknowns
 
     def unknown(self, scalar: Scalar, name: str) -> Value:
         return self.stand_in(scalar, self.unknowns.bit(name), name)
 
     def address(self, target: object) -> Value:
-        if target not in self._numbers:
-            self._numbers[target] = len(self.objects)
+        found = self._addresses.get(target)
+        if found is None:
+            number = self._numbers[target] = len(self.objects)
+            found = self._addresses[target] = constant(Scalar.PTR, number << _SHIFT | _BIAS), 0
             self.objects.append(target)
             if isinstance(target, ir.Global):
                 self._globals.append(target)
-        return np.uint64(self._numbers[target] << _SHIFT | _BIAS), 0
+        return found
 
     def locate(self, pointer: Value) -> tuple[int, int]:
         """An object's number and an offset in it."""
-        address = int(pointer[0]) if pointer[0].dtype.kind == "u" else 0
-        return address >> _SHIFT if address >> _SHIFT < len(self.objects) else 0, (address & (2 * _BIAS - 1)) - _BIAS
+        address = int(pointer[0]) if type(pointer[0]) is np.uint64 else 0
+        number = address >> _SHIFT
+        return number if number < len(self.objects) else 0, (address & _OFFSET_BITS) - _BIAS
 
     def function_at(self, pointer: Value) -> ir.Function | None:
         target = self.objects[self.locate(pointer)[0]]
@@ -118,7 +125,7 @@ class HostMemory:
         memory, target = self.contents(number), self.objects[number]
         is_managed = isinstance(target, ir.Global) and target.space is ir.Space.DEVICE and not target.is_const
         data, own = (None, 0) if is_managed else memory.cells.get(offset, (None, 0))
-        if data is not None and data.dtype.type is NUMPY_TYPES[scalar]:
+        if data is not None and type(data) is NUMPY_TYPES[scalar]:
             return data, own | pointer[1]
         if data is not None and data.itemsize == scalar.size and scalar is not Scalar.BOOL:
             return data.view(NUMPY_TYPES[scalar]), own | pointer[1]
@@ -150,7 +157,7 @@ class HostMemory:
             {at: (data, own | bit) for at, (data, own) in memory.cells.items() if data}, bit
         )
         for data, own in memory.cells.values() if depth < 2 else ():
-            if data.dtype.type is np.uint64:
+            if type(data) is np.uint64:
                 self.overwrite((data, own), name, depth + 1)
 
     def forget_zeros(self, pointer: Value) -> None:
@@ -182,33 +189,38 @@ class HostMemory:
             self.wanted.setdefault(total, _QUOTIENT * divisor)
 
     def evaluate(self, node: ir.Expression) -> Value:
-        if type(node) is ir.Const:
-            return NUMPY_TYPES[node.type](node.value), 0
         if type(node) is ir.Get:
             return self.get(node.variable, node.type)
-        if type(node) is ir.Apply and len(node.operands) == 2:
-            (left, own), (right, theirs) = self.evaluate(node.operands[0]), self.evaluate(node.operands[1])
-            if node.op is Op.DIV and node.type.is_integer and left == self.size < right:
-                self._want_multiple(own, int(right), theirs)
-            return meaning(node.op, node.operands[0].type, node.type)(left, right), own | theirs
+        if type(node) is ir.Const:
+            return constant(node.type, node.value), 0
         if type(node) is ir.Apply:
-            values = [self.evaluate(each) for each in node.operands]
-            unknowns = 0
-            for _, own in values:
-                unknowns |= own
-            if node.op is Op.SELECT and not values[0][1]:
-                return values[1 if values[0][0] else 2]
-            return meaning(node.op, node.operands[-1].type, node.type)(*(data for data, _ in values)), unknowns
+            return self._apply(node)
+        if type(node) is ir.AddressOf:
+            return self.address((self.frame, node.target) if type(node.target) is ir.Variable else node.target)
         if type(node) is ir.Index:
             (base, own), (steps, theirs) = self.evaluate(node.base), self.evaluate(node.index)
-            return np.uint64((int(base) + int(steps) * node.scale) & _ALL_BITS), own | theirs
+            return constant(node.type, (int(base) + int(steps) * node.scale) & _ALL_BITS), own | theirs
         if type(node) is ir.Load:
             return self.load(self.evaluate(node.address), node.type, node.span)
-        if type(node) is ir.AddressOf:
-            return self.address((self.frame, node.target) if isinstance(node.target, ir.Variable) else node.target)
         if type(node) is ir.FunctionAddress:
             return self.address(node.function)
         if not isinstance(node, ir.Unknown):
             return self.unknown(node.type, "a thread's index")
         what = node.what.strip("'") if node.what.startswith("'") else node.what
         return self.unknown(node.type, (node.span.spelling and name_of(node.span)) or what)
+
+    def _apply(self, node: ir.Apply) -> Value:
+        operands = node.operands
+        compute = meaning(node.op, operands[-1].type, node.type)
+        first, own = self.evaluate(operands[0])
+        if len(operands) == 1:
+            return compute(first), own
+        second, theirs = self.evaluate(operands[1])
+        if len(operands) == 2:
+            if own and theirs and node.op is Op.DIV and node.type.is_integer and first == self.size < second:
+                self._want_multiple(own, int(second), theirs)
+            return compute(first, second), own | theirs
+        third, last = self.evaluate(operands[2])
+        if node.op is Op.SELECT and not own:
+            return (second, theirs) if first else (third, last)
+        return compute(first, second, third), own | theirs | last

@@ -22,7 +22,8 @@ class Clock(NamedTuple):
     waits: Mapping[Hashable, Number] = {}  # likewise, the phases that the thread has seen end
 
     def after_whole_warps(self, callers: Number) -> Clock:
-        return self._replace(epochs=callers.astype(np.int32) if self.epochs is None else self.epochs + callers)
+        steps = callers.astype(np.int32)
+        return Clock(steps if self.epochs is None else self.epochs + steps, self.pairs, self.arrivals, self.waits)
 
     def after_part(self, partners: Number) -> Clock:
         return self._replace(pairs=partners.astype(np.int32) if self.pairs is None else self.pairs + partners)

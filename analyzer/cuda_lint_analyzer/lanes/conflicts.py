@@ -14,14 +14,25 @@ from cuda_lint_ir.meanings import Number
 
 from .clocks import Clock, Ordering
 from .records import Access, Mode
-from .values import bits_of, distinct
+from .values import bits_of, distinct, largest
 
 _DENSE = 1 << 17  # cells that are worth a table, with no sorting
+_SPARSEST = 64  # cells of such a table for each row
 _MOST_COMPARISONS = 20_000_000  # of rows, for one region in one interval
 _MOST_PAIRS = 24  # of sites, for one region in one interval
 
 Pair = tuple[Access, int, Access, int, int]
 """An access and its lane, another and its lane, and a byte offset that both touch."""
+
+
+def _numbered(keys: Number) -> tuple[Number, int]:
+    """A small number for each key, and one more than the largest."""
+    low = keys.item(keys.argmin())
+    span = largest(keys) - low + 1
+    if span <= min(_DENSE, _SPARSEST * len(keys)):
+        return keys - low, span
+    found, numbers = np.unique(keys, return_inverse=True)
+    return numbers, len(found)
 
 
 class _Table:
@@ -54,20 +65,24 @@ class _Table:
 
     def keep_contested(self, owner: Number) -> bool:
         """Drops every cell that nothing writes, or that only one owner touches."""
-        low = self.cell.min()
-        span = int(self.cell.max() - low) + 1
-        slot = self.cell - low if span <= _DENSE else np.unique(self.cell, return_inverse=True)[1]
-        writes = self.column(lambda each: each.mode) >= Mode.WRITE
-        writer = np.full(min(span, max(_DENSE, len(slot))), -1, np.int32)
+        rows = self._contested(self.cell, owner)
+        if len(rows):
+            self.keep(rows)
+        return bool(len(rows))
+
+    def _contested(self, grouping: Number, owner: Number) -> Number:
+        """The rows of the groups that one owner writes and another touches."""
+        slot, slots = _numbered(grouping)
+        writes = self.column(lambda each: each.mode >= Mode.WRITE)
+        writer = np.full(slots, -1, np.int32)
         writer[slot[writes]] = owner[writes]
         seen = writer[slot]
-        clashes = (seen != owner) & (seen >= 0)
-        if not clashes.any():
-            return False
-        contested = np.zeros(len(writer), bool)
+        clashes = ((seen != owner) & (seen >= 0)).nonzero()[0]
+        if not len(clashes):
+            return clashes
+        contested = np.zeros(slots, bool)
         contested[slot[clashes]] = True
-        self.keep(contested[slot].nonzero()[0])
-        return True
+        return contested[slot].nonzero()[0]
 
     @cached_property
     def value(self) -> Number:
@@ -85,14 +100,16 @@ class _Table:
 
     def reads_own_write(self, mode: Number) -> Number:
         """Such a read is harmless beside another write of that same value."""
-        key = np.unique(self.cell * 1024 + self.lane, return_inverse=True)[1]
-        first_write = np.full(key.max() + 1, len(self.accesses))
+        key, keys = _numbered(self.cell * 1024 + self.lane)
+        first_write = np.full(keys, len(self.accesses))
         writes = (mode == Mode.WRITE).nonzero()[0][::-1]
         first_write[key[writes]] = self.access[writes]
         return (mode == Mode.READ) & (first_write[key] < self.access)
 
     def pairs(self, grouping: Number, owner: Number, is_race: Callable[[Number, Number], Number]) -> Iterator[Pair]:
         """One racing pair for each two sites. In a group, only a site's lowest and highest writers are tried."""
+        if not len(self._contested(grouping, owner)):
+            return
         numbers: dict[object, int] = {}
         site = self.column(lambda each: numbers.setdefault((each.site[0], *each.site[-2:], each.mode), len(numbers)))
         mode = self.column(lambda each: each.mode)
@@ -103,20 +120,22 @@ class _Table:
         is_excused = is_own & self.column(lambda each: not each.values)
         is_retried = self.column(lambda each: each.is_retried)
         found: set[frozenset[int]] = set()
-        group = np.unique(grouping, return_inverse=True)[1]
+        group, groups = _numbered(grouping)
         for writing in distinct(site[mode >= Mode.WRITE])[: max(4, _MOST_COMPARISONS // len(site))]:
             writers = (site == writing).nonzero()[0]
             writers = writers[np.argsort(owner[writers], kind="stable")]
             for order in (writers, writers[::-1]):
-                chosen = np.full(group.max() + 1, -1)
+                chosen = np.full(groups, -1)
                 chosen[group[order]] = order
                 rows = ((chosen[group] >= 0) & (owner[chosen[group]] != owner)).nonzero()[0]
+                if not len(rows):
+                    continue
                 writer = chosen[group[rows]]
                 is_same = compares[rows] & compares[writer] & (self.value[rows] == self.value[writer])
                 racing = ~is_same & ~is_excused[rows] & ~(is_atomic[rows] & is_atomic[writer]) & is_race(rows, writer)
                 racing &= ~(is_retried[writer] & (mode[rows] == Mode.READ))
                 rows, writer = rows[racing], writer[racing]
-                for at in np.unique(site[rows], return_index=True)[1]:
+                for at in np.unique(site[rows], return_index=True)[1] if len(rows) else ():
                     both = frozenset((int(writing), int(site[rows[at]])))
                     if both not in found and len(found) < _MOST_PAIRS:
                         found.add(both)
@@ -132,11 +151,25 @@ def _may_race(accesses: Sequence[Access]) -> bool:
     return Mode.WRITE in modes or (Mode.ATOMIC in modes and Mode.READ in modes)
 
 
-def within_block(accesses: Sequence[Access], latest: Clock, threads: int, lockstep: bool) -> list[Pair]:
-    if not _may_race(accesses):
+def _pattern(accesses: Sequence[Access]) -> int:
+    """A hash of which threads read and write which bytes."""
+    return hash(
+        frozenset(
+            (each.mode >= Mode.WRITE, each.size, each.lanes.tobytes(), np.asarray(each.offsets).tobytes())
+            for each in accesses
+        )
+    )
+
+
+def within_block(
+    accesses: Sequence[Access], latest: Clock, threads: int, lockstep: bool, uncontested: set[int]
+) -> list[Pair]:
+    """Loops and blocks repeat their patterns, so those in which no two threads meet are kept in `uncontested`."""
+    if not _may_race(accesses) or (pattern := _pattern(accesses)) in uncontested:
         return []
     table = _Table(accesses)
     if not table.keep_contested(table.lane):
+        uncontested.add(pattern)
         return []
     clocks: dict[int, tuple[int, Clock]] = {}
     clock = table.column(lambda each: clocks.setdefault(id(each.clock), (len(clocks), each.clock))[0])

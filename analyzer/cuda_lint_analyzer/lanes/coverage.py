@@ -49,6 +49,7 @@ class Coverage:
     reached: dict[int, int] = field(default_factory=dict)  # for each list by id, how many of its statements ran
     skipped: dict[int, tuple[list[ir.Statement], Turn | None]] = field(default_factory=dict)
     untaken_exits: dict[int, Turn] = field(default_factory=dict)  # arms that only jump, but may jump past a barrier
+    uncontested: set[int] = field(default_factory=set)  # patterns of accesses that need no second look
 
     def lacks(self, statements: list[ir.Statement]) -> bool:
         return self.reached.get(id(statements), 0) <= self.sharing.last_site(statements)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
 from cuda_lint_ir import contents
 from cuda_lint_ir import nodes as ir
-from cuda_lint_ir.meanings import NUMPY_TYPES, meaning
+from cuda_lint_ir.launch import Fill
+from cuda_lint_ir.meanings import Number, constant, meaning
 from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Span
@@ -28,8 +30,8 @@ Locate = Callable[[Machine, Frame], Pointer]
 def value(node: ir.Expression) -> Evaluate:
     match node:
         case ir.Const():
-            constant = NUMPY_TYPES[node.type](node.value), 0
-            return lambda m, f: constant
+            fixed = constant(node.type, node.value), 0
+            return lambda m, f: fixed
         case ir.Get():
             return _get(node)
         case ir.Apply():
@@ -43,7 +45,7 @@ def value(node: ir.Expression) -> Evaluate:
         case ir.Unknown():
             return _unknown(node)
         case ir.AddressOf(ir.Variable() as variable):
-            return lambda m, f: (np.uint64(local(m, f, variable).base), 0)
+            return lambda m, f: (constant(Scalar.PTR, local(m, f, variable).base), 0)
     literal = node
     return lambda m, f: m.literal(literal)
 
@@ -60,7 +62,7 @@ def _get(node: ir.Get) -> Evaluate:
     variable, number, scalar = node.variable, node.variable.number, node.type
     if variable.in_memory:
         return lambda m, f: local(m, f, variable).load(0, scalar)
-    undefined = NUMPY_TYPES[scalar](0), taints.CUT | taints.DOUBT
+    undefined = constant(scalar, 0), taints.CUT | taints.DOUBT
     return lambda m, f: f[number] or undefined
 
 
@@ -79,11 +81,11 @@ def _apply(node: ir.Apply) -> Evaluate:
         return unary
     second = value(operands[1])
     if len(operands) == 2 and isinstance(operands[1], ir.Const):
-        constant = NUMPY_TYPES[operands[1].type](operands[1].value)
+        fixed = constant(operands[1].type, operands[1].value)
 
         def with_constant(m: Machine, f: Frame) -> Value:
             data, taint = first(m, f)
-            return compute(data, constant), taint
+            return compute(data, fixed), taint
 
         return with_constant
     if len(operands) == 2:
@@ -110,11 +112,12 @@ def _unfused(a: np.float32, b: np.float32, c: np.float32) -> np.float32:
 
 def _index(node: ir.Index) -> Evaluate:
     base, index, scale = value(node.base), value(node.index), np.uint64(node.scale)
+    widen = meaning(Op.CONVERT, node.index.type, Scalar.U64)
 
     def advance(m: Machine, f: Frame) -> Value:
         start, taint = base(m, f)
         steps, steps_taint = index(m, f)
-        return start + steps.astype(np.uint64) * scale, taint | steps_taint
+        return start + widen(steps) * scale, taint | steps_taint
 
     return advance
 
@@ -135,7 +138,7 @@ def pointer(node: ir.Expression) -> Locate:
             return region, offset + distance, taint
 
         return displace
-    index, wide_scale = value(node.index), np.int64(scale)
+    index, wide_scale = value(node.index), np.array(scale, np.int64)
 
     def advance(m: Machine, f: Frame) -> Pointer:
         region, offset, taint = base(m, f)
@@ -168,6 +171,11 @@ def _unknown(node: ir.Unknown) -> Evaluate:
     key, what, scalar = value(node.key), node.what, node.type
     seed = contents.buffer_seed(what, 0)
 
+    @lru_cache(maxsize=1)  # a loop often asks for the same again
+    def made_up(fill: Fill, keys: bytes) -> Number:
+        index = np.frombuffer(keys, np.int64)
+        return contents.made_up(fill, seed, index if len(index) > 1 else index[0], scalar)
+
     def make_up(m: Machine, f: Frame) -> Value:
         index, taint = key(m, f)
         if node.is_data:
@@ -176,6 +184,6 @@ def _unknown(node: ir.Unknown) -> Evaluate:
             taint |= m.causes.bit(Kind.OPAQUE, what, what, (*m.chain, node.span))
         if scalar is Scalar.PTR:
             return m.buffer(what)[0], taint
-        return contents.made_up(m.trial.candidate.fill, seed, index.view(np.int64), scalar), taint
+        return made_up(m.trial.candidate.fill, index.tobytes()), taint
 
     return make_up

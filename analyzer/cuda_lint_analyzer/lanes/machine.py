@@ -279,7 +279,7 @@ class Machine:
                 region.review()
             if len(self.seen.races) < _MOST_RACES:
                 for first, lane, second, other, offset in conflicts.within_block(
-                    accesses, self.clock, self.threads, self.trial.lockstep
+                    accesses, self.clock, self.threads, self.trial.lockstep, self.coverage.uncontested
                 ):
                     taint = first.taint | second.taint
                     for order, between in self.between:

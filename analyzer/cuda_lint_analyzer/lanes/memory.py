@@ -21,7 +21,7 @@ from . import atomics
 from .machine import Machine
 from .records import Access, Mode, Overrun
 from .regions import BIAS, SHIFT, Buffer, Local, Region, Shared
-from .values import Mask, Value, blend, distinct
+from .values import Mask, Value, blend, distinct, holds_in_all, largest
 
 Pointer = tuple[Region | None, Number, int]
 """A region, an offset (an int or an int64 array) and a taint. With no region, the offset is a whole address."""
@@ -42,9 +42,9 @@ def decode(m: Machine, value: Value) -> Pointer:
         region = m.regions[number] if number < len(m.regions) else m.regions[0]
         return region, (int(data) & (2 * BIAS - 1)) - BIAS, taint
     whole = data.view(np.int64)
-    numbers = m.mask.pick(whole) >> SHIFT
-    number = int(numbers[0])
-    if not 0 <= number < len(m.regions) or (numbers != number).any():
+    active = m.mask.pick(whole)
+    number = active.item(active.argmin()) >> SHIFT
+    if not 0 <= number < len(m.regions) or largest(active) >> SHIFT != number:
         return None, whole, taint
     return m.regions[number], whole - m.regions[number].base, taint
 
@@ -122,6 +122,7 @@ def _shared_access(
     mask = m.mask
     access = m.access(span, region, mode, size, mask, mask.pick(offset), taint)
     m.rely_on(access.taint)
+    m.seen.lane_taint |= taint
     m.seen.spans.add(span)
     if taint & m.causes.poison:
         m.use(taint, span)
@@ -129,7 +130,7 @@ def _shared_access(
     if type(offset) is int:
         is_inside = 0 <= offset <= last
     else:
-        is_inside = last >= 0 and access.offsets.view(np.uint64).max() <= last
+        is_inside = last >= 0 and largest(access.offsets.view(np.uint64)) <= last
     if not is_inside:
         outside = mask.bits & ((offset < 0) | (offset > last))
         lane = int(outside.argmax())
@@ -159,7 +160,7 @@ def _read_shared(
     for at, scalar in layout:
         data, marks = region.views(scalar)
         index = (access.offsets + at if at else access.offsets) // scalar.size
-        own = 0 if region.is_initialized or marks[index].all() else _poison(m, access, marks[index] == 0)
+        own = 0 if region.is_initialized or holds_in_all(marks[index]) else _poison(m, access, marks[index] == 0)
         access.values.append(mask.spread(data[index]))
         values.append((access.values[-1], taint | own))
     return values
@@ -220,6 +221,10 @@ def _read_buffer(
     # Made-up contents could be anything, wherever a guess has put them.
     forgotten = taints.NULLABLE | (m.causes.masks[Kind.GUESS] if region.initial is None else 0)
     taint = taint & ~forgotten | region.taint | taints.SIGNAL * volatile
+    scalar = layout[0][1]
+    if len(layout) > 1 and type(offset) is not int and not region.words and all(each is scalar for _, each in layout):
+        rows = _contents(m, region, np.array([[at] for at, _ in layout]) + offset, scalar)
+        return [(data, taint) for data in (rows if rows.ndim else [rows] * len(layout))]
     values = [_contents(m, region, offset + at if at else offset, scalar) for at, scalar in layout]
     return [(data, taint) for data in values]
 

@@ -81,6 +81,7 @@ class Local(Region):
         self.shape = None
         self.lanes = lanes  # a store by this many threads leaves no lane to keep
         self.cells: dict[int, Value] = {}
+        self.cell_size = 0  # while all have the same, a new one overlaps none
         self.missing_taint = taints.CUT  # what a cell that nothing wrote rests on
 
     def load(self, offset: int, scalar: Scalar) -> Value:
@@ -105,7 +106,9 @@ class Local(Region):
         cells, data = self.cells, value[0]
         old = cells.get(offset)
         if old is None or old[0].dtype.type is not data.dtype.type:
-            old = self._make_room(offset, data) if cells else None
+            is_apart = old is None and (data.itemsize == self.cell_size or not cells)
+            self.cell_size = data.itemsize if is_apart or data.itemsize == self.cell_size else 0
+            old = None if is_apart else self._make_room(offset, data)
         cells[offset] = value if old is None or mask.count >= self.lanes else blend(mask, value, old)
 
     def _make_room(self, offset: int, data: Number) -> Value | None:

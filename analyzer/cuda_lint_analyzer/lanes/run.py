@@ -26,6 +26,7 @@ BLOCK_STEPS = 60_000
 MOST_ARGUMENT_PARTS = 1024  # of one parameter
 _MOST_ACCESSES_AFTER_BUDGET = 1000
 _CHEAP_STEPS = 400  # a block that takes no more is worth running again, just to compare it with a neighbour
+_COSTLY_STEPS = 2500
 
 
 def run_trial(compiler: Compiler, trial: Trial) -> None:
@@ -62,17 +63,25 @@ def _blocks(trial: Trial) -> Iterator[Dim3]:
         is_mirrored = len({each.site for each in exact}) > len({each.region for each in exact})
         if is_mirrored and trial.steps <= _CHEAP_STEPS // 4 and grid.x > 3 and not trial.grid_taint:
             chosen += [Dim3(x, 0, 0) for x in (2, grid.x - 2, grid.x - 1)]
-    open_turns = (turn for _, turn in trial.coverage.open_lists() if turn)
-    steering = [first.control_taint, *(turn.taint for turn in (*open_turns, *trial.coverage.open_exits()))]
+    telling = _telling_causes(trial)
+    steering = [each & telling for each in (first.control_taint, *(turn.taint for turn in trial.coverage.open_exits()))]
+    steering += (turn.taint for _, turn in trial.coverage.open_lists() if turn)
     if (
         any(taint & taints.BLOCK for taint in steering)
         or first.grid_barriers
         or any(each.is_volatile for _, each in first.global_accesses)
     ):
         chosen.append(_last(trial))
-    if first.control_taint & taints.BLOCK_X and not trial.grid_taint:
+    if steering[0] & taints.BLOCK_X and not trial.grid_taint:
         chosen += islice(_where_counts_end(trial), 2)
     yield from (block for block in dict.fromkeys(chosen) if block != origin and first.is_complete)
+
+
+def _telling_causes(trial: Trial) -> int:
+    """After a costly block has repeated all its loops, another is not run just to make a different number of trips."""
+    first = trial.blocks[0]
+    is_enough = trial.steps > _COSTLY_STEPS and min(first.most_trips.values(), default=0) >= 2
+    return first.lane_taint if is_enough else taints.BLOCK
 
 
 def _where_counts_end(trial: Trial) -> Iterator[Dim3]:

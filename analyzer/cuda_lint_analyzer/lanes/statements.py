@@ -231,6 +231,7 @@ class Condition:
         mask = m.mask
         if data.ndim == 0:
             return (mask, m.nobody, taint) if data else (m.nobody, mask, taint)
+        m.seen.lane_taint |= taint
         chosen = Mask(data if mask.is_full else data & mask.bits)
         if chosen.count in (0, mask.count):
             return (mask, m.nobody, taint) if chosen.count else (m.nobody, mask, taint)

@@ -69,6 +69,16 @@ def distinct(data: Number) -> list[Any]:
     return sorted(set(data.tolist())) if data.ndim else [data.item()]
 
 
+def largest(data: Number) -> Any:
+    """On so few lanes, this takes a third of the time of `max`."""
+    return data.item(data.argmax())
+
+
+def holds_in_all(data: Number) -> bool:
+    """Likewise for `all`."""
+    return bool(np.count_nonzero(data) == data.size)
+
+
 def in_lane(data: Number, lane: int) -> Any:
     """As a Python number."""
     return (data[lane] if data.ndim else data).item()

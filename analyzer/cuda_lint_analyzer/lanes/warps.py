@@ -109,6 +109,9 @@ def barrier(m: Machine, site: Site, effect: Effect, mask: Value) -> None:
     _meet(m, site, effect, mask)
     m.between.append((m.order, mask[1]))
     named, active = mask[0], m.mask.bits
+    if named.ndim == 0 and named == _FULL:
+        m.clock = m.clock.after_whole_warps(active)
+        return
     is_whole = active & (named == _FULL)
     m.clock = m.clock.after_whole_warps(is_whole)
     if (is_partial := active & ~is_whole).any():
