@@ -26,6 +26,21 @@ class Candidate(NamedTuple):
     fill: Fill = Fill()
     fills: Mapping[str, Fill] = {}
     forced: Mapping[ir.If | ir.Loop, bool] = {}  # conditions that are overruled
+    accepted: frozenset[str] = frozenset()  # guessed arguments whose values the kernel's own assertions allow
+
+    def is_tied(self, name: str) -> bool:
+        """The host derives the argument and the launch's shape from the same value."""
+        return bool(self.guessed[name] & (self.guessed.get(BLOCK, 0) | self.guessed.get(SHARED_BYTES, 0)))
+
+    def with_argument(self, name: str, new: int) -> Candidate:
+        """The host's other copies of that value change too."""
+        old = self.arguments[name]
+        twins = {
+            other: type(old)(new)
+            for other, value in self.arguments.items()
+            if value == old and self.guessed.get(other) == self.guessed[name]
+        }
+        return self._replace(arguments={**self.arguments, **twins})
 
     @property
     def extents(self) -> set[str]:

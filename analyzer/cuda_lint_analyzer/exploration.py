@@ -12,7 +12,7 @@ from cuda_lint_ir.launch import WARP_SIZE
 from cuda_lint_ir.operations import Effect
 from cuda_lint_ir.source import Span
 
-from . import families, fitness, nudges
+from . import families, fitness, nudges, preconditions
 from .candidate import Candidate
 from .families import Family
 from .fitness import Outcome
@@ -117,6 +117,14 @@ class Exploration:
         trial = voters[0].trial
         if any(trial.causes.has(seen.control_taint, Kind.GUESS) for seen in trial.blocks):
             self._try_ragged(chosen, trial.candidate)
+        if not trial.block_taint:
+            self._try_accepted(trial)
+
+    def _try_accepted(self, best: Trial) -> None:
+        """The kernel says that it takes these values, so a fault at one of them needs no vote."""
+        for candidate in preconditions.accepted(best):
+            if self._steps < KERNEL_STEPS // 8 and (outcome := self._run(candidate)).is_valid:
+                self._keep(outcome, [each for each in outcome.suspicions if not each.is_guessed])
 
     def _try(self, candidates: Iterator[Candidate]) -> list[Outcome]:
         """Stops at a candidate that suits the kernel and shows nothing, or once enough can vote on what it shows."""
@@ -147,7 +155,7 @@ class Exploration:
 
     def _fitted(self, candidate: Candidate) -> Outcome:
         """An assertion is a precondition, so the guesses are moved to where it holds."""
-        outcome = self._run(candidate := nudges.pinned(candidate))
+        outcome = self._run(candidate := preconditions.pinned(candidate))
         for _ in range(4):
             changed = nudges.required(candidate, outcome.trial.assertion_wishes)
             if changed == candidate:
@@ -161,7 +169,7 @@ class Exploration:
             block = candidate.launch.block
             is_natural = block == best.launch.block or (not best.is_blind and block.volume % WARP_SIZE == 0)
             if candidate.kernel is best.kernel and is_natural:
-                outcome = self._run(nudges.pinned(candidate), edge_only=True)
+                outcome = self._run(preconditions.pinned(candidate), edge_only=True)
                 if outcome.is_valid:
                     self._keep(outcome, outcome.suspicions, is_ragged=True)
                     # Only a size that is smaller than a warp parts the lanes where a kernel compares it with theirs.

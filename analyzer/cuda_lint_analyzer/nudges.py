@@ -4,40 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from cuda_lint_ir import nodes as ir
-from cuda_lint_ir import walk
 from cuda_lint_ir.launch import Dim3, Fill, Pattern
-from cuda_lint_ir.operations import Effect, Op
 
-from .candidate import BLOCK, SHARED_BYTES, Candidate
+from .candidate import BLOCK, Candidate
 from .lanes.coverage import MASKED, Turn, Wish
-from .structure import variable_in
 from .taints import Cause, Kind
 
 _LARGE = Fill(Pattern.CONSTANT, 1 << 20)
 _MASKED = Fill(Pattern.CONSTANT, MASKED)
-
-
-def pinned(candidate: Candidate) -> Candidate:
-    """After `assert(n == 64)` at the top of a kernel, n is no guess."""
-    body = candidate.kernel.body
-    assert candidate.kernel.kernel
-    names = {
-        variable: each.name for variable, each in zip(body.parameters, candidate.kernel.kernel.parameters, strict=False)
-    }
-    asserted = [
-        each.arguments[0] for each in body.statements if isinstance(each, ir.Intrinsic) and each.effect is Effect.ASSERT
-    ]
-    changed = {walk.assigned(each) for each in walk.statements(body.statements)} if asserted else set()
-    for test in (each for each in asserted if isinstance(each, ir.Apply)):
-        asserted += test.operands if test.op is Op.AND else ()
-        for side, other in (test.operands, test.operands[::-1]) if test.op is Op.EQ else ():
-            variable = variable_in(side)
-            name = names.get(variable, "") if variable and variable not in changed else ""
-            if name in candidate.guessed and isinstance(other, ir.Const) and not _is_tied(candidate, name):
-                guessed = {part: mask for part, mask in candidate.guessed.items() if part != name}
-                candidate = candidate._replace(arguments={**candidate.arguments, name: other.value}, guessed=guessed)
-    return candidate
 
 
 def required(candidate: Candidate, wishes: Sequence[Wish]) -> Candidate:
@@ -50,12 +24,6 @@ def required(candidate: Candidate, wishes: Sequence[Wish]) -> Candidate:
         name for name in candidate.arguments if name in exact and changed.arguments[name] != candidate.arguments[name]
     }
     return changed._replace(guessed={part: mask for part, mask in changed.guessed.items() if part not in settled})
-
-
-def _is_tied(candidate: Candidate, name: str) -> bool:
-    """The host derives it and the launch's shape from the same value."""
-    guessed = candidate.guessed
-    return bool(guessed[name] & (guessed.get(BLOCK, 0) | guessed.get(SHARED_BYTES, 0)))
 
 
 def granted(candidate: Candidate, wishes: Iterable[Wish], pattern: Pattern = Pattern.SPRINKLED) -> Candidate:
@@ -92,18 +60,13 @@ def _is_direct(candidate: Candidate, wish: Wish, cause: Cause) -> bool:
 
 
 def _with_argument(candidate: Candidate, name: str, wish: Wish) -> Candidate | None:
-    guessed, old = candidate.guessed, candidate.arguments[name]
-    if _is_tied(candidate, name):
+    old = candidate.arguments[name]
+    if candidate.is_tied(name):
         return None
     new = wish.value
     if old != wish.seen and wish.seen > 0 and old > 0 and wish.value > wish.seen:
         new = -(-int(old) * wish.value // wish.seen)
-    twins = {
-        other: type(old)(new)
-        for other, value in candidate.arguments.items()
-        if value == old and guessed.get(other) == guessed[name]
-    }
-    return candidate._replace(arguments={**candidate.arguments, **twins})
+    return candidate.with_argument(name, new)
 
 
 def attempts(turn: Turn, may_force: bool) -> Iterator[Candidate]:

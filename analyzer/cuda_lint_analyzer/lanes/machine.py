@@ -63,9 +63,9 @@ class Trial:
         return self.causes.bit(Kind.GUESS, part, text) if part in self.candidate.guessed else 0
 
     def is_free(self, taint: int) -> bool:
-        """It rests on no guess but those that the host accepts any value of."""
+        """It rests on no guess but those that the host accepts any value of, or the kernel this value of."""
         guesses = {each.key for each in self.causes.of(taint, Kind.GUESS)}
-        return not guesses or guesses <= self.candidate.extents
+        return not guesses or guesses <= (self.candidate.accepted or self.candidate.extents)
 
     def expects_its_size(self, taint: int) -> bool:
         """Only a host that rounds the grid up expects a last block that is not full."""

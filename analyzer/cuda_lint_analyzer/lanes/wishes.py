@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 
 from cuda_lint_ir import nodes as ir
-from cuda_lint_ir.operations import COMPARISONS, Op
+from cuda_lint_ir.operations import COMPARISONS, MIRRORED, Op
 from cuda_lint_ir.scalars import Scalar
 
 from ..structure import is_pure
@@ -17,7 +17,6 @@ from .machine import Machine
 from .values import Frame, in_lane
 
 _NEGATED = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.LT: Op.GE, Op.GE: Op.LT, Op.GT: Op.LE, Op.LE: Op.GT}
-_MIRRORED = {Op.LT: Op.GT, Op.GT: Op.LT, Op.LE: Op.GE, Op.GE: Op.LE}
 _BEYOND = {Op.NE: 1, Op.GT: 1, Op.LT: -1}
 
 
@@ -39,7 +38,7 @@ def wishes(m: Machine, f: Frame, condition: ir.Expression, wanted: bool, taint: 
     elif condition.op in COMPARISONS:
         op, (left, right) = condition.op if wanted else _NEGATED[condition.op], condition.operands
         yield from _compare(m, f, condition, op, left, right, taint)
-        yield from _compare(m, f, condition, _MIRRORED.get(op, op), right, left, taint)
+        yield from _compare(m, f, condition, MIRRORED[op], right, left, taint)
 
 
 def _compare(
