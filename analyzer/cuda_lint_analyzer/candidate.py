@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
-from cuda_lint_ir.launch import Fill, Launch
+from cuda_lint_ir.launch import Dim3, Fill, Launch
 from cuda_lint_ir.source import Span
 
 # The parts of a launch other than its arguments. No parameter can have these names.
@@ -27,6 +27,8 @@ class Candidate(NamedTuple):
     fills: Mapping[str, Fill] = {}
     forced: Mapping[ir.If | ir.Loop, bool] = {}  # conditions that are overruled
     accepted: frozenset[str] = frozenset()  # guessed arguments whose values the kernel's own assertions allow
+    blocks: Sequence[Dim3] = ()  # the only ones to run, if any are given
+    counter: str = ""  # the buffer that counts finished blocks, where it starts as if all others had
 
     def is_tied(self, name: str) -> bool:
         """The host derives the argument and the launch's shape from the same value."""

@@ -12,7 +12,7 @@ from cuda_lint_ir.launch import WARP_SIZE
 from cuda_lint_ir.operations import Effect
 from cuda_lint_ir.source import Span
 
-from . import families, fitness, nudges, preconditions
+from . import families, fitness, last_block, nudges, preconditions
 from .candidate import Candidate
 from .families import Family
 from .fitness import Outcome
@@ -117,13 +117,17 @@ class Exploration:
         trial = voters[0].trial
         if any(trial.causes.has(seen.control_taint, Kind.GUESS) for seen in trial.blocks):
             self._try_ragged(chosen, trial.candidate)
-        if not trial.block_taint:
-            self._try_accepted(trial)
+        self._try_certain(last_block.finishes(trial))
+        self._try_certain(() if trial.block_taint else preconditions.accepted(trial))
 
-    def _try_accepted(self, best: Trial) -> None:
-        """The kernel says that it takes these values, so a fault at one of them needs no vote."""
-        for candidate in preconditions.accepted(best):
-            if self._steps < KERNEL_STEPS // 8 and (outcome := self._run(candidate)).is_valid:
+    def _try_certain(self, candidates: Iterable[Candidate]) -> None:
+        """The kernel is written for these states, so a fault in one of them needs no vote."""
+        for candidate in candidates:
+            if self._steps > KERNEL_STEPS // 8:
+                break
+            outcome = self._run(candidate)
+            # A wait may be for one of the blocks that were left out.
+            if outcome.is_valid and not any(seen.spins for seen in outcome.trial.blocks):
                 self._keep(outcome, [each for each in outcome.suspicions if not each.is_guessed])
 
     def _try(self, candidates: Iterator[Candidate]) -> list[Outcome]:

@@ -162,3 +162,23 @@ def test_a_guessed_mode_that_leaves_the_index_unset_raises_no_alarm():
       out[at] = threadIdx.x;
     }
     void run(float* out, int layout) { k<<<1, 64>>>(out, layout); }""")
+
+
+def test_a_warp_that_sums_global_memory_in_lockstep_under_a_block_of_any_size():
+    check("""
+    __global__ void k(int* data) {
+      volatile int* row = data + blockIdx.x * blockDim.x;
+      if (threadIdx.x < 16) row[threadIdx.x] += row[threadIdx.x + 8];
+      //                                        ^^^^^^^^^^^^^^^^^^^^ warning global-race: the block is
+    }
+    void run(int* data, int threads) { k<<<8, threads>>>(data); }""")
+
+
+def test_a_thread_reads_what_its_namesake_in_another_block_writes():
+    check("""
+    __global__ void k(const float* in, float* rows, float* out) {
+      rows[blockIdx.x * 64 + threadIdx.x] = in[blockIdx.x * 64 + threadIdx.x];
+      if (blockIdx.x == 1) out[threadIdx.x] = rows[threadIdx.x];
+      //                                      ^^^^^^^^^^^^^^^^^ error global-race
+    }
+    void run(float* in, float* rows, float* out) { k<<<2, 64>>>(in, rows, out); }""")

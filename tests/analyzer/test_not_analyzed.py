@@ -170,3 +170,16 @@ def test_a_bare_name_from_a_missing_header_may_be_a_barrier():
     }
     void run(float* data) { k<<<1, 64>>>(data); }"""
     check(source, status="partial")
+
+
+def test_a_wait_for_child_grids_leaves_a_kernel_checked():
+    check("""
+    __global__ void child(int* data) { data[threadIdx.x] = 1; }
+    __global__ void parent(int* data) {
+      if (threadIdx.x == 0) {
+        child<<<1, 32>>>(data);
+        cudaDeviceSynchronize();
+      }
+      __syncthreads();
+    }
+    void run(int* data) { parent<<<1, 64>>>(data); }""")

@@ -421,3 +421,20 @@ class TestEqualWrites:
           out[threadIdx.x] = count;
         }
         void run(int* out) { k<<<1, 64>>>(out); }""")
+
+
+def test_each_block_of_a_switch_on_its_index_is_run():
+    check("""
+    __global__ void k(float* out) {
+      __shared__ float s[64];
+      int t = threadIdx.x;
+      switch (blockIdx.x) {
+        case 0: s[t] = 0; break;
+        case 1: s[t] = 1; break;
+        case 2: s[t] = 2; break;
+        case 3: s[t] = t; out[t] = s[63 - t]; break;
+        //                         ^^^^^^^^^ error shared-race
+        case 4: s[t] = 4; break;
+      }
+    }
+    void run(float* out) { k<<<5, 64>>>(out); }""")

@@ -38,8 +38,9 @@ def _numbered(keys: Number) -> tuple[Number, int]:
 class _Table:
     """A row for each cell that each thread touches in each access."""
 
-    def __init__(self, accesses: Sequence[Access]) -> None:
+    def __init__(self, accesses: Sequence[Access], block_of: Callable[[Access], int] = lambda each: 0) -> None:
         self.accesses = accesses
+        self._block_of = block_of
         offsets = [
             each.offsets if isinstance(each.offsets, np.ndarray) else np.full(len(each.lanes), each.offsets)
             for each in accesses
@@ -100,7 +101,8 @@ class _Table:
 
     def reads_own_write(self, mode: Number) -> Number:
         """Such a read is harmless beside another write of that same value."""
-        key, keys = _numbered(self.cell * 1024 + self.lane)
+        thread, threads = _numbered(self.column(self._block_of) * 1024 + self.lane)
+        key, keys = _numbered(self.cell * threads + thread)
         first_write = np.full(keys, len(self.accesses))
         writes = (mode == Mode.WRITE).nonzero()[0][::-1]
         first_write[key[writes]] = self.access[writes]
@@ -201,7 +203,7 @@ def between_blocks(by_block: Sequence[Sequence[tuple[int, Access]]]) -> Iterator
     for group in groups.values():
         blocks = {access: number for number, access in group}
         if len(set(blocks.values())) > 1 and _may_race(list(blocks)):
-            table = _Table(list(blocks))
+            table = _Table(list(blocks), blocks.__getitem__)
             if table.keep_contested(table.column(blocks.__getitem__)):
                 owner = table.column(blocks.__getitem__)
                 for pair in table.pairs(table.cell, owner, lambda rows, others: np.True_):

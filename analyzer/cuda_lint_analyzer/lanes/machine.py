@@ -13,7 +13,7 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.launch import WARP_SIZE, Dim3, Fill, Pattern
 from cuda_lint_ir.meanings import NUMPY_TYPES, Number
 from cuda_lint_ir.operations import Coordinate
-from cuda_lint_ir.shapes import ArrayShape, Shape
+from cuda_lint_ir.shapes import ArrayShape, Leaf, Shape
 from cuda_lint_ir.source import Site, Span
 
 from .. import candidate as parts
@@ -61,6 +61,11 @@ class Trial:
 
     def guess(self, part: str, text: str) -> int:
         return self.causes.bit(Kind.GUESS, part, text) if part in self.candidate.guessed else 0
+
+    def data(self, buffer: str, state: str) -> int:
+        is_counter = buffer == self.candidate.counter
+        text = f"{buffer} has counted all other blocks as finished" if is_counter else f"{buffer} {state}"
+        return self.causes.bit(Kind.DATA, buffer, text)
 
     def is_free(self, taint: int) -> bool:
         """It rests on no guess but those that the host accepts any value of, or the kernel this value of."""
@@ -169,7 +174,7 @@ class Machine:
         if name not in self._addresses:
             trial = self.trial
             if name not in trial.buffers:
-                taint = self.causes.bit(Kind.DATA, name, f"{name} holds certain values")
+                taint = trial.data(name, "holds certain values")
                 trial.buffers[name] = Buffer(
                     name, shape, taint, contents.buffer_seed(name, 0), trial.candidate.fills.get(name)
                 )
@@ -188,13 +193,11 @@ class Machine:
             return self._shared(variable)
         if variable.initial is None:
             return self.buffer(variable.name, variable.shape)
-        taint = (
-            0
-            if variable.is_const
-            else self.causes.bit(Kind.DATA, variable.name, f"{variable.name} keeps its initial value")
-        )
+        taint = 0 if variable.is_const else self.trial.data(variable.name, "keeps its initial value")
         region = Buffer(variable.name, variable.shape, taint, 0, None)
         region.initial = variable.initial
+        if variable.name == self.trial.candidate.counter and isinstance(variable.shape, Leaf):
+            region.initial = {0: ir.Const(variable.shape.scalar, self.trial.candidate.arguments[variable.name])}
         return self.place(region if variable.is_const else self.trial.buffers.setdefault(variable.name, region))
 
     def _shared(self, variable: ir.Global) -> Value:

@@ -330,7 +330,7 @@ def atomic(m: Machine, node: ir.Atomic, pointer: Pointer, operands: Sequence[Val
         m.record(access)
         m.use(taint | value_taint, span)
         region.fill = region.fill or _ZEROS
-        region.is_counter = region.fill == _ZEROS
+        region.is_counter = region.fill == _ZEROS or region.name == m.trial.candidate.counter
         places, index = np.unique(mask.each(offset), return_inverse=True)
         words = np.broadcast_to(
             _contents(m, region, places, scalar) if not region.words else NUMPY_TYPES[scalar](0), len(places)

@@ -145,6 +145,7 @@ class Observations:
     stored_in: set[Region] = field(default_factory=set)  # the shared regions that had a plain store
     failed_assertion: int | None = None  # its taint
     control_taint: int = 0  # of everything that decided which barriers and shared accesses ran
+    branch_taint: int = 0  # of all conditions
     lane_taint: int = 0  # of the conditions and the shared addresses that may differ between its threads
     write_taint: int = 0  # of the conditions that kept threads from writing shared memory
     grid_taint: int = 0  # of those that decided which grid barriers ran

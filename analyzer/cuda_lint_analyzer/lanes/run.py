@@ -27,11 +27,12 @@ MOST_ARGUMENT_PARTS = 1024  # of one parameter
 _MOST_ACCESSES_AFTER_BUDGET = 1000
 _CHEAP_STEPS = 400  # a block that takes no more is worth running again, just to compare it with a neighbour
 _COSTLY_STEPS = 2500
+_MOST_JOBS = 32
 
 
 def run_trial(compiler: Compiler, trial: Trial) -> None:
     with np.errstate(all="ignore"):
-        for block in [_edge(trial)] if trial.is_ragged else _blocks(trial):
+        for block in trial.candidate.blocks or ([_edge(trial)] if trial.is_ragged else _blocks(trial)):
             _run_block(compiler, trial, block)
         if trial.watches_global and len(trial.blocks) > 1:
             _compare_blocks(trial)
@@ -74,7 +75,24 @@ def _blocks(trial: Trial) -> Iterator[Dim3]:
         chosen.append(_last(trial))
     if steering[0] & taints.BLOCK_X and not trial.grid_taint:
         chosen += islice(_where_counts_end(trial), 2)
-    yield from (block for block in dict.fromkeys(chosen) if block != origin and first.is_complete)
+    if first.is_complete:
+        yield from (block for block in dict.fromkeys(chosen) if block != origin)
+        yield from _with_jobs_of_their_own(trial)
+
+
+def _with_jobs_of_their_own(trial: Trial) -> Iterator[Dim3]:
+    """As in `switch (blockIdx.x)`: one block after another, for as long as each gets to new code."""
+    coverage = trial.coverage
+    for axis, size in enumerate(trial.candidate.launch.grid):
+        for index in range(1, min(size, _MOST_JOBS)):
+            block, reached = Dim3(*(index * (axis == other) for other in range(3))), sum(coverage.reached.values())
+            turns = (turn for _, turn in coverage.open_lists() if turn and not turn.taint & trial.causes.assumed)
+            if not any(turn.taint & taints.BLOCK_X << axis for turn in turns):
+                break
+            if all(block != seen.block for seen in trial.blocks):
+                yield block
+                if sum(coverage.reached.values()) == reached:
+                    break
 
 
 def _telling_causes(trial: Trial) -> int:

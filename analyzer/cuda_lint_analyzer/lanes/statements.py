@@ -228,6 +228,7 @@ class Condition:
                 if taint & taints.BLOCK:
                     m.seen.block_splits.setdefault(len(m.seen.grid_barriers), (*m.chain, self.node.span))
             m.guard |= taint
+            m.seen.branch_taint |= taint
         mask = m.mask
         if data.ndim == 0:
             return (mask, m.nobody, taint) if data else (m.nobody, mask, taint)

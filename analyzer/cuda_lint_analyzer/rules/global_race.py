@@ -3,9 +3,11 @@ from dataclasses import replace
 
 from cuda_lint_ir.faults import FaultKind
 from cuda_lint_ir.findings import Severity
+from cuda_lint_ir.launch import WARP_SIZE
 from cuda_lint_ir.operations import Effect
 
 from .. import taints
+from ..candidate import BLOCK
 from ..lanes.records import Mode, Race
 from ..lanes.regions import Buffer
 from ..suspicion import Suspicion
@@ -30,8 +32,10 @@ def _severity(run: Run, race: Race) -> Severity | None:
     has = run.trial.causes.has
     addresses = first.address_taint | second.address_taint
     is_strided = has(addresses, Kind.GUESS) and not run.trial.is_free(race.taint)
-    if has(race.taint, Kind.FORCED) or (is_strided and not _reads_at_one_distance(run, race)):
+    if is_strided and not (_reads_at_one_distance(run, race) or _relies_on_lockstep(run, race)):
         return None  # guessed strides and offsets overlap by chance
+    if has(race.taint, Kind.FORCED) or first.region.name == run.trial.candidate.counter:
+        return None
     if races.is_peek(race):
         return Severity.INFO
     counters = sum(each.taint for each in run.trial.buffers.values() if each.is_counter)
@@ -53,12 +57,22 @@ def _reads_at_one_distance(run: Run, race: Race) -> bool:
     return read.mode is Mode.READ and is_fixed and len(list(causes.of(race.taint, Kind.GUESS))) == 1
 
 
+def _relies_on_lockstep(run: Run, race: Race) -> bool:
+    """Volatile accesses within one warp, which a block of any length would make."""
+    first, second = race.first, race.second
+    is_in_one_warp = first.block == second.block and first.lane // WARP_SIZE == second.lane // WARP_SIZE
+    guesses = run.trial.causes.of(first.access.address_taint | second.access.address_taint, Kind.GUESS)
+    is_volatile = first.access.is_volatile and second.access.is_volatile and first.access.mode != second.access.mode
+    return is_in_one_warp and is_volatile and all(each.key == BLOCK for each in guesses)
+
+
 RULE = Rule(
     name="global-race",
     summary="Two threads touch the same global bytes with nothing ordering them.",
     explanation="""
         Blocks run in any order, and `__syncthreads()` orders only the threads of one block. Threads of different blocks
-        can share a word only through atomics, a grid sync, or a fence followed by an atomic.
+        can share a word only through atomics, a grid sync, or a fence followed by an atomic. So where the last block to
+        finish gathers the results of the others, each must fence its result before it counts itself as finished.
 
         Pointer parameters are taken not to alias. Writes of the same value are no race. A write whose address depends
         on a size that the code does not fix is judged only where the grid covers that size. One that goes through an

@@ -134,6 +134,8 @@ def _suspect(run: Run, rule: str, kind: FaultKind, race: Race, severity: Severit
 
 def _help(race: Race, barrier: str, has_blocks: bool) -> str:
     first, second = race.first.access, race.second.access
+    if race.first.block != race.second.block and second.guard_taint & ~first.guard_taint & taints.SIGNAL:
+        return "after the write and before the atomic that announces it, call __threadfence() and then __syncthreads()"
     if race.first.block != race.second.block:
         return "give each block its own element, use an atomic for every access, or split the work into two launches"
     if first.order == second.order:

@@ -98,13 +98,18 @@ def call(
     """A call of a function whose body we cannot see. `what` says why, where that is not for want of a definition."""
     pointers, numbers = _reached(b, name, arguments, span)
     library = _library_of(b, name) if not (what or b.is_host) else None
-    may_synchronize = not b.is_host and bool(may_synchronize or library or SYNCHRONIZES.search(name))
+    may_synchronize = not b.is_host and bool(may_synchronize or library or _sounds_like_a_barrier(name))
     blamed = what or library or f"{name}(), whose definition was not found"
     b.emit(ir.Opaque(blamed, tuple(pointers), span, may_synchronize, is_call=True))
     if result is None and _RUNTIME_CALL.fullmatch(name):
         return Operand(types.INT, span, folding.integer(0))  # it succeeds
     source = f"'{excerpt(span)}'" if b.is_host else what or library or f"the result of {name}()"
     return of_type(b, result or UnknownType("unknown", source), source, span, numbers)
+
+
+def _sounds_like_a_barrier(name: str) -> bool:
+    """The runtime's calls wait for child grids and streams, never for the threads of the caller's block."""
+    return bool(SYNCHRONIZES.search(name)) and not _RUNTIME_CALL.fullmatch(name)
 
 
 def call_unknown(b: Builder, callee: Type, arguments: Sequence[Operand], span: Span) -> Operand:
