@@ -81,6 +81,7 @@ def launched(sites: Sites, device: Device, needs_sizes: Callable[[ir.Function], 
         return (
             not site.is_guessed,
             is_new_kernel,
+            min(0, device.shared_opt_in - (site.launch.shared_bytes or 0)),
             distance,
             is_new_place,
             not site.refused,
@@ -114,17 +115,23 @@ def _variants(
 ) -> Iterator[Candidate]:
     """Launches that the host's own conditions would refuse come last, and only if there are no others."""
 
-    def resized(size: int) -> LaunchSite | None:
-        if size != FIRST_SIZE and not first.unknowns & ~DEVICE:
-            return None
+    def nearest(size: int, like: LaunchSite) -> LaunchSite | None:
         matching = (
-            _within_grid(each, device) for each in sites(size, first) if _identity(each)[:_SHAPE] == key[:_SHAPE]
+            _within_grid(each, device) for each in sites(size, like) if _identity(each)[:_SHAPE] == key[:_SHAPE]
         )
         runnable = (each for each in matching if can_run(each, device))
         return min(runnable, key=lambda each: (_identity(each) != key, _refusals(each)), default=None)
 
+    def resized(size: int) -> LaunchSite | None:
+        if size != FIRST_SIZE and not first.unknowns & ~DEVICE:
+            return None
+        found = nearest(size, plain)
+        bounded = nearest(size, found) if found and found.refused and found.suggested and size == FIRST_SIZE else None
+        return bounded if bounded and not bounded.refused else found
+
+    plain = first._replace(suggested={})
     if first.refused and not needs_sizes(first.kernel):
-        yield from map(_candidate, filter(None, [resized(FIRST_SIZE)]))
+        yield from map(_candidate, filter(None, [nearest(FIRST_SIZE, plain)]))
         return
     yield from (_candidate(site) for site in map(resized, sizes) if site and not site.refused)
     if sizes is SMALL_SIZES:

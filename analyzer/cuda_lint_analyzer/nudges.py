@@ -74,8 +74,9 @@ def attempts(turn: Turn, may_force: bool) -> Iterator[Candidate]:
     tried = [base]
     if turn.dwarfed:
         yield base._replace(fills={**base.fills, turn.dwarfed[-1]: _LARGE})
-    for pattern in (Pattern.SPRINKLED, Pattern.CONSTANT):
-        candidate = granted(base, turn.wishes, pattern)
+    of_sizes = [wish for wish in turn.wishes if all(cause.kind is Kind.GUESS for cause in wish.causes)]
+    for wishes, pattern in (turn.wishes, Pattern.SPRINKLED), (turn.wishes, Pattern.CONSTANT), (of_sizes, Pattern.HASH):
+        candidate = granted(base, wishes, pattern)
         if candidate not in tried:
             tried.append(candidate)
             yield candidate

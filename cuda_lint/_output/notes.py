@@ -7,15 +7,35 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 
-from cuda_lint_ir.findings import Evidence, Finding
+from cuda_lint_ir.findings import HOLDS_CERTAIN_VALUES, Evidence, Finding
 from cuda_lint_ir.source import Location
 
 from .._check import Entry
 from .._paths import shown_path
 
 
+def one_line(finding: Finding) -> str:
+    """Its message and its assumptions."""
+    assumed = _assumed(finding)
+    return f"{finding.message}, assuming that {_listed(assumed)}" if assumed else finding.message
+
+
+def _assumed(finding: Finding) -> list[str]:
+    """The buffers are named together."""
+    ending = f" {HOLDS_CERTAIN_VALUES}"
+    buffers = [each.removesuffix(ending) for each in finding.assumptions if each.endswith(ending)]
+    if len(buffers) < 2:
+        return list(finding.assumptions)
+    others = [each for each in finding.assumptions if not each.endswith(ending)]
+    return [*others, f"{_listed(buffers)} hold certain values"]
+
+
+def _listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
 def notes(finding: Finding) -> Iterator[str]:
-    yield from (f"assuming that {each}" for each in finding.assumptions)
+    yield from (f"assuming that {each}" for each in _assumed(finding))
     origin = f" ({_place(finding.launched_at)})" if finding.launched_at else ""
     if witness := finding.witness:
         how = "reproduced in the simulator" if finding.evidence is Evidence.SIMULATED else "found, but not reproduced,"

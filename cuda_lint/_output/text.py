@@ -15,8 +15,7 @@ from .terminal import Painter, Style, harmless
 
 
 def concise(finding: Finding, paint: Painter) -> str:
-    assuming = f", assuming that {' and '.join(finding.assumptions)}" if finding.assumptions else ""
-    return f"{_place(finding.location)}: {_kind(finding, paint)}: {harmless(finding.message + assuming)}"
+    return f"{_place(finding.location)}: {_kind(finding, paint)}: {harmless(notes.one_line(finding))}"
 
 
 def full(entry: Entry, paint: Painter, replay_flags: Sequence[str]) -> Iterator[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from lsprotocol import types
 
+from cuda_lint._output.notes import one_line
 from cuda_lint._output.terminal import harmless
 from cuda_lint_ir.findings import Finding, Related, Severity
 
@@ -18,13 +19,12 @@ _SEVERITIES = {
 
 
 def diagnostic(finding: Finding, positions: Positions) -> types.Diagnostic:
-    assuming = f", assuming that {' and '.join(finding.assumptions)}" if finding.assumptions else ""
     related = sorted(dict.fromkeys(finding.related), key=lambda each: each.is_context)
     if finding.witness and finding.launched_at:
         related.append(Related(finding.launched_at, "launched here"))
     return types.Diagnostic(
         positions.range(finding.location),
-        harmless(finding.message + assuming),
+        harmless(one_line(finding)),
         _SEVERITIES[finding.severity],
         code=finding.rule,
         source=SOURCE,

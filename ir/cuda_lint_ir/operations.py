@@ -82,6 +82,7 @@ class Op(_Name):
 
 
 COMPARISONS = frozenset({Op.EQ, Op.NE, Op.LT, Op.LE, Op.GT, Op.GE})
+NEGATED = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.LT: Op.GE, Op.GE: Op.LT, Op.GT: Op.LE, Op.LE: Op.GT}
 MIRRORED = {Op.EQ: Op.EQ, Op.NE: Op.NE, Op.LT: Op.GT, Op.GT: Op.LT, Op.LE: Op.GE, Op.GE: Op.LE}
 INTEGERS = frozenset({Scalar.I32, Scalar.U32, Scalar.I64, Scalar.U64})
 FLOATS = frozenset({Scalar.F32, Scalar.F64})

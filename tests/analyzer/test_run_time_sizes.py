@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.analyzer.marked import alarms, describe, report
+from tests.analyzer.marked import alarms, check, describe, report
 
 PROGRAM = """
 __global__ void k(const float* in, float* out, int n) {{
@@ -55,3 +55,17 @@ def test_a_sum_that_nothing_clears_needs_no_launch():
       out[threadIdx.x] = sum;
     }""")
     assert [each.rule for each in alarms(result)] == ["shared-uninitialized"]
+
+
+def test_each_size_is_put_within_the_bounds_that_the_host_sets_for_it():
+    check("""
+    __global__ void k(const float* in, float* out, int rows) {
+      __shared__ float partial[1024];
+      if (blockIdx.x >= rows) return;
+      partial[threadIdx.x] = in[blockIdx.x * blockDim.x + threadIdx.x];
+      if (threadIdx.x == 0) out[blockIdx.x] = partial[blockDim.x - 1];
+      //                                      ^^^^^^^^^^^^^^^^^^^^^^^ warning shared-race: the block is 128
+    }
+    void run(float* in, float* out, int rows, int length) {
+      if (rows <= 4 && length > 2048) k<<<rows, length / 32>>>(in, out, rows);
+    }""")

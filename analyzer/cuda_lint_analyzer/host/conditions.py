@@ -7,13 +7,15 @@ from functools import reduce
 from operator import or_
 
 from cuda_lint_ir import nodes as ir
-from cuda_lint_ir.operations import Op
+from cuda_lint_ir.operations import MIRRORED, NEGATED, Op
 from cuda_lint_ir.scalars import Scalar
 
 from .. import structure
 from .memory import HostMemory
 from .sites import DEVICE
 from .state import Memory, Value
+
+_LARGEST_FLOOR = 1 << 16  # a larger size would overflow in products
 
 
 class HostConditions(HostMemory):
@@ -26,6 +28,7 @@ class HostConditions(HostMemory):
         if not is_expected and unknowns:
             self.state.against |= unknowns
             self.state.beyond |= self._bounded(condition, holds) | unknowns & DEVICE
+            self.state.suggested = self.state.suggested | dict(self._within_bounds(condition, holds))
         self._refine(condition, holds)
 
     def _bounded(self, condition: ir.Expression, holds: bool) -> int:
@@ -37,6 +40,23 @@ class HostConditions(HostMemory):
             if scalar is Scalar.PTR or (scalar is not Scalar.BOOL and holds == (condition.op is Op.NE)):
                 return 0
         return self.evaluate(condition)[1]
+
+    def _within_bounds(self, condition: ir.Expression, holds: bool) -> Iterator[tuple[int, int]]:
+        """For each unknown that is on the wrong side of a constant, the nearest power of two on the right one."""
+        if not isinstance(condition, ir.Apply):
+            return
+        if condition.op in (Op.NOT, Op.AND if holds else Op.OR):
+            for operand in condition.operands:
+                yield from self._within_bounds(operand, holds != (condition.op is Op.NOT))
+        elif condition.op in (Op.LT, Op.LE, Op.GT, Op.GE) and self.evaluate(condition)[0] != holds:
+            wanted, (left, right) = condition.op if holds else NEGATED[condition.op], condition.operands
+            for side, op, other in (left, wanted, right), (right, MIRRORED[wanted], left):
+                (was, bit), (bound, others) = self.evaluate(side), self.evaluate(other)
+                if side.type.is_integer and was == self.size and bit.bit_count() == 1 and not others:
+                    if op in (Op.GT, Op.GE) and bound < _LARGEST_FLOOR:
+                        yield bit, 1 << (int(bound) - (op is Op.GE)).bit_length()
+                    elif op in (Op.LT, Op.LE) and (most := int(bound) - (op is Op.LT)) > 0:
+                        yield bit, 1 << (most.bit_length() - 1)
 
     def want(self, condition: ir.Expression, holds: bool) -> None:
         """The program stops unless two sizes agree, so another run gives one of them the other's value."""

@@ -20,6 +20,8 @@ FIRST_SIZE = 256
 _MOST_ROOT_INSTANCES = 4
 _CHEAP_STEPS = 2000  # a root that takes no more is run whole for each size, and its kernels share that run
 
+_StandIns = tuple[tuple[int, int], ...]  # the bit of an unknown, and its value
+
 
 class Launches:
     def __init__(self, program: Program, device: Device, check_cancelled: Callable[[], None] = lambda: None) -> None:
@@ -27,7 +29,7 @@ class Launches:
         self._device = device
         self._structure = Structure()
         self._unknowns = Unknowns()
-        self._runs: dict[tuple[ir.Function, int, Site | None], HostRun] = {}
+        self._runs: dict[tuple[ir.Function, int, Site | None, _StandIns], HostRun] = {}
         self._roots: defaultdict[ir.KernelDefinition, list[ir.Function]] = defaultdict(list)
         self.opt_ins: list[OptIn] = []
         instances = defaultdict(list)
@@ -55,24 +57,28 @@ class Launches:
     def of(
         self, definition: ir.KernelDefinition, size: int = FIRST_SIZE, like: LaunchSite | None = None
     ) -> Iterator[LaunchSite]:
-        """Given a launch, only the code that leads to it needs to run."""
+        """Given a launch, only the code that leads to it needs to run.
+
+        Given one of the same size, its unknowns get the stand-ins that it suggests.
+        """
+        own = tuple(like.suggested.items()) if like and like.size == size else ()
         for root in self._roots.get(definition, ()):
             if like is None or like.root is root:
-                is_costly = like and size != FIRST_SIZE and self._run(root, FIRST_SIZE).steps > _CHEAP_STEPS
+                is_costly = like and (own or size != FIRST_SIZE) and self._run(root, FIRST_SIZE).steps > _CHEAP_STEPS
                 yield from self._by_kernel(
-                    self._run(root, size, like.site[:-1] if like and is_costly else None), definition
+                    self._run(root, size, like.site[:-1] if like and is_costly else None, own), definition
                 )
 
     @staticmethod
     def _by_kernel(run: HostRun, definition: ir.KernelDefinition) -> Iterator[LaunchSite]:
         return (site for site in run.launches if site.kernel.kernel and site.kernel.kernel.definition == definition)
 
-    def _run(self, root: ir.Function, size: int, route: Site | None = None) -> HostRun:
-        key = root, size, route
+    def _run(self, root: ir.Function, size: int, route: Site | None = None, own: _StandIns = ()) -> HostRun:
+        key = root, size, route, own
         if key not in self._runs:
             sizes: dict[int, int] = {}
             for _ in range(2):
-                run = HostRun(root, self._device, self._structure, self._unknowns, size, sizes)
+                run = HostRun(root, self._device, self._structure, self._unknowns, size, sizes | dict(own))
                 run.run(route, self._check_cancelled)
                 sizes = {
                     bit: value

@@ -401,6 +401,7 @@ class HostRun(HostConditions):
             function.is_guessed or any(caller.is_guessed for caller in self._stack),
             self.unknowns.names,
             self._hedge(),
+            self.state.suggested,
         )
         key = (
             function,

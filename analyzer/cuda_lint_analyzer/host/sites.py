@@ -54,6 +54,7 @@ class LaunchSite(NamedTuple):
     is_guessed: bool = False  # a size among the template arguments on the way was made up
     names: Mapping[int, str] = {}  # of the unknowns, by bit
     hedge: str = ""  # what has to be assumed for these sizes to get here
+    suggested: Mapping[int, int] = {}  # by bit, stand-ins that the host's bounds would let through
 
     @property
     def unknowns(self) -> int:

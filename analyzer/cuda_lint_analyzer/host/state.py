@@ -25,11 +25,12 @@ class State:
         self.against = 0  # the unknowns whose stand-ins would not have led here
         self.beyond = 0  # those of them that are out of a range, and not just unequal to something
         self.known: dict[int, Value] = {}  # the unknowns that this path has found equal to something; never changed
+        self.suggested: dict[int, int] = {}  # stand-ins that would have led here; likewise
 
     def copy(self) -> State:
         other = State()
         other.slots, other.against, other.beyond = dict(self.slots), self.against, self.beyond
-        other.known = self.known
+        other.known, other.suggested = self.known, self.suggested
         return other
 
 

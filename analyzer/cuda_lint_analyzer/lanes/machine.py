@@ -10,6 +10,7 @@ import numpy as np
 
 from cuda_lint_ir import contents
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.findings import HOLDS_CERTAIN_VALUES
 from cuda_lint_ir.launch import WARP_SIZE, Dim3, Fill, Pattern
 from cuda_lint_ir.meanings import NUMPY_TYPES, Number
 from cuda_lint_ir.operations import Coordinate
@@ -77,6 +78,8 @@ class Trial:
         return not self.is_ragged or (bool(self.candidate.extents) and self.is_free(taint))
 
     def dwarfed(self, taint: int) -> tuple[str, ...]:
+        """A later block may get somewhere by chance that such numbers had kept the first block from."""
+        taint |= self.blocks[0].branch_taint if self.blocks else 0
         fills = {name: each.fill for name, each in self.buffers.items() if each.fill and each.taint & taint}
         has_sizes = any(each.pattern is Pattern.STEPS for each in fills.values())
         return tuple(name for name, each in fills.items() if has_sizes and each == Fill())
@@ -174,7 +177,7 @@ class Machine:
         if name not in self._addresses:
             trial = self.trial
             if name not in trial.buffers:
-                taint = trial.data(name, "holds certain values")
+                taint = trial.data(name, HOLDS_CERTAIN_VALUES)
                 trial.buffers[name] = Buffer(
                     name, shape, taint, contents.buffer_seed(name, 0), trial.candidate.fills.get(name)
                 )

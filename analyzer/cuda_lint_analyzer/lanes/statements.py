@@ -254,7 +254,7 @@ class Condition:
             taint,
             m.causes.has(taint, Kind.GUESS),
             tuple(wishes.wishes(m, f, self.node.condition, wanted, taint)),
-            m.trial.dwarfed(taint),
+            m.trial.dwarfed(taint | m.guard),
         )
 
     def note_split(self, m: Machine, left_behind: Mask) -> None:

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 
 from cuda_lint_ir import nodes as ir
-from cuda_lint_ir.operations import COMPARISONS, MIRRORED, Op
+from cuda_lint_ir.operations import COMPARISONS, MIRRORED, NEGATED, Op
 from cuda_lint_ir.scalars import Scalar
 
 from ..structure import is_pure
@@ -16,7 +16,6 @@ from .coverage import MASKED, Wish
 from .machine import Machine
 from .values import Frame, in_lane
 
-_NEGATED = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.LT: Op.GE, Op.GE: Op.LT, Op.GT: Op.LE, Op.LE: Op.GT}
 _BEYOND = {Op.NE: 1, Op.GT: 1, Op.LT: -1}
 
 
@@ -36,7 +35,7 @@ def wishes(m: Machine, f: Frame, condition: ir.Expression, wanted: bool, taint: 
             m, f, condition, Op.NE if wanted else Op.EQ, condition.operands[0], ir.Const(Scalar.I32, 0), taint
         )
     elif condition.op in COMPARISONS:
-        op, (left, right) = condition.op if wanted else _NEGATED[condition.op], condition.operands
+        op, (left, right) = condition.op if wanted else NEGATED[condition.op], condition.operands
         yield from _compare(m, f, condition, op, left, right, taint)
         yield from _compare(m, f, condition, MIRRORED[op], right, left, taint)
 
