@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from math import prod
 from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
@@ -47,16 +48,17 @@ class Candidate(NamedTuple):
     @property
     def extents(self) -> set[str]:
         """The arguments that the host covers with a thread for each item, and the grid. Any value of them is meant."""
-        grid, block, *_ = self.launch
         if self.is_blind or self.is_invented or self.refused or BLOCK in self.guessed:
             return set()
-        names = {
-            name
-            for name, count in self.arguments.items()
-            if self.guessed.get(name, 0) & self.guessed.get(GRID, 0)
-            and any(
-                1 < threads <= count and blocks == -(-count // threads)
-                for blocks, threads in zip(grid, block, strict=True)
-            )
-        }
+        in_grid = self.guessed.get(GRID, 0)
+        sizes = {name: size for name, size in self.arguments.items() if self.guessed.get(name, 0) & in_grid}
+        names = {name for name, size in sizes.items() if self._covers(size)}
+        # As in `<<<(rows * columns + 255) / 256, 256>>>`.
+        factors = {name: self.guessed[name] for name in sizes if self.guessed[name].bit_count() == 1}
+        if self._covers(prod({bit: sizes[name] for name, bit in factors.items()}.values())):
+            names |= factors.keys()
         return names and names | {GRID}
+
+    def _covers(self, count: float) -> bool:
+        axes = zip(self.launch.grid, self.launch.block, strict=True)
+        return any(1 < threads <= count and blocks == -(-count // threads) for blocks, threads in axes)

@@ -90,6 +90,8 @@ class Exploration:
         outcomes = self._try(chosen.members(families.SIZES))
         if not any(each.is_valid and each.merit[0] for each in outcomes) or self._may_reach_more(outcomes[-1]):
             outcomes += self._try(chosen.members(families.SMALL_SIZES))
+        if outcomes and all(fitness.hides_rivals(each.trial) for each in outcomes):
+            outcomes += self._try(chosen.members(families.LARGE_SIZES))
         valid = [each for each in outcomes if each.is_valid]
         if not valid and outcomes and all(fitness.is_stub(each.trial) for each in outcomes):
             self.stubs.add(outcomes[0].trial.candidate.kernel)

@@ -19,6 +19,7 @@ from .sharing import Sharing
 
 SIZES = (FIRST_SIZE, 2048, 64)
 SMALL_SIZES = (32, 8, 2)  # for when none of those suits the kernel
+LARGE_SIZES = (1 << 15,)  # for when none of them takes more than one block
 RAGGED_SIZES = (1000, 1056, 116, 20)
 
 Sites = Callable[[int, LaunchSite | None], Iterable[LaunchSite]]

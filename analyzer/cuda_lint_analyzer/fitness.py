@@ -54,11 +54,20 @@ def shifts_in_place(trial: Trial) -> bool:
 def idles_other_blocks(trial: Trial) -> bool:
     """The first guess is work for one block, and so shows nothing of how several get along."""
     candidate, first = trial.candidate, trial.blocks[:1]
+    if candidate.size == FIRST_SIZE and hides_rivals(trial):
+        return True
     if candidate.is_blind or not candidate.size == FIRST_SIZE <= candidate.launch.block.volume:
         return False
     guards = (each.guard_taint for seen in first for _, each in seen.global_accesses if each.mode >= Mode.WRITE)
     is_bounded = any(trial.causes.has(each, Kind.GUESS) for each in guards)
     return is_bounded and bool(trial.grid_taint) == (candidate.launch.grid.volume == 1)
+
+
+def hides_rivals(trial: Trial) -> bool:
+    """The guessed grid is one block, which writes where any other block would too."""
+    accesses = (each for seen in trial.blocks[:1] for _, each in seen.global_accesses)
+    is_alone = bool(trial.grid_taint) and trial.candidate.launch.grid.volume == 1 and trial.watches_global
+    return is_alone and any(each.mode is Mode.WRITE and not each.address_taint & taints.BLOCK for each in accesses)
 
 
 def is_stub(trial: Trial) -> bool:

@@ -24,7 +24,7 @@ def finishes(trial: Trial) -> Iterator[Candidate]:
         done = prod(grid[axis] for axis in axes) - 2
         if done <= 0:
             continue
-        pair = Dim3(0, 0, 0), Dim3(*(int(axis == axes[0]) for axis in range(3)))
+        pair = Dim3(0, 0, 0), Dim3.along(axes[0], 1)
         ending = candidate._replace(blocks=pair, counter=counter.name)
         if counter.initial is None:
             yield ending._replace(fills={**candidate.fills, counter.name: Fill(Pattern.CONSTANT, done)})

@@ -42,6 +42,10 @@ class Sharing:
         roots = (operand for statement in everything for operand in walk.operands(statement))
         return {each.coordinate for each in walk.expressions(roots) if type(each) is ir.Where}
 
+    @property
+    def asks_grid(self) -> bool:
+        return not self.coordinates.isdisjoint({Coordinate.GRID_DIM_X, Coordinate.GRID_DIM_Y, Coordinate.GRID_DIM_Z})
+
     @cached_property
     def site_spans(self) -> set[Span]:
         """Where its sites are written, to tell whether another instance of the template has any more."""

@@ -14,6 +14,11 @@ class Dim3(NamedTuple):
     y: int = 1
     z: int = 1
 
+    @staticmethod
+    def along(axis: int, index: int) -> Dim3:
+        """The position that lies so far from the origin on one axis."""
+        return Dim3(*(index * (axis == other) for other in range(3)))
+
     @property
     def volume(self) -> int:
         return self.x * self.y * self.z

@@ -124,3 +124,15 @@ class TestAsynchronousCopies:
           out[threadIdx.x] = tile[63 - threadIdx.x];
         }
         void run(float* in, float* out) { k<<<1, 64>>>(in, out); }""")
+
+
+def test_a_named_barrier_that_counts_too_few_threads_orders_only_some():
+    check("""
+    __global__ void k(float* out) {
+      __shared__ float s[128];
+      s[threadIdx.x] = threadIdx.x;
+      asm volatile("bar.sync 1, 64;");
+      out[threadIdx.x] = s[127 - threadIdx.x];
+      //                 ^^^^^^^^^^^^^^^^^^^^ error shared-race
+    }
+    void run(float* out) { k<<<1, 128>>>(out); }""")

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
+from cuda_lint_ir.launch import WARP_SIZE
 from cuda_lint_ir.meanings import Number
 from cuda_lint_ir.operations import Effect
 from cuda_lint_ir.source import Site, Span
 
+from .. import taints
 from .machine import Machine
 from .records import Divergence
-from .values import Value, distinct
+from .values import Value, distinct, in_lane
 
 _MOST_DIVERGENCES = 16
 
@@ -71,6 +73,11 @@ def named_barrier(m: Machine, number: Value, threads: Value, waits: bool) -> Non
         return
     for each in numbers:
         callers = m.mask.bits & (number[0] == each)
+        if waits and 0 < in_lane(threads[0], int(callers.argmax())) <= np.count_nonzero(callers) - WARP_SIZE:
+            # More warps come than it counts, and which of them meet is up to the scheduler.
+            m.clock = m.clock.after_whole_warps(callers)
+            m.between.append((m.order, threads[1] | taints.CUT))
+            continue
         m.clock = m.clock.after_arrival(each, callers)
         if waits:
             m.clock = m.clock.after_wait(each, m.clock.arrivals[each] * callers)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from cuda_lint_ir.faults import FaultKind
 from cuda_lint_ir.findings import Severity
 from cuda_lint_ir.launch import WARP_SIZE
-from cuda_lint_ir.operations import Effect
+from cuda_lint_ir.operations import Coordinate, Effect
 
 from .. import taints
 from ..candidate import BLOCK
@@ -31,8 +31,10 @@ def _severity(run: Run, race: Race) -> Severity | None:
     first, second = race.first.access, race.second.access
     has = run.trial.causes.has
     addresses = first.address_taint | second.address_taint
+    if not run.trial.coverage.sharing.asks_grid:
+        addresses &= ~run.trial.grid_taint  # it only says that the block exists
     is_strided = has(addresses, Kind.GUESS) and not run.trial.is_free(race.taint)
-    if is_strided and not (_reads_at_one_distance(run, race) or _relies_on_lockstep(run, race)):
+    if is_strided and not any(holds(run, race) for holds in (_reads_at_one_distance, _is_in_lockstep, _omits_an_axis)):
         return None  # guessed strides and offsets overlap by chance
     if has(race.taint, Kind.FORCED) or first.region.name == run.trial.candidate.counter:
         return None
@@ -57,13 +59,27 @@ def _reads_at_one_distance(run: Run, race: Race) -> bool:
     return read.mode is Mode.READ and is_fixed and len(list(causes.of(race.taint, Kind.GUESS))) == 1
 
 
-def _relies_on_lockstep(run: Run, race: Race) -> bool:
+def _is_in_lockstep(run: Run, race: Race) -> bool:
     """Volatile accesses within one warp, which a block of any length would make."""
     first, second = race.first, race.second
     is_in_one_warp = first.block == second.block and first.lane // WARP_SIZE == second.lane // WARP_SIZE
     guesses = run.trial.causes.of(first.access.address_taint | second.access.address_taint, Kind.GUESS)
     is_volatile = first.access.is_volatile and second.access.is_volatile and first.access.mode != second.access.mode
     return is_in_one_warp and is_volatile and all(each.key == BLOCK for each in guesses)
+
+
+def _omits_an_axis(run: Run, race: Race) -> bool:
+    """The blocks differ only on an axis that the kernel uses and this address does not, so they meet at any size."""
+    first, second = race.first, race.second
+    axes = [axis for axis in range(3) if first.block[axis] != second.block[axis]]
+    is_twin = first.lane == second.lane and (first.access.site == second.access.site or races.is_update(race))
+    used, addresses = run.trial.coverage.sharing.coordinates, first.access.address_taint | second.access.address_taint
+    return (
+        is_twin
+        and len(axes) == 1
+        and Coordinate(f"block_{'xyz'[axes[0]]}") in used
+        and not addresses & taints.BLOCK_X << axes[0]
+    )
 
 
 RULE = Rule(

@@ -1,0 +1,114 @@
+"""Chooses which blocks of a launch to run. Each choice may rest on what the blocks before it have shown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from cuda_lint_ir.launch import Dim3
+
+from .. import taints
+from .machine import Trial
+from .records import Access, Mode
+
+_CHEAP_STEPS = 400  # a block that takes no more is worth running again, just to compare it with a neighbour
+_COSTLY_STEPS = 2500
+_MOST_JOBS = 32
+_ORIGIN = Dim3(0, 0, 0)
+
+
+def blocks(trial: Trial) -> Iterator[Dim3]:
+    """The first, and then whichever others could collide with it or behave differently."""
+    if trial.candidate.blocks or trial.is_ragged:
+        yield from trial.candidate.blocks or [_edge(trial)]
+        return
+    yield _ORIGIN
+    if trial.blocks[0].is_complete:
+        chosen = [*(_rivals(trial) if trial.watches_global else ()), *_exceptions(trial)]
+        yield from (block for block in dict.fromkeys(chosen) if block != _ORIGIN)
+        yield from _with_jobs_of_their_own(trial)
+
+
+def _last(trial: Trial) -> Dim3:
+    return Dim3(*(size - 1 for size in trial.candidate.launch.grid))
+
+
+def _edge(trial: Trial) -> Dim3:
+    """The block in which the data ends. In a grid that does not follow the size, that need not be the last."""
+    grid, block, *_ = trial.candidate.launch
+    return _last(trial) if trial.grid_taint else Dim3(trial.candidate.size // block.x % grid.x, 0, 0)
+
+
+def _rivals(trial: Trial) -> Iterator[Dim3]:
+    """Those that may touch the same global bytes as the first."""
+    grid = trial.candidate.launch.grid
+    accesses = [each for _, each in trial.blocks[0].global_accesses]
+    writes = [each for each in accesses if each.mode >= Mode.WRITE]
+    exact = [each for each in writes if trial.is_free(each.address_taint)]
+    plain = [each for each in writes if each.mode is Mode.WRITE]
+    for axis in (axis for axis in range(3) if grid[axis] > 1):
+        ignores_axis = any(not each.address_taint & taints.BLOCK_X << axis for each in (*exact, *plain))
+        if ignores_axis or (exact and trial.steps <= _CHEAP_STEPS):
+            yield Dim3.along(axis, 1)
+    # Two stores into one buffer often work from its two ends, as in a reversal or a real FFT.
+    is_mirrored = len({each.site for each in exact}) > len({each.region for each in exact})
+    is_tiny = trial.steps <= _CHEAP_STEPS // 4
+    if is_mirrored and is_tiny and grid.x > 3 and not trial.grid_taint:
+        yield from (Dim3(x, 0, 0) for x in (2, grid.x - 2, grid.x - 1))
+    if exact and is_tiny and trial.blocks[0].branch_taint & taints.BLOCK and trial.coverage.sharing.asks_grid:
+        yield _last(trial)  # it may gather what the others wrote
+    if trial.steps <= _CHEAP_STEPS:
+        owners = (_owner(read, write) for write in exact[:4] for read in accesses if read.mode is Mode.READ)
+        yield from islice((Dim3(x, 0, 0) for x in owners if 1 < x < grid.x), 1)
+
+
+def _owner(read: Access, write: Access) -> int:
+    """The block that would write what is read, if each block's part follows that of the one before."""
+    if read.region is not write.region or not write.address_taint & taints.BLOCK_X:
+        return 0
+    start, end = int(np.min(write.offsets)), int(np.max(write.offsets)) + write.size
+    return (int(np.max(read.offsets)) - start) // (end - start)
+
+
+def _exceptions(trial: Trial) -> Iterator[Dim3]:
+    """Those that may take other paths than the first."""
+    first, coverage, telling = trial.blocks[0], trial.coverage, _telling_causes(trial)
+    steering = [each & telling for each in (first.control_taint, *(turn.taint for turn in coverage.open_exits()))]
+    steering += (turn.taint for _, turn in coverage.open_lists() if turn)
+    polls = any(each.is_volatile for _, each in first.global_accesses)
+    if any(taint & taints.BLOCK for taint in steering) or first.grid_barriers or polls:
+        yield _last(trial)
+    if steering[0] & taints.BLOCK_X and not trial.grid_taint:
+        yield from islice(_where_counts_end(trial), 2)
+
+
+def _with_jobs_of_their_own(trial: Trial) -> Iterator[Dim3]:
+    """As in `switch (blockIdx.x)`: one block after another, for as long as each gets to new code."""
+    coverage = trial.coverage
+    for axis, size in enumerate(trial.candidate.launch.grid):
+        for index in range(1, min(size, _MOST_JOBS)):
+            block, reached = Dim3.along(axis, index), sum(coverage.reached.values())
+            turns = (turn for _, turn in coverage.open_lists() if turn and not turn.taint & trial.causes.assumed)
+            if not any(turn.taint & taints.BLOCK_X << axis for turn in turns):
+                break
+            if all(block != seen.block for seen in trial.blocks):
+                yield block
+                if sum(coverage.reached.values()) == reached:
+                    break
+
+
+def _telling_causes(trial: Trial) -> int:
+    """After a costly block has repeated all its loops, another is not run just to make a different number of trips."""
+    first = trial.blocks[0]
+    is_enough = trial.steps > _COSTLY_STEPS and min(first.most_trips.values(), default=0) >= 2
+    return first.lane_taint if is_enough else taints.BLOCK
+
+
+def _where_counts_end(trial: Trial) -> Iterator[Dim3]:
+    """A grid may be larger than its data, which then ends in a block in the middle."""
+    grid, block, *_ = trial.candidate.launch
+    for count in trial.candidate.arguments.values():
+        if isinstance(count, int) and count % block.x and 0 < count // block.x < grid.x - 1:
+            yield Dim3(count // block.x, 0, 0)
