@@ -118,7 +118,9 @@ class Exploration:
             self._keep(outcome, standing)
         trial = voters[0].trial
         if any(trial.causes.has(seen.control_taint, Kind.GUESS) for seen in trial.blocks):
-            self._try_ragged(chosen, trial.candidate)
+            self._try_ragged(chosen.members(families.RAGGED_SIZES), trial.candidate)
+        elif any(seen.control_taint & trial.loaded_sizes for seen in trial.blocks):
+            self._try_ragged([trial.candidate._replace(size=families.RAGGED_SIZES[0])], trial.candidate)
         self._try_certain(last_block.finishes(trial))
         self._try_certain(() if trial.block_taint else preconditions.accepted(trial))
 
@@ -169,17 +171,27 @@ class Exploration:
             candidate, outcome = changed, self._run(changed)
         return outcome
 
-    def _try_ragged(self, chosen: Family, best: Candidate) -> None:
-        """A last block that is not full. It would raise false races in scans and sorts, so only some rules judge it."""
-        for candidate in chosen.members(families.RAGGED_SIZES):
+    def _try_ragged(self, candidates: Iterable[Candidate], best: Candidate) -> None:
+        """A last block that is not full.
+
+        It would raise false races in scans and sorts, so most rules judge only the code that nothing else has reached.
+        """
+        for candidate in candidates:
             block = candidate.launch.block
             is_natural = block == best.launch.block or (not best.is_blind and block.volume % WARP_SIZE == 0)
             if candidate.kernel is best.kernel and is_natural:
+                known = set(self._spans)
                 outcome = self._run(preconditions.pinned(candidate), edge_only=True)
                 if outcome.is_valid:
-                    self._keep(outcome, outcome.suspicions, is_ragged=True)
+                    standing = [
+                        each
+                        for each in outcome.suspicions
+                        if all_rules()[each.finding.rule].needs_ragged_sizes
+                        or known.isdisjoint(site[-1] for site in each.claim.sites)
+                    ]
+                    self._keep(outcome, standing, is_ragged=True)
                     # Only a size that is smaller than a warp parts the lanes where a kernel compares it with theirs.
-                    if outcome.suspicions or not (candidate.is_blind and self.sharing(best.kernel).has_warp_effect):
+                    if standing or not (candidate.is_blind and self.sharing(best.kernel).has_warp_effect):
                         return
 
     def _open(self) -> list[tuple[Coverage, list[ir.Statement], Turn | None]]:
@@ -259,8 +271,7 @@ class Exploration:
             self._targets,
             [*self._assumptions, *(each for function in sharing.functions for each in function.assumptions)],
         )
-        rules = (each for each in all_rules().values() if each.needs_ragged_sizes or not edge_only)
-        suspicions = [suspicion for rule in rules if rule.in_run for suspicion in rule.in_run(run)]
+        suspicions = [suspicion for rule in all_rules().values() if rule.in_run for suspicion in rule.in_run(run)]
         return Outcome(trial, suspicions, fitness.is_valid(trial), fitness.merit(trial))
 
     def gap(self, kernel: ir.Function) -> Gap | None:

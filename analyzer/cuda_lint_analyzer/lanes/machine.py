@@ -77,12 +77,16 @@ class Trial:
         """Only a host that rounds the grid up expects a last block that is not full."""
         return not self.is_ragged or (bool(self.candidate.extents) and self.is_free(taint))
 
+    @property
+    def loaded_sizes(self) -> int:
+        """The taint of the buffers whose contents were made up as sizes."""
+        return sum(each.taint for each in self.buffers.values() if each.fill and each.fill.pattern is Pattern.STEPS)
+
     def dwarfed(self, taint: int) -> tuple[str, ...]:
         """A later block may get somewhere by chance that such numbers had kept the first block from."""
         taint |= self.blocks[0].branch_taint if self.blocks else 0
-        fills = {name: each.fill for name, each in self.buffers.items() if each.fill and each.taint & taint}
-        has_sizes = any(each.pattern is Pattern.STEPS for each in fills.values())
-        return tuple(name for name, each in fills.items() if has_sizes and each == Fill())
+        small = (name for name, each in self.buffers.items() if each.taint & taint and each.fill == Fill())
+        return tuple(small) if taint & self.loaded_sizes else ()
 
     @property
     def fills(self) -> dict[str, Fill]:

@@ -28,8 +28,8 @@ def _suspect(run: Run, seen: Observations, fault: BadMask, use: Use | None) -> I
     if trial.causes.has(fault.taint, Kind.FORCED):
         return
     is_caught_out = fault.mask == _ALL_LANES and not fault.blocks_at
-    if is_caught_out and trial.candidate.size % WARP_SIZE and trial.causes.has(fault.taint, Kind.GUESS):
-        return  # code that always names the whole warp is written for sizes that fill it
+    if is_caught_out and trial.candidate.size % WARP_SIZE and not trial.is_free(fault.taint):
+        return  # code that always names the whole warp is written for sizes that fill it, unless the host takes any
     mask, caller, taint = f"{fault.mask:#010x}", run.thread(fault.lane), fault.taint
     severity, related = Severity.ERROR, []
     help = "compute the mask with __ballot_sync before the threads part, or let every lane make the call"
