@@ -31,7 +31,8 @@ from ._units import Unit, Units
 
 DEBUG_VARIABLE = "CUDA_LINT_DEBUG"  # when set, a bug of ours raises instead of costing a kernel
 _OTHER_TARGETS = ("sm_61", "sm_70", "sm_90")
-_OPT_IN = re.compile(r"(?m)^[^/\n]*(FuncAttributeMaxDynamicSharedMemorySize|FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED)")
+_ATTRIBUTE = "(?:FuncAttributeMaxDynamicSharedMemorySize|FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED)"
+_OPT_IN = re.compile(rf"(?m)^[^/\n]*{_ATTRIBUTE}")
 
 
 class KernelAnalysis(NamedTuple):
@@ -145,11 +146,15 @@ class FileAnalysis(FileSubjects):
         return findings
 
     def _has_unseen_opt_in(self, definition: ir.KernelDefinition, seen: Sequence[OptIn]) -> bool:
-        """A file names the kernel and opts in to more shared memory, and no host code that ran is in it."""
+        """A file names the kernel and opts in to more shared memory, in host code that was not run."""
         project, known = self._units.project, {span.source.path for each in seen for span in each.site}
-        paths = (path for path in project.launchers([definition.name], self.path) if path not in known)
+        is_served = any(
+            each.kernel and each.kernel.kernel and each.kernel.kernel.definition == definition for each in seen
+        )
+        own = re.compile(rf"(?m)^[^/\n]*\b{re.escape(definition.name)}\b[^;{{]*{_ATTRIBUTE}")
+        paths = (path for path in project.launchers([definition.name], self.path) if path not in known or not is_served)
         return any(
-            _OPT_IN.search(project.text_or_nothing(path))
+            (own if path in known else _OPT_IN).search(project.text_or_nothing(path))
             and project.definer(definition.name, path)
             in (None, definition.span.source.path, project.definer(definition.name, self.path))
             for path in paths

@@ -120,7 +120,8 @@ class Exploration:
         if any(trial.causes.has(seen.control_taint, Kind.GUESS) for seen in trial.blocks):
             self._try_ragged(chosen.members(families.RAGGED_SIZES), trial.candidate)
         elif any(seen.control_taint & trial.loaded_sizes for seen in trial.blocks):
-            self._try_ragged([trial.candidate._replace(size=families.RAGGED_SIZES[0])], trial.candidate)
+            ragged = trial.candidate._replace(size=families.RAGGED_SIZES[0], blocks=[trial.blocks[0].block])
+            self._try_ragged([ragged], trial.candidate)
         self._try_certain(last_block.finishes(trial))
         self._try_certain(() if trial.block_taint else preconditions.accepted(trial))
 

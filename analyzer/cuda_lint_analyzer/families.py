@@ -81,6 +81,7 @@ def launched(sites: Sites, device: Device, needs_sizes: Callable[[ir.Function], 
         is_new_place = all(other.site[-1] != site.site[-1] for other in others)
         return (
             not site.is_guessed,
+            not site.guesses or bool(chosen),
             is_new_kernel,
             min(0, device.shared_opt_in - (site.launch.shared_bytes or 0)),
             distance,

@@ -62,3 +62,60 @@ def test_a_size_from_a_method_that_is_overridden_is_not_known():
     struct Plan { virtual int threads() const { return 0; } void launch() { k<<<1, threads()>>>(); } };
     struct Wide : Plan { int threads() const override { return 128; } };
     void run() { Wide plan; plan.launch(); }""")
+
+
+OPT_IN = """
+__global__ void k() {{}}
+__global__ void other() {{}}
+template <class F> cudaError_t allow(F kernel, int bytes) {{
+  return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
+}}
+{outside}
+void run() {{
+  allow(other, 65536);
+  {inside}
+}}"""
+DIRECT = "cudaFuncSetAttribute(k, cudaFuncAttributeMaxDynamicSharedMemorySize, 65536)"
+LARGE = "k<<<1, 32, 65536>>>();"
+
+
+@pytest.mark.parametrize(
+    ("outside", "inside"),
+    [
+        ("", f"static bool once = [] {{ allow(k, 65536); return true; }}(); {LARGE}"),
+        ("", f"static cudaError_t status = allow(k, 65536); {LARGE}"),
+        ("", f"static std::once_flag once; std::call_once(once, [] {{ allow(k, 65536); }}); {LARGE}"),
+        (f"static int status = {DIRECT};", LARGE),
+        ("", "int bytes = 1 << 20; if (allow(k, bytes) != cudaSuccess) bytes = 1024; k<<<1, 32, bytes>>>();"),
+        ("", "if (allow(k, 1 << 20) == cudaSuccess) k<<<1, 32, 1 << 20>>>(); else other<<<1, 32>>>();"),
+    ],
+)
+def test_an_opt_in_that_is_made_once_or_only_tried(outside, inside):
+    check(OPT_IN.format(outside=outside, inside=inside))
+
+
+@pytest.mark.parametrize(
+    "inside",
+    [
+        LARGE,
+        f"// {DIRECT};\n{LARGE}",
+        "if (allow(k, 1 << 20) != cudaSuccess) exit(1); k<<<1, 32, 1 << 20>>>();",
+        "if (allow(k, 1 << 20) != cudaSuccess) return; k<<<1, 32, 1 << 20>>>();",
+        'if (allow(k, 1 << 20) != cudaSuccess) puts("failed"); k<<<1, 32, 1 << 20>>>();',
+    ],
+)
+def test_an_opt_in_that_is_missing_or_fails_with_no_way_around(inside):
+    found = alarms(report(OPT_IN.format(outside="", inside=inside)))
+    assert [(each.severity, each.rule) for each in found] == [("error", "shared-limit")]
+
+
+def test_a_fault_for_the_second_type_of_a_dispatch_names_that_type():
+    check("""
+    template <class T> __global__ void k(T* data) {
+      extern __shared__ char raw[];
+      ((T*)raw)[threadIdx.x] = data[threadIdx.x];
+    //^^^^^^^^^^^^^^^^^^^^^^ warning shared-out-of-bounds: the tensors can hold double
+    }
+    void run(torch::Tensor t) {
+      AT_DISPATCH_FLOATING_TYPES(t.scalar_type(), "k", [&] { k<<<1, 64, 256>>>(t.data_ptr<scalar_t>()); });
+    }""")

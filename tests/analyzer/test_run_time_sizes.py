@@ -69,3 +69,40 @@ def test_each_size_is_put_within_the_bounds_that_the_host_sets_for_it():
     void run(float* in, float* out, int rows, int length) {
       if (rows <= 4 && length > 2048) k<<<rows, length / 32>>>(in, out, rows);
     }""")
+
+
+def test_a_race_in_code_that_only_a_ragged_size_reaches():
+    check("""
+    __global__ void k(const float* in, float* out, int n) {
+      __shared__ float s[128];
+      int t = threadIdx.x;
+      for (int at = 0; at + 128 <= n; at += 128) { s[t] = in[at + t]; __syncthreads(); }
+      if (n % 128) {
+        s[t] = in[n - 1 - t];
+        out[t] = s[127 - t];
+        //       ^^^^^^^^^^ warning shared-race: n is 1000
+      }
+    }
+    void run(float* in, float* out, int n) { k<<<1, 128>>>(in, out, n); }""")
+
+
+def test_a_barrier_in_a_loop_over_a_row_whose_length_is_loaded():
+    check("""
+    __global__ void k(const int* starts, float* out) {
+      for (int at = starts[blockIdx.x] + threadIdx.x; at < starts[blockIdx.x + 1]; at += 128) {
+        out[at] = 1;
+        __syncthreads();
+      //^^^^^^^^^^^^^^^ warning divergent-barrier: starts holds certain values
+      }
+    }
+    void run(int* starts, float* out) { k<<<1, 128>>>(starts, out); }""")
+
+
+def test_a_full_mask_under_a_bounds_check_reads_lanes_that_have_left():
+    check("""
+    __global__ void k(const float* in, float* out, int n) {
+      int i = blockIdx.x * 256 + threadIdx.x;
+      if (i < n) out[i] = __shfl_xor_sync(0xffffffff, in[i], 16);
+      //                  ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ warning warp-mask: n is 1000
+    }
+    void run(float* in, float* out, int n) { k<<<(n + 255) / 256, 256>>>(in, out, n); }""")

@@ -107,7 +107,8 @@ def test_dispatch_gives_real_arguments(code, kernels):
     program = lower(KERNEL + code)
     roots = program.host_roots()
     assert launched(roots) == kernels
-    assert not any(each.assumptions for root in roots for each in walk.reachable(root)[0])
+    assumed = [text for root in roots for each in walk.reachable(root)[0] for text in each.assumptions]
+    assert all(text.startswith("the tensors can hold") for text in assumed)
     fresh = lower(KERNEL + code)
     assert sorted(each.name for each in fresh.instances(fresh.kernels()[0])) == kernels
 

@@ -25,7 +25,7 @@ from .. import structure
 from ..structure import Structure
 from .conditions import HostConditions
 from .memory import Unknowns, name_of
-from .sites import DEVICE, LaunchSite, OptIn, Sized
+from .sites import DEVICE, LaunchSite, OptIn, Sized, without_probes
 from .state import Memory, State, Value, join
 
 STEPS = 40_000  # for one root
@@ -94,6 +94,7 @@ class HostRun(HostConditions):
                 self._enter(self.root, arguments)
         except _OutOfSteps:
             pass
+        self.launches, self.opt_ins = without_probes(self.launches, self.opt_ins)
 
     def _open(self) -> None:
         """Starts a construct whose paths `_resume` will join."""
@@ -338,13 +339,18 @@ class HostRun(HostConditions):
         elif effect is Effect.HOST_OVERWRITE:
             self.overwrite(values[0], "copied memory")
         elif effect is Effect.HOST_OPT_IN:
-            opt_in = OptIn(
-                self.function_at(values[0]), Sized(int(values[1][0]), values[1][1]), (*self._chain, node.span)
-            )
-            self.opt_ins.append(opt_in)
-            self.state.slots["opt in", opt_in.kernel] = opt_in
+            self._opt_in(node, self.function_at(values[0]), Sized(int(values[1][0]), values[1][1]))
         elif effect is Effect.HOST_DEVICE_LIMIT and not values[0][1] and values[0][0] < len(devices.QUERIES):
             self.set(node.result, (np.int64(getattr(self.device, devices.QUERIES[values[0][0]])), DEVICE))
+
+    def _opt_in(self, node: ir.Intrinsic, kernel: ir.Function | None, size: Sized) -> None:
+        """The status of one that fails is left open, so that both its own launch and any way around it are seen."""
+        is_refused = size.value > self.device.shared_opt_in and not size.unknowns
+        status = self.unknowns.bit(f"the status of the opt-in to {size.value} bytes") if is_refused else 0
+        opt_in = OptIn(kernel, size, (*self._chain, node.span), status)
+        self.opt_ins.append(opt_in)
+        self.state.slots["opt in", kernel] = opt_in
+        self.set(node.result, (np.int32(0), status))
 
     def _launch(self, node: ir.LaunchKernel) -> None:
         """A kernel that a branch picked stands for those of the other arms, if the branch left the block alone."""
@@ -420,7 +426,9 @@ class HostRun(HostConditions):
         """Where a caller or a loop supplies the sizes, what we could not decide may be there to keep bad ones out."""
         if not self._chain and not self._loops:
             return ""
-        undecided = reduce(or_, self._enclosing, self.deciders)
+        undecided = reduce(or_, self._enclosing, self.deciders) & ~reduce(
+            or_, (each.status for each in self.opt_ins), 0
+        )
         name = self.unknowns.names.get(1 << undecided.bit_length() >> 1)
         guard = next(reversed(self._checks.values()), name and f"the test of {name}")
         return f"{guard} lets this launch happen" if guard else ""

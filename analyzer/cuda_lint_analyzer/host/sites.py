@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
@@ -27,6 +29,7 @@ class OptIn(NamedTuple):
     kernel: ir.Function | None  # None if it is not known which
     size: Sized
     site: Site
+    status: int = 0  # where the device refuses it, the unknown that stands for its result
 
 
 UNSEEN_OPT_IN = OptIn(None, Sized(1 << 32, 0), ())
@@ -101,3 +104,13 @@ class LaunchSite(NamedTuple):
 
     def named(self, unknowns: int) -> list[str]:
         return [name for bit, name in self.names.items() if bit & unknowns]
+
+
+def without_probes(launches: list[LaunchSite], opt_ins: list[OptIn]) -> tuple[list[LaunchSite], list[OptIn]]:
+    """An opt-in that fails is no fault if the host has another launch for that case. Its size is then not judged."""
+    answered = reduce(or_, (each.unknowns | each.against for each in launches), 0)
+    probes = [each for each in opt_ins if each.status & answered]
+    return (
+        [each._replace(opt_in=UNSEEN_OPT_IN) if each.opt_in in probes else each for each in launches],
+        [each for each in opt_ins if each not in probes],
+    )

@@ -152,6 +152,13 @@ def _unknown(b: Builder, given: list[Type], arguments: list[Operand], span: Span
     return unknowns.of_type(b, given[0].plain, arguments[0].text, span)
 
 
+def _assuming(b: Builder, given: list[Type], arguments: list[Operand], span: Span) -> Operand:
+    """`__cl_assuming("what")`: all that is found through the enclosing function rests on this."""
+    assert isinstance(arguments[0], StringLiteral)
+    b.assume(arguments[0].text)
+    return Operand(types.VOID, span)
+
+
 def _trait(b: Builder, given: list[Type], arguments: list[Operand], span: Span) -> Operand:
     """`__cl_trait<T, U>("class")`: one of the facts about types that C++ itself cannot express."""
     assert isinstance(arguments[0], StringLiteral)
@@ -251,6 +258,7 @@ _SPECIAL: dict[str, Callable[[Builder, list[Type], list[Operand], Span], Operand
     "data": _data,
     "exchange": _exchange,
     "unknown": _unknown,
+    "assuming": _assuming,
     "trait": _trait,
     "underlying": _underlying,
     "unsupported": _unsupported,

@@ -14,7 +14,7 @@ from ..errors import UnknownLength, Unparsed, Unsupported
 from ..semantics import declare as declarations
 from ..semantics import deduction, resolve, types
 from ..semantics.call_graph import SYNCHRONIZES
-from ..semantics.entities import Constant, Local
+from ..semantics.entities import Constant, Entity, Local, Static
 from ..semantics.types import CONST, VOLATILE, Array, Class, Enumeration, Pointer, Reference, Type
 from ..syntax import declarations as syntax
 from ..syntax import tree
@@ -51,10 +51,17 @@ def declare(b: Builder, node: tree.Declaration) -> None:
             b.scope.names[name] = type
         elif not specifiers.isdisjoint(_STATIC) and (found := statics.local_variable(b, type, declared, specifiers)):
             b.scope.names[name] = found
+            _run_once(b, found, declared)
         elif isinstance(type, Reference) and declared.arguments:
             define(b, type, declared, [operators.place(b, declared.arguments[0])])
         else:
             define(b, type, declared, _initializer(b, type, declared))
+
+
+def _run_once(b: Builder, variable: Entity, declared: tree.Declared) -> None:
+    """A host's static is often there just for what its initialiser does. Its value may be that of an earlier call."""
+    if b.is_host and isinstance(variable, Static) and variable.storage.initial is None:
+        expressions.lower_all(b, [each for each in declared.arguments or () if isinstance(each, tree.Call)])
 
 
 def _initializer(b: Builder, type: Type, declared: tree.Declared) -> list[Operand]:

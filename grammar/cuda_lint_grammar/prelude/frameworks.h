@@ -30,11 +30,11 @@
 #define CUDA_KERNEL_LOOP(i, n) CUDA_KERNEL_LOOP_TYPE(i, n, int)
 #define CUDA_1D_KERNEL_LOOP(i, n) CUDA_KERNEL_LOOP_TYPE(i, n, int)
 
-// A dispatch stands for two of its types, which differ in size where it has such.
+// A dispatch stands for two of its types, which differ in size where it has such. Callers may never pass the second.
 #define __CL_WITH(alias, T, ...) { using alias = T; (__VA_ARGS__)(); }
 #define __CL_DISPATCH(alias, First, Second, ...) \
   ({ if (__cl_unknown<bool>("the tensors' type")) __CL_WITH(alias, First, __VA_ARGS__) \
-     else __CL_WITH(alias, Second, __VA_ARGS__) })
+     else [&] { __cl_assuming("the tensors can hold " #Second); __CL_WITH(alias, Second, __VA_ARGS__) }(); })
 #define AT_DISPATCH_FLOATING_TYPES(type, name, ...) __CL_DISPATCH(scalar_t, float, double, __VA_ARGS__)
 #define AT_DISPATCH_FLOATING_TYPES_AND(a, type, name, ...) __CL_DISPATCH(scalar_t, float, __half, __VA_ARGS__)
 #define AT_DISPATCH_FLOATING_TYPES_AND2(a, b, type, name, ...) __CL_DISPATCH(scalar_t, float, __half, __VA_ARGS__)

@@ -33,8 +33,7 @@ cudaError_t cudaMemsetAsync(void* target, int value, ...) { return cudaMemset(ta
 
 enum { cudaFuncAttributeMaxDynamicSharedMemorySize = 8, cudaFuncAttributePreferredSharedMemoryCarveout };
 cudaError_t cudaFuncSetAttribute(const void* kernel, int attribute, int value) {
-  if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) __cl_host_opt_in(kernel, value);
-  return 0;
+  return attribute == cudaFuncAttributeMaxDynamicSharedMemorySize ? __cl_host_opt_in(kernel, value) : 0;
 }
 
 cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void* arguments, size_t bytes = 0, ...) {
