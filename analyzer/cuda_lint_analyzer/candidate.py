@@ -55,7 +55,8 @@ class Candidate(NamedTuple):
         names = {name for name, size in sizes.items() if self._covers(size)}
         # As in `<<<(rows * columns + 255) / 256, 256>>>`.
         factors = {name: self.guessed[name] for name in sizes if self.guessed[name].bit_count() == 1}
-        if self._covers(prod({bit: sizes[name] for name, bit in factors.items()}.values())):
+        product = prod({bit: sizes[name] for name, bit in factors.items()}.values())
+        if self.launch.grid.volume > 1 and self._covers(product):
             names |= factors.keys()
         return names and names | {GRID}
 
