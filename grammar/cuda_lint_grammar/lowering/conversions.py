@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Span
 
@@ -22,7 +23,11 @@ def scalar_value(b: Builder, operand: Operand, target: Type, is_explicit: bool =
     """The operand as a number or a pointer of the target's type."""
     if type(target) is Arithmetic and type(operand.type) is Arithmetic:
         value = operand.value or places.load(b, operand)
-        return value if value.type is target.scalar else folding.convert(value, target.scalar)
+        if value.type is target.scalar:
+            return value
+        if value.type.size == 2 and value.type.is_float and target.scalar.is_integer and target.scalar.size < 4:
+            value = _clamped(value, target.scalar)
+        return folding.convert(value, target.scalar)
     scalar, source = types.scalar_of(target), operand.type
     if scalar is None:
         raise Unsupported(f"a conversion to '{target}'", operand.span)
@@ -54,6 +59,13 @@ def scalar_value(b: Builder, operand: Operand, target: Type, is_explicit: bool =
     if isinstance(source, Pointer) and isinstance(target, Pointer):
         return folding.offset(value, _base_shift(source.to, target.to))
     return folding.convert(value, scalar)
+
+
+def _clamped(half: ir.Expression, narrow: Scalar) -> ir.Expression:
+    """The half types convert by instructions that saturate, whereas a float goes through an int."""
+    most = (1 << 8 * narrow.size - narrow.is_signed) - 1
+    floored = folding.apply(Op.MAX, folding.convert(half, Scalar.I32), folding.integer(~most * narrow.is_signed))
+    return folding.apply(Op.MIN, floored, folding.integer(most))
 
 
 def _base_shift(source: Type, target: Type) -> int:

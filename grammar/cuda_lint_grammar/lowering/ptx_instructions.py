@@ -42,6 +42,7 @@ _COMPARISONS = {name: Op(name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
     "hi": Op.GT,
     "hs": Op.GE,
 }
+_UNORDERED = {"equ": "ne", "neu": "eq", "ltu": "ge", "leu": "gt", "gtu": "le", "geu": "lt"}  # and their opposites
 _CARRY = "the carry flag"
 CLUSTER = "a thread block cluster"
 
@@ -101,22 +102,35 @@ def _arithmetic(i: Instruction) -> bool:
         op, values = Op.ADD, [folding.apply(Op.MUL, values[0], values[1]), values[2]]
     if len(values) != SIGNATURES[op][0] or scalar not in SIGNATURES[op][1]:
         return False
-    i.write(i.operands[0], folding.apply(op, *values))
+    if "ftz" in i.words and "approx" not in i.words and scalar is Scalar.F32:
+        i.write(i.operands[0], _flushed(i, folding.apply(op, *(_flushed(i, each) for each in values))))
+    else:
+        i.write(i.operands[0], folding.apply(op, *values))
     return True
 
 
+def _flushed(i: Instruction, value: ir.Expression) -> ir.Expression:
+    """A subnormal number becomes a zero of its sign."""
+    value = i.builder.saved(value, i.span)
+    is_tiny = folding.apply(Op.LT, folding.apply(Op.ABS, value), ir.Const(Scalar.F32, 2.0**-126))
+    return folding.apply(Op.SELECT, is_tiny, folding.apply(Op.MUL, value, ir.Const(Scalar.F32, 0.0)), value)
+
+
 def _with_carry(i: Instruction) -> bool:
-    """`add.cc`, `addc`, `sub.cc` and `subc` on 32 bits, within one `asm` statement."""
+    """`add.cc`, `addc`, and the same for `sub` and `mad`, on 32 bits, within one `asm` statement."""
     name = i.words[0]
-    if "cc" not in i.words and name in ("add", "sub"):
+    if "cc" not in i.words and name in ("add", "sub", "mad"):
         return _arithmetic(i)
     takes_carry = name.endswith("c")
-    if not i.types or i.types[0].size != 4 or (takes_carry and _CARRY not in i.registers):
+    if not i.types or i.types[0] not in (_U32, Scalar.I32) or (takes_carry and _CARRY not in i.registers):
         return False
-    terms = [*i.operands[1:3], *[_CARRY] * takes_carry]
-    total, *rest = (folding.convert(i.read(each, _U32), Scalar.U64) for each in terms)
+    terms = [i.read(each, _U32) for each in (*i.operands[1:], *[_CARRY] * takes_carry)]
+    if name.startswith("mad"):
+        factors = (folding.convert(each, i.types[0]) for each in terms[:2])
+        terms[:2] = [folding.convert(folding.apply(Op.MUL_HIGH if "hi" in i.words else Op.MUL, *factors), _U32)]
+    total, *rest = (folding.convert(each, Scalar.U64) for each in terms)
     for term in rest:
-        total = folding.apply(_ARITHMETIC[name[:3]], total, term)
+        total = folding.apply(Op.SUB if name.startswith("sub") else Op.ADD, total, term)
     total = i.builder.saved(total, i.span)
     if "cc" in i.words:
         carry = folding.apply(Op.GT, total, folding.integer(0xFFFFFFFF, Scalar.U64))
@@ -192,8 +206,10 @@ def _convert(i: Instruction) -> bool:
         return False  # a double does not hold the bounds
     value = i.read(i.operands[1], i.types[1])
     for modifier in modifiers:
-        value = folding.apply(roundings[modifier], folding.convert(value, Scalar.F64))
-    i.write(i.operands[0], folding.convert(_saturated(i, value) if "sat" in i.words else value, i.types[0]))
+        wide = Scalar.F64 if value.type.size == 8 else Scalar.F32
+        value = folding.apply(roundings[modifier], folding.convert(value, wide))
+    saturates = "sat" in i.words or (value.type.is_float and i.types[0].is_integer and i.types[0].size < 4)
+    i.write(i.operands[0], folding.convert(_saturated(i, value) if saturates else value, i.types[0]))
     return True
 
 
@@ -215,15 +231,16 @@ def _convert_address(i: Instruction) -> None:
 
 
 def _compare(i: Instruction) -> bool:
-    if len(i.operands) != 3 or i.words[1] not in _COMPARISONS or "|" in i.operands[0] or "x2" in i.opcode:
+    name = _UNORDERED.get(i.words[1], i.words[1])
+    if len(i.operands) != 3 or name not in _COMPARISONS or "|" in i.operands[0] or "x2" in i.opcode:
         return False
     scalar = i.types[0]
     wide = scalar if scalar.size >= 4 else Scalar.F32 if scalar.is_float else Scalar.I32
     left, right = (folding.convert(i.read(each, scalar), wide) for each in i.operands[1:])
-    holds = folding.apply(_COMPARISONS[i.words[1]], left, right)
-    if i.words[1] == "ne" and wide.is_float:  # false for a NaN, unlike C's
+    holds = folding.apply(_COMPARISONS[name], left, right)
+    if name == "ne" and wide.is_float:  # false for a NaN, unlike C's
         holds = folding.apply(Op.OR, folding.apply(Op.LT, left, right), folding.apply(Op.GT, left, right))
-    i.write(i.operands[0], holds)
+    i.write(i.operands[0], folding.apply(Op.NOT, holds) if i.words[1] in _UNORDERED else holds)
     return True
 
 
@@ -356,7 +373,7 @@ def _effect(effect: Effect) -> Callable[[Instruction], object]:
 
 
 _HANDLERS: dict[str, Callable[[Instruction], object]] = {
-    **dict.fromkeys(("add", "addc", "sub", "subc"), _with_carry),
+    **dict.fromkeys(("add", "addc", "sub", "subc", "mad", "madc"), _with_carry),
     "mov": _move,
     "cvt": _convert,
     "cvta": _convert_address,

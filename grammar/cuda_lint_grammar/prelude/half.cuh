@@ -16,10 +16,14 @@ template <class T> T __cl_nudge(T near, bool inwards, bool outwards) {
 #define RELATION(T2, op) friend bool operator op(const T2 a, const T2 b) { return (a.x op b.x) & (a.y op b.y); }
 #define INTEGER(T, t, name, Integer) \
   T __##name##2##t##_rn(Integer x) { return x; } \
-  Integer __##t##2##name##_rn(T x) { return __cl_rint((float)x); } \
-  Integer __##t##2##name##_rd(T x) { return __cl_floor((float)x); } \
-  Integer __##t##2##name##_ru(T x) { return __cl_ceil((float)x); } \
+  Integer __##t##2##name##_rn(T x) { return (T)__cl_rint((float)x); } \
+  Integer __##t##2##name##_rd(T x) { return (T)__cl_floor((float)x); } \
+  Integer __##t##2##name##_ru(T x) { return (T)__cl_ceil((float)x); } \
   Integer __##t##2##name##_rz(T x) { return x; }
+#define DIRECTED(T, t, name, Integer) \
+  T __##name##2##t##_rz(Integer x) { return __float2##t##_rz(__cl_round_in(x)); } \
+  T __##name##2##t##_ru(Integer x) { return __float2##t##_ru(__cl_round_up(x)); } \
+  T __##name##2##t##_rd(Integer x) { return __float2##t##_rd(__cl_round_down(x)); }
 
 #define FAMILY(T, T2, t, NAME, most) \
   struct alignas(4) T2 { \
@@ -48,6 +52,10 @@ template <class T> T __cl_nudge(T near, bool inwards, bool outwards) {
   constexpr T CUDART_INF_##NAME = INFINITY, CUDART_NAN_##NAME = NAN; \
   INTEGER(T, t, int, int) INTEGER(T, t, uint, unsigned) INTEGER(T, t, short, short) \
   INTEGER(T, t, ushort, unsigned short) INTEGER(T, t, ll, long long) INTEGER(T, t, ull, unsigned long long) \
+  DIRECTED(T, t, int, int) DIRECTED(T, t, uint, unsigned) DIRECTED(T, t, short, short) \
+  DIRECTED(T, t, ushort, unsigned short) \
+  signed char __##t##2char_rz(T x) { return x; } \
+  unsigned char __##t##2uchar_rz(T x) { return x; } \
   float __##t##2float(T x) { return x; } \
   T __double2##t(double x) { return x; } \
   T __float2##t(float x) { return x; } \

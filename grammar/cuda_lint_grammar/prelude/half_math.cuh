@@ -1,6 +1,6 @@
 // Arithmetic, comparisons and functions on half and bfloat16, and on their pairs.
 // provides: h2?(exp(2|10)?|log(2|10)?|r?sqrt|rcp|sin|cos|tanh|floor|ceil|rint|trunc)(_approx)? __h2div
-// provides: __h(add|sub|mul|div|fma|neg|abs|min|max|isnan|isinf)2?(_sat|_rn|_relu|_nan)?
+// provides: __h(add|sub|mul|div|fma|neg|abs|min|max|isnan|isinf)2?(_sat|_rn|_relu|_nan)? __cl_fused
 // provides: __hb?(eq|ne|lt|le|gt|ge)u?2?(_mask)?
 
 #define BOTH(DEFINE, ...) DEFINE(__half, __VA_ARGS__) DEFINE(__nv_bfloat16, __VA_ARGS__)
@@ -18,7 +18,13 @@
   INTRINSIC(TWO, name, , a op b) INTRINSIC(TWO, name, _rn, a op b) INTRINSIC(TWO, name, _sat, __saturatef(a op b))
 ARITHMETIC(add, +) ARITHMETIC(sub, -) ARITHMETIC(mul, *)
 BOTH(TWO, __hdiv, a / b) BOTH(TWO2, __h2div, __hdiv)
-INTRINSIC(THREE, fma, , (double)a * (double)b + (double)c)
+// An addend that a double loses beside the product still decides which way a tie is rounded.
+double __cl_fused(__half a, __half b, __half c) { return (double)a * (double)b + (double)c; }
+double __cl_fused(__nv_bfloat16 a, __nv_bfloat16 b, __nv_bfloat16 c) {
+  double product = (double)a * (double)b, addend = c, sum = product + addend;
+  return sum == product && addend != 0 && isfinite(sum) ? product + __cl_copysign(product * 0x1p-40, addend) : sum;
+}
+INTRINSIC(THREE, fma, , __cl_fused(a, b, c))
 INTRINSIC(THREE, fma, _sat, __saturatef(__hfma(a, b, c)))
 INTRINSIC(THREE, fma, _relu, __hmax_nan(__hfma(a, b, c), decltype(a)(0)))
 INTRINSIC(ONE, neg, , -a) INTRINSIC(ONE, abs, , __cl_abs(a))

@@ -36,6 +36,19 @@ unsigned __ptx_lop3_b32(unsigned a, unsigned b, unsigned c, unsigned table) {
 SAME(shf_l_wrap_b32, unsigned, __funnelshift_l) SAME(shf_l_clamp_b32, unsigned, __funnelshift_lc)
 SAME(shf_r_wrap_b32, unsigned, __funnelshift_r) SAME(shf_r_clamp_b32, unsigned, __funnelshift_rc)
 SAME(dp4a_s32_s32, int, __dp4a) SAME(dp4a_u32_u32, unsigned, __dp4a) SAME(sad_u32, unsigned, __usad)
+SAME(sad_s32, int, __sad)
+#define BYTE_PRODUCT(n) (int)(a >> n & 255) * (signed char)(b >> n)
+int __ptx_dp4a_u32_s32(unsigned a, int b, int c) {
+  return c + BYTE_PRODUCT(0) + BYTE_PRODUCT(8) + BYTE_PRODUCT(16) + BYTE_PRODUCT(24);
+}
+int __ptx_dp4a_s32_u32(int a, unsigned b, int c) { return __ptx_dp4a_u32_s32(b, a, c); }
+unsigned __ptx_bfind_s32(int x) { return __ptx_bfind_u32(x < 0 ? ~x : x); }
+unsigned __ptx_bfind_shiftamt_u32(unsigned x) { return x ? __cl_leading_zeros(x) : ~0u; }
+unsigned __ptx_cnot_b32(unsigned x) { return !x; }
+int __ptx_add_sat_s32(int a, int b) { return std::clamp<long>((long)a + b, INT_MIN, INT_MAX); }
+int __ptx_sub_sat_s32(int a, int b) { return std::clamp<long>((long)a - b, INT_MIN, INT_MAX); }
+int __ptx_mul24_lo_s32(int a, int b) { return __mul24(a, b); }
+unsigned __ptx_mul24_lo_u32(unsigned a, unsigned b) { return __umul24(a, b); }
 unsigned __ptx_vabsdiff4_u32_u32_u32_add(unsigned a, unsigned b, unsigned c) { return __vsadu4(a, b) + c; }
 
 #define PRODUCTS(name, T) \
@@ -46,6 +59,15 @@ unsigned __ptx_vabsdiff4_u32_u32_u32_add(unsigned a, unsigned b, unsigned c) { r
   Wide __ptx_mad_wide_##name(T a, T b, Wide c) { return (Wide)a * b + c; }
 PRODUCTS(s32, int) PRODUCTS(u32, unsigned) PRODUCTS(s64, long) PRODUCTS(u64, unsigned long)
 WIDE(s16, short, int) WIDE(u16, unsigned short, unsigned) WIDE(s32, int, long) WIDE(u32, unsigned, unsigned long)
+#define ROUNDINGS(op) \
+  float __ptx_##op##_rz_f32(float a, float b) { return __f##op##_rz(a, b); } \
+  float __ptx_##op##_rm_f32(float a, float b) { return __f##op##_rd(a, b); } \
+  float __ptx_##op##_rp_f32(float a, float b) { return __f##op##_ru(a, b); } \
+  float __ptx_##op##_sat_f32(float a, float b) { return __saturatef(__f##op##_rn(a, b)); }
+ROUNDINGS(add) ROUNDINGS(sub) ROUNDINGS(mul)
+float __ptx_max_NaN_f32(float a, float b) { return a != a || b != b ? NAN : fmaxf(a, b); }
+float __ptx_min_NaN_f32(float a, float b) { return a != a || b != b ? NAN : fminf(a, b); }
+float __ptx_copysign_f32(float sign, float x) { return copysignf(x, sign); }
 float __ptx_rcp_f32(float x) { return 1 / x; }
 double __ptx_rcp_f64(double x) { return 1 / x; }
 float __ptx_rsqrt_f32(float x) { return rsqrtf(x); }
@@ -75,6 +97,11 @@ BYTES(s8, -128, 127) BYTES(u8, 0, 255)
   } \
   unsigned __ptx_cvt_##t##x2_f32(float high, float low) { return JOINED(T, low, high); }
 HALVES(f16, __half) HALVES(bf16, __nv_bfloat16)
+#define EIGHTHS(t, format) unsigned short __ptx_cvt_satfinite_##t##x2_f32(float high, float low) { \
+    return __nv_cvt_float_to_fp8(high, __NV_SATFINITE, format) << 8 \
+           | __nv_cvt_float_to_fp8(low, __NV_SATFINITE, format); \
+  }
+EIGHTHS(e4m3, __NV_E4M3) EIGHTHS(e5m2, __NV_E5M2)
 float __ptx_cvt_rna_tf32_f32(float x) { return nvcuda::wmma::__float_to_tf32(x); }
 
 // `limits` holds a lane to clamp at and a mask of segments. `_predicate` gives the result after the `|`.

@@ -41,3 +41,14 @@ SUMMED(s) SUMMED(u)
   T __viadd##op##_##suffix(T a, T b, T c) { return __cl_##op(a + b, c); }
 DYNAMIC_PROGRAMMING(max, s32, int) DYNAMIC_PROGRAMMING(max, u32, unsigned)
 DYNAMIC_PROGRAMMING(min, s32, int) DYNAMIC_PROGRAMMING(min, u32, unsigned)
+#define PAIRED(op, s) \
+  unsigned __vi##op##3_##s##16x2(unsigned a, unsigned b, unsigned c) { return __v##op##s##2(__v##op##s##2(a, b), c); } \
+  unsigned __viadd##op##_##s##16x2(unsigned a, unsigned b, unsigned c) { return __v##op##s##2(__vadd2(a, b), c); }
+#define RECTIFIED(name) \
+  int name##_s32_relu(int a, int b, int c) { return __cl_max(name##_s32(a, b, c), 0); } \
+  unsigned name##_s16x2_relu(unsigned a, unsigned b, unsigned c) { return __vmaxs2(name##_s16x2(a, b, c), 0); }
+#define VARIANTS(op) \
+  PAIRED(op, s) PAIRED(op, u) RECTIFIED(__vi##op##3) RECTIFIED(__viadd##op) \
+  int __vi##op##_s32_relu(int a, int b) { return __vi##op##3_s32_relu(a, b, b); } \
+  unsigned __vi##op##_s16x2_relu(unsigned a, unsigned b) { return __vi##op##3_s16x2_relu(a, b, b); }
+VARIANTS(max) VARIANTS(min)
