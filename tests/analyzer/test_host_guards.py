@@ -119,3 +119,23 @@ def test_a_fault_for_the_second_type_of_a_dispatch_names_that_type():
     void run(torch::Tensor t) {
       AT_DISPATCH_FLOATING_TYPES(t.scalar_type(), "k", [&] { k<<<1, 64, 256>>>(t.data_ptr<scalar_t>()); });
     }""")
+
+
+@pytest.mark.parametrize(
+    "prototype",
+    [
+        "[[noreturn]] void give_up(const char* why);",
+        'extern "C" __attribute__((noreturn)) void give_up(const char* why, ...);',
+        "void give_up(const char* why) __attribute__((__noreturn__));",
+    ],
+)
+def test_a_function_that_is_declared_never_to_return_ends_its_path(prototype):
+    source = "\n".join(
+        [
+            "__global__ void k() {}",
+            prototype,
+            'void run() { int n = 2048; if (n > 1024) give_up("too wide"); k<<<1, n>>>(); }',
+        ]
+    )
+    check(source)
+    assert alarms(report(source.replace("noreturn", "cold")))

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.operations import Effect
 from cuda_lint_ir.shapes import Leaf
 from cuda_lint_ir.source import Span
 
@@ -316,6 +317,9 @@ def _call_prototype(
     b: Builder, name: str, instance: Instance, this: Operand | None, arguments: Sequence[Operand], span: Span
 ) -> Operand:
     """The signature still tells what the function can change."""
+    if instance.declaration.never_returns:
+        b.effect(Effect.TRAP, span)
+        return Operand(types.VOID, span)
     seen = [Operand(Pointer(this.type), span, places.address_of(b, this))] if this else []
     for argument, type in zip(arguments, instance.parameter_types, strict=False):
         if isinstance(type, Reference) and not (b.is_host and type.to.cv & types.CONST):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 
 from cuda_lint_ir.source import Span
 
@@ -12,6 +13,7 @@ from .stream import Run
 
 CONSTRUCTOR, DESTRUCTOR, CONVERSION = "<constructor>", "<destructor>", "<conversion>"
 GUIDE = "<guide>"  # before a class template's name, names its deduction guides
+_NO_RETURN = frozenset({"noreturn", "__noreturn__", "_Noreturn"})
 
 
 @dataclass(eq=False, repr=False)
@@ -40,6 +42,14 @@ class FunctionDeclaration:
     @property
     def runs_on_device(self) -> bool:
         return not self.specifiers.isdisjoint(("__device__", "__global__"))
+
+    @cached_property
+    def never_returns(self) -> bool:
+        """The attribute may stand anywhere in a prototype, even before its extent."""
+        texts, at = self.extent.stream.texts, self.parameters.start
+        around = (range(at, -1, -1), range(at, len(texts)))
+        words = (takewhile(lambda word: word not in (";", "{", "}"), (texts[each] for each in side)) for side in around)
+        return any(not _NO_RETURN.isdisjoint(side) for side in words)
 
 
 @dataclass(eq=False, repr=False)
