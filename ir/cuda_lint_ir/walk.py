@@ -79,7 +79,8 @@ def assigned(statement: ir.Statement) -> ir.Variable | None:
 
 def reachable(root: ir.Function) -> tuple[list[ir.Function], list[ir.Global]]:
     """The functions and globals that a function can get to, in a fixed order with itself first."""
-    functions, variables = [root], []
+    functions = [root]
+    variables: list[ir.Global] = []
     seen: set[object] = {root}
     for function in functions:
         fresh = [each for each in _mentions(function) if each not in seen]

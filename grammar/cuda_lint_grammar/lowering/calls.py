@@ -273,7 +273,8 @@ def _may_be_overridden(instance: Instance, this: Operand) -> bool:
     declared = (each for record in this.type.record.lineage() for each in record.scope.declarations(name))
     if not any(isinstance(each, FunctionDeclaration) and "virtual" in each.specifiers for each in declared):
         return False
-    return instance.declaration.body is None or len(instance.scope.unit.calls.definitions(name)) > 1
+    # The methods of a class that is local to a function are not listed at all.
+    return instance.declaration.body is None or len(instance.scope.unit.calls.definitions(name)) != 1
 
 
 def invoke(

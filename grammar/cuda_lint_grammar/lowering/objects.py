@@ -88,9 +88,12 @@ def _initialize_array(b: Builder, target: Operand, type: Array, arguments: Seque
     element = types.innermost(type)
     if not arguments:
         if isinstance(element, Class) and element.record.needs_construction:
-            _for_each_element(b, target, lambda each: initialize(b, each, []))
+            for_each_element(b, [target], lambda each: initialize(b, each, []))
     elif isinstance(arguments[0], InitList):
         _initialize_aggregate(b, target, arguments[0])
+    elif isinstance(element, Class) and arguments[0].type.plain == type.plain and element.record.is_copied_by_code:
+        pair = [target, places.pinned(b, arguments[0])]
+        for_each_element(b, pair, lambda each, source: initialize(b, each, [source]))
     elif isinstance(source_type := arguments[0].type, Array):
         if source_type.length != type.length:
             zero(b, target)
@@ -316,7 +319,7 @@ def destroy(b: Builder, target: Operand) -> None:
     if not needs_destruction(type):
         return
     if not isinstance(type, Class):
-        _for_each_element(b, target, lambda each: destroy(b, each))
+        for_each_element(b, [target], lambda each: destroy(b, each))
         return
     destructors = type.record.methods(DESTRUCTOR)
     destructor = overloading.choose(destructors, []) if destructors else None
@@ -329,15 +332,17 @@ def destroy(b: Builder, target: Operand) -> None:
         destroy(b, places.as_base(target, base.type))
 
 
-def _for_each_element(b: Builder, array: Operand, action: Callable[[Operand], None]) -> None:
-    assert array.address
+def for_each_element(b: Builder, arrays: Sequence[Operand], action: Callable[..., None]) -> None:
+    """The action gets one element of each array. They all have the type of the first."""
+    array = arrays[0]
     element, span = types.innermost(array.type), array.span
     size = types.shape_of(element).size or 1
     counter = b.variable(Leaf(Scalar.I32))
     position = ir.Get(Scalar.I32, counter)
     b.emit(ir.Set(counter, folding.integer(0), span))
     with b.into([]) as body:
-        action(Operand(element, span, address=folding.index(array.address, position, size)))
+        starts = (places.address_of(b, each) for each in arrays)
+        action(*(Operand(element, span, address=folding.index(start, position, size)) for start in starts))
     more = folding.apply(Op.LT, position, folding.integer(types.shape_of(array.type).size // size))
     step = ir.Set(counter, folding.apply(Op.ADD, position, folding.integer(1)), span)
     b.emit(ir.Loop(ir.Label(), [], more, body, [step], span))

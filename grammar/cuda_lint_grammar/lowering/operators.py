@@ -219,7 +219,11 @@ def _referred_to(b: Builder, proxy: Operand) -> Operand:
 def assign(b: Builder, target: Operand, source: Operand, is_used: bool = False) -> Operand:
     if isinstance(target.type, Class):
         is_same = source.type.plain == target.type.plain
-        objects.copy(b, target, source if is_same else conversions.converted(b, source, target.type))
+        source = source if is_same else conversions.converted(b, source, target.type)
+        if target.type.record.assigns_by_code:
+            _assign_members(b, places.pinned(b, target), places.pinned(b, source))
+        else:
+            objects.copy(b, target, source)
         return target
     value = conversions.scalar_value(b, source, target.type)
     if is_used and target.address and not target.bits:
@@ -227,6 +231,25 @@ def assign(b: Builder, target: Operand, source: Operand, is_used: bool = False) 
         target = Operand(target.type, target.span, value, target.address)
     places.store(b, target, value)
     return target
+
+
+def _assign_members(b: Builder, target: Operand, source: Operand) -> None:
+    """What the implicit copy assignment does."""
+    assert isinstance(target.type, Class)
+    record = target.type.record
+    for base in record.bases:
+        _assign_part(b, places.as_base(target, base.type), places.as_base(source, base.type))
+    for field in record.layout.ordered:
+        _assign_part(b, places.field(target, field, target.span), places.field(source, field, source.span))
+
+
+def _assign_part(b: Builder, target: Operand, source: Operand) -> None:
+    if isinstance(target.type, types.Array) and isinstance(types.innermost(target.type), Class):
+        objects.for_each_element(b, [target, source], lambda *pair: _assign_part(b, *pair))
+    elif isinstance(target.type, types.Array):
+        objects.copy(b, target, source)
+    elif not (isinstance(target.type, Class) and calls.operator(b, "=", [target, source], target.span)):
+        assign(b, target, source)
 
 
 def step(b: Builder, node: tree.Postfix | tree.Unary, is_used: bool = True) -> Operand:

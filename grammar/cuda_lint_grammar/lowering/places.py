@@ -29,11 +29,12 @@ def load(b: Builder, operand: Operand) -> ir.Expression:
     if operand.variable:
         return ir.Get(scalar, operand.variable)
     assert operand.address
-    value = _constant_at(operand.address, scalar)
-    value = value or ir.Load(scalar, operand.address, operand.span, bool(operand.type.cv & VOLATILE))
+    unit = Scalar.U8 if operand.bits and scalar is Scalar.BOOL else scalar
+    value = _constant_at(operand.address, unit)
+    value = value or ir.Load(unit, operand.address, operand.span, bool(operand.type.cv & VOLATILE))
     if types.is_unknown(operand.type):
         return unknowns.value(types.blame(operand.type), operand.span, [value])
-    return _extract(value, *operand.bits) if operand.bits else value
+    return folding.convert(_extract(value, *operand.bits), scalar) if operand.bits else value
 
 
 def _constant_at(address: ir.Expression, scalar: Scalar) -> ir.Expression | None:

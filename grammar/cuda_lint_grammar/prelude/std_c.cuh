@@ -3,7 +3,7 @@
 // provides std: (fabs|sqrt|cbrt|pow|exp(2|m1)?|log(2|10|1p)?|floor|ceil|round|trunc|fmod|fmin|fmax|a?(sin|cos|tan)h?)f?
 // provides std: atan2 erfc? [lt]gamma hypot fma copysign nearbyint remainder fdim ldexp frexp modf nextafter scalbn
 // provides std: isnan isinf isfinite signbit min max clamp gcd lcm lerp bit_(cast|ceil|floor|width) popcount
-// provides std: count[lr]_zero has_single_bit numbers (min|max)_element
+// provides std: count[lr]_(zero|one) rot[lr] has_single_bit numbers (min|max)_element
 // provides cuda: std ceil_div round_up round_down
 
 namespace std {
@@ -51,6 +51,10 @@ template <class T> constexpr int popcount(T x) { return __cl_popcount((unsigned 
 template <class T> constexpr int bit_width(T x) { return 64 - __cl_leading_zeros((unsigned long)x); }
 template <class T> constexpr int countl_zero(T x) { return 8 * sizeof(T) - bit_width(x); }
 template <class T> constexpr int countr_zero(T x) { return popcount(T(~x & x - 1)); }
+template <class T> constexpr int countr_one(T x) { return countr_zero(T(~x)); }
+template <class T> constexpr int countl_one(T x) { return countl_zero(T(~x)); }
+template <class T> constexpr T rotl(T x, int n) { return x << (n & 8 * sizeof(T) - 1) | x >> (-n & 8 * sizeof(T) - 1); }
+template <class T> constexpr T rotr(T x, int n) { return rotl(x, -n); }
 template <class T> constexpr bool has_single_bit(T x) { return popcount(x) == 1; }
 template <class T> constexpr T bit_ceil(T x) { return x > 1 ? T(1) << bit_width(T(x - 1)) : 1; }
 template <class T> constexpr T bit_floor(T x) { return x ? T(1) << bit_width(x) - 1 : 0; }

@@ -6,7 +6,7 @@ import re
 
 _INTEGER = re.compile(r"(0[xX][0-9a-fA-F]+|0[bB][01]+|\d+)([uUlLzZ]*|u?i64)")
 _FLOAT = re.compile(r"(0[xX][0-9a-fA-F.]+[pP][+-]?\d+|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)([fFlL]?)")
-_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]+|[0-7]{1,3}|.)", re.DOTALL)
+_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]+|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|[0-7]{1,3}|.)", re.DOTALL)
 _SIMPLE_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v", "\n": ""}
 _LONGEST_NUMBER = 400
 
@@ -45,4 +45,6 @@ def _unescape(found: re.Match[str]) -> str:
     code = found[1]
     if code[0] in "01234567" or (code[0] == "x" and len(code) > 1):
         return chr((int(code[1:], 16) if code[0] == "x" else int(code, 8)) & 0xFF)
+    if code[0] in "uU" and len(code) > 1:
+        return chr(int(code[1:], 16))
     return _SIMPLE_ESCAPES.get(code, code)

@@ -170,7 +170,21 @@ class Record:
     @cached_property
     def copies_by_code(self) -> bool:
         """A base or a member has a copy constructor of its own."""
-        return any(each.copies_by_code or each._has_copy_constructor for each in self._member_records())
+        return any(each.is_copied_by_code for each in self._member_records())
+
+    @property
+    def is_copied_by_code(self) -> bool:
+        return self.copies_by_code or self._has_copy_constructor
+
+    @cached_property
+    def assigns_by_code(self) -> bool:
+        """A base or a member has a copy assignment of its own."""
+        return any(each.assigns_by_code or each._has_copy_assignment for each in self._member_records())
+
+    @property
+    def _has_copy_assignment(self) -> bool:
+        found = (each for each in self.scope.declarations("operator=") if isinstance(each, syntax.FunctionDeclaration))
+        return any(each.body and self.declaration.name in each.parameters.texts for each in found)
 
     @property
     def _has_copy_constructor(self) -> bool:
