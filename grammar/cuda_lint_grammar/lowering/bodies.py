@@ -114,8 +114,8 @@ def _declare_captures(b: Builder, closure: Operand) -> None:
         name, is_element, _ = field.name.partition(lambdas.PACK_MARK)
         local = Local(place.type, address=place.address)
         if name == lambdas.THIS:
-            assert isinstance(field.type, Pointer)
-            b.this = places.at(field.type.to, places.load(b, place), closure.span)
+            pointee = field.type.to if isinstance(field.type, Pointer) else None
+            b.this = places.at(pointee, places.load(b, place), closure.span) if pointee else place
         elif is_element:
             earlier = b.scope.names.get(name)
             b.scope.names[name] = Pack((*(earlier.items if isinstance(earlier, Pack) else ()), local))

@@ -84,7 +84,9 @@ def _captures(b: Builder, node: tree.Lambda) -> dict[str, tuple[types.Type, Oper
         for name in _mentioned(node.body):
             if name not in found:
                 _capture(b, name, default == "&", node, found)
-    if b.this and (default or THIS in node.captures.texts):
+    if b.this and any(item.texts == ["*", THIS] for item in node.captures.items()):
+        found[THIS] = b.this.type.plain, b.this
+    elif b.this and (default or THIS in node.captures.texts):
         found[THIS] = Pointer(b.this.type), Operand(Pointer(b.this.type), node.span, places.address_of(b, b.this))
     return found
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
@@ -120,16 +121,18 @@ def _initialize_class(b: Builder, target: Operand, type: Class, arguments: Seque
         return
     constructor = None
     if record.constructors and not (only and is_same and only.is_temporary):
-        constructor = overloading.choose(record.constructors, arguments, allow_user=not is_same)
+        is_conversion = only is not None and not (is_direct or listed or is_same)
+        constructor = overloading.converting_constructor(only, type) if only and is_conversion else None
+        constructor = constructor or overloading.choose(record.constructors, arguments, allow_user=not is_same)
     if constructor and only and is_same and not _beats_implicit_copy(constructor, only, type):
         constructor = None
     if constructor:
+        calls.invoke(b, constructor, Operand(type.plain, span, address=target.address), arguments, span)
         if constructor.overload.record is not record:  # it is inherited, and knows nothing of the other members
             _initialize_members(b, target, record, but=constructor.overload.record)
-        calls.invoke(b, constructor, Operand(type.plain, span, address=target.address), arguments, span)
     elif only and is_same:
         b.forget_temporary(only)
-        _copy_members(b, target, places.as_base(only, type))
+        _copy_members(b, target, replace(places.as_base(only, type), is_expiring=only.is_expiring))
     elif only and (conversion := overloading.conversion_function(only, type, is_direct)):
         copy(b, target, calls.invoke(b, conversion, only, [], span))
     elif arguments and record.constructors and (b.is_host or record.has_unknown_base):
@@ -166,11 +169,20 @@ def _copy_members(b: Builder, target: Operand, source: Operand) -> None:
     if source.is_temporary or not record.copies_by_code:
         copy(b, target, source)
         return
-    source = places.pinned(b, source)
-    for base in record.bases:
-        initialize(b, places.as_base(target, base.type), [places.as_base(source, base.type)])
+    for part, original in paired_members(b, target, source):
+        initialize(b, part, [original])
+
+
+def paired_members(b: Builder, target: Operand, source: Operand) -> Iterator[tuple[Operand, Operand]]:
+    """The bases and fields of two objects of one class. Those of an rvalue can be moved from."""
+    assert isinstance(target.type, Class)
+    record, is_movable = target.type.record, not source.is_lvalue
+    owners = places.pinned(b, target), places.pinned(b, source)
+    pairs = [[places.as_base(each, base.type) for each in owners] for base in record.bases]
     for field in record.layout.ordered:
-        initialize_field(b, target, field, [places.field(source, field, source.span)])
+        pairs.append([places.field(each, field, each.span, follow=False) for each in owners])
+    for part, original in pairs:
+        yield part, replace(original, is_temporary=False, is_expiring=is_movable)
 
 
 def _initialize_list(b: Builder, target: Operand, element: Type, listed: InitList) -> None:

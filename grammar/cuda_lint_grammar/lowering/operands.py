@@ -10,7 +10,7 @@ from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Span
 
 from ..semantics.entities import Overloads
-from ..semantics.types import VOID, Reference, Type, dereferenced
+from ..semantics.types import INT, VOID, Reference, Type, dereferenced
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -25,6 +25,11 @@ class Operand:
     bits: tuple[int, int] | None = None  # of a bit field
     is_temporary: bool = False
     is_expiring: bool = False  # reached through an rvalue reference, as from std::move
+
+    @property
+    def counting_type(self) -> Type:
+        """A narrow bit field counts as an int, whatever it is declared as."""
+        return INT if self.bits and self.bits[1] < 32 else self.type
 
     @property
     def is_lvalue(self) -> bool:

@@ -131,7 +131,8 @@ def combine(b: Builder, symbol: str, left: Operand, right: Operand, span: Span) 
 
 def _on_numbers(b: Builder, symbol: str, left: Operand, right: Operand, span: Span) -> Operand:
     op = _OPS[symbol]
-    common = types.promoted(left.type) if symbol in ("<<", ">>") else types.common_arithmetic(left.type, right.type)
+    one, other = left.counting_type, right.counting_type
+    common = types.promoted(one) if symbol in ("<<", ">>") else types.common_arithmetic(one, other)
     if common.scalar.is_float and symbol in _BITWISE:
         raise Unsupported(f"the operator {symbol} on a floating-point number", span)
     first, second = conversions.scalar_value(b, left, common), conversions.scalar_value(b, right, common)
@@ -221,7 +222,8 @@ def assign(b: Builder, target: Operand, source: Operand, is_used: bool = False) 
         is_same = source.type.plain == target.type.plain
         source = source if is_same else conversions.converted(b, source, target.type)
         if target.type.record.assigns_by_code:
-            _assign_members(b, places.pinned(b, target), places.pinned(b, source))
+            for part, original in objects.paired_members(b, target, source):
+                _assign_part(b, part, original)
         else:
             objects.copy(b, target, source)
         return target
@@ -231,16 +233,6 @@ def assign(b: Builder, target: Operand, source: Operand, is_used: bool = False) 
         target = Operand(target.type, target.span, value, target.address)
     places.store(b, target, value)
     return target
-
-
-def _assign_members(b: Builder, target: Operand, source: Operand) -> None:
-    """What the implicit copy assignment does."""
-    assert isinstance(target.type, Class)
-    record = target.type.record
-    for base in record.bases:
-        _assign_part(b, places.as_base(target, base.type), places.as_base(source, base.type))
-    for field in record.layout.ordered:
-        _assign_part(b, places.field(target, field, target.span), places.field(source, field, source.span))
 
 
 def _assign_part(b: Builder, target: Operand, source: Operand) -> None:
@@ -307,7 +299,7 @@ def unary_on(b: Builder, symbol: str, operand: Operand, span: Span) -> Operand:
     operand = conversions.arithmetic(b, operand)
     if symbol == "*":
         return expressions.dereference(b, operand, span)
-    type = types.promoted(operand.type)
+    type = types.promoted(operand.counting_type)
     if isinstance(operand.type, (Pointer, Array)) and symbol == "+":
         return Operand(types.decayed(operand.type), span, places.load(b, operand))
     if isinstance(operand.type, (Pointer, Array)) or (symbol == "~" and type.scalar.is_float):

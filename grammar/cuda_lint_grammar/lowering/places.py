@@ -34,7 +34,10 @@ def load(b: Builder, operand: Operand) -> ir.Expression:
     value = value or ir.Load(unit, operand.address, operand.span, bool(operand.type.cv & VOLATILE))
     if types.is_unknown(operand.type):
         return unknowns.value(types.blame(operand.type), operand.span, [value])
-    return folding.convert(_extract(value, *operand.bits), scalar) if operand.bits else value
+    if not operand.bits:
+        return value
+    is_signed = operand.type.info.is_signed if isinstance(operand.type, types.Enumeration) else scalar.is_signed
+    return folding.convert(_extract(value, *operand.bits, is_signed), scalar)
 
 
 def _constant_at(address: ir.Expression, scalar: Scalar) -> ir.Expression | None:
@@ -46,10 +49,10 @@ def _constant_at(address: ir.Expression, scalar: Scalar) -> ir.Expression | None
     return None
 
 
-def _extract(unit: ir.Expression, lowest: int, width: int) -> ir.Expression:
-    wide = Scalar.I64 if unit.type.is_signed else Scalar.U64
+def _extract(unit: ir.Expression, lowest: int, width: int, is_signed: bool) -> ir.Expression:
+    wide = Scalar.I64 if is_signed else Scalar.U64
     top = folding.apply(Op.SHL, folding.convert(unit, wide), folding.integer(64 - lowest - width, wide))
-    return folding.convert(folding.apply(Op.SHR, top, folding.integer(64 - width, wide)), unit.type)
+    return folding.apply(Op.SHR, top, folding.integer(64 - width, wide))
 
 
 def store(b: Builder, target: Operand, value: ir.Expression) -> None:

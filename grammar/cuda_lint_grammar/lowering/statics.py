@@ -32,7 +32,7 @@ def local_variable(b: Builder, type: Type, declared: tree.Declared, specifiers: 
         return None
     found = variable(b.scope.child(), type, declared, specifiers if b.is_host else specifiers | {"__device__"})
     is_lost = isinstance(found, types.UnknownType) or (isinstance(found, Static) and found.storage.initial is None)
-    return None if is_fixed and declared.arguments and is_lost else found
+    return None if is_fixed and (declared.arguments or "constexpr" in specifiers) and is_lost else found
 
 
 def variable(scope: Scope, type: Type, declared: tree.Declared, specifiers: frozenset[str]) -> Entity:
@@ -44,12 +44,15 @@ def variable(scope: Scope, type: Type, declared: tree.Declared, specifiers: froz
     if isinstance(type, Reference):
         raise Unsupported(f"the global reference '{name}'", span)
     type = type.qualified(CONST) if "constexpr" in specifiers else type
-    is_const = bool(types.innermost(type).cv & CONST) and declared.arguments is not None
+    element = types.innermost(type)
+    is_constructed = "constexpr" in specifiers and isinstance(element, types.Class)
+    has_initializer = declared.arguments is not None or is_constructed
+    is_const = bool(element.cv & CONST) and has_initializer
     settled, is_initializing = type, False
 
     def initialize() -> dict[int, ir.Literal] | None:
         nonlocal is_initializing
-        if declared.arguments is None or is_initializing:
+        if not has_initializer or is_initializing:
             return None
         is_initializing = True
         try:

@@ -29,6 +29,7 @@ class Layout(NamedTuple):
     ordered: list[Field]  # as declared; an anonymous union is one field with no name
     fields: dict[str, Field]  # the members of anonymous unions too
     base_offsets: dict[Record, int]
+    used: int  # the bytes before the padding at its end
 
 
 def round_up(value: int, unit: int) -> int:
@@ -53,6 +54,7 @@ def lay_out(record: Record) -> Layout:
         if not is_empty:
             members.append(Member("", base_offsets[base], shape))
             size, align = base_offsets[base] + shape.size, max(align, shape.align)
+            size -= 0 if _is_plain_data(base) else shape.size - base.layout.used
             bit = 8 * size
     for name, type, declared, least_align, width in _fields(record):
         field_shape = shape_of(type)
@@ -77,9 +79,14 @@ def lay_out(record: Record) -> Layout:
         if not each.name and isinstance(each.type, Class):
             for inner in each.type.record.layout.fields.values():
                 fields[inner.name] = inner._replace(owner=record, offset=each.offset + inner.offset)
-    return Layout(
-        RecordShape(record.name, tuple(members), round_up(max(size, 1), align), align), ordered, fields, base_offsets
-    )
+    whole = RecordShape(record.name, tuple(members), round_up(max(size, 1), align), align)
+    return Layout(whole, ordered, fields, base_offsets, size)
+
+
+def _is_plain_data(record: Record) -> bool:
+    """Otherwise a derived class puts its own members in the padding at its end."""
+    has_defaults = any(each.initializer for each in record.layout.ordered)
+    return not (record.constructors or record.bases or has_defaults or _has_own_vtable(record))
 
 
 def _fields(record: Record) -> Iterator[tuple[str, Type, tree.Declared | None, int, int | None]]:

@@ -29,6 +29,8 @@ def choose(
         return known
     best = None
     for overload in overloads.candidates:
+        if overloads.arguments == () and not overload.template_parameters:
+            continue  # `f<>` names only templates
         if ranked := rank(overload, overloads.arguments or (), arguments, this, allow_user):
             best = ranked if best is None or ranked[0] < best[0] else best
     if best and not any(isinstance(each, (InitList, FunctionSet)) for each in arguments):

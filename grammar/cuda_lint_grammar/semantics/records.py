@@ -108,7 +108,11 @@ class Record:
             return self.layout.fields[name]
         if name in (syntax.CONSTRUCTOR, syntax.DESTRUCTOR, "operator="):
             return None
-        return next((found for base in self.bases if (found := base.scope.find_here(name)) is not None), None)
+        found = [each for base in self.bases if (each := base.scope.find_here(name)) is not None]
+        sets = [each for each in found if isinstance(each, Overloads)]
+        if len(sets) == len(found) > 1:  # valid code has a `using` for each of them
+            return Overloads(name, tuple(dict.fromkeys(each for overloads in sets for each in overloads.candidates)))
+        return found[0] if found else None
 
     @cached_property
     def _words_of_anonymous_members(self) -> set[str]:
@@ -169,7 +173,7 @@ class Record:
 
     @cached_property
     def copies_by_code(self) -> bool:
-        """A base or a member has a copy constructor of its own."""
+        """A base or a member has a copy or move constructor of its own."""
         return any(each.is_copied_by_code for each in self._member_records())
 
     @property
@@ -191,7 +195,8 @@ class Record:
         written = (
             each.declaration.parameters.texts for each in (self.constructors.candidates if self.constructors else ())
         )
-        return any(texts[:3] == ["const", self.declaration.name, "&"] and len(texts) <= 4 for texts in written)
+        starts = ([self.declaration.name, "&"], [self.declaration.name, "&&"])
+        return any([word for word in texts if word != "const"][:2] in starts and len(texts) <= 4 for texts in written)
 
     @cached_property
     def needs_destruction(self) -> bool:
