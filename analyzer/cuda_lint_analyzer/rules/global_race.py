@@ -91,8 +91,9 @@ RULE = Rule(
         finish gathers the results of the others, each must fence its result before it counts itself as finished.
 
         Pointer parameters are taken not to alias. Writes of the same value are no race. A write whose address depends
-        on a size that the code does not fix is judged only where the grid covers that size. One that goes through an
-        index array is judged against an atomic, and is a hint where it updates the element, as in a histogram.
+        on a size that the code does not fix is judged where the grid covers that size, where the kernel asserts the
+        size's range, or where the address leaves out an axis of the grid. One that goes through an index array is
+        judged against an atomic, and is a hint where it updates the element, as in a histogram.
     """,
     bad="""
         __global__ void total(const float* in, float* out) {

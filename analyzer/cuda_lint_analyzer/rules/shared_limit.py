@@ -56,7 +56,8 @@ RULE = Rule(
         more dynamic shared memory, up to a maximum that depends on the device. The opt-in then becomes the limit, even
         where it is lower than the default.
 
-        With no target given, an opt-in is an error only if every device from sm_75 on refuses it.
+        With no target given, an opt-in is an error only if every device from sm_75 on refuses it. One that
+        is only tried, with another launch for when it fails, is no fault.
     """,
     bad="""
         __global__ void stage(float* data) {

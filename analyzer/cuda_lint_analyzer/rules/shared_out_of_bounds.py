@@ -52,7 +52,8 @@ RULE = Rule(
         the next and corrupts it in silence. Common causes are a block that is larger than the array, and a launch that
         gives a number of elements where it should give bytes.
 
-        Where the index, or a condition on it, is data that the kernel loads, the finding is only info.
+        Where the index, or a condition on it, is data that the kernel loads, the finding is only info. A size that
+        the kernel bounds, as with `assert(n <= 1024)`, is tried at that bound.
     """,
     bad="""
         __global__ void reverse(float* data) {
