@@ -139,3 +139,22 @@ def test_a_function_that_is_declared_never_to_return_ends_its_path(prototype):
     )
     check(source)
     assert alarms(report(source.replace("noreturn", "cold")))
+
+
+UNPACKED = """
+struct Tensor {{ long extent[4]; }};
+[[noreturn]] void give_up();
+#define EXTENTS(t) long rows = (t) ? (t)->extent[0] : 0; long planes = (t) ? (t)->extent[1] : 0;
+#define LOCALS EXTENTS(out)
+__global__ void k() {{}}
+void run(Tensor* out) {{
+  LOCALS
+  if ({bounded} > 8) give_up();
+  k<<<dim3(1, rows), 32>>>();
+}}"""
+
+
+@pytest.mark.parametrize(("bounded", "hints"), [("planes", [("rows is 70000",)]), ("rows", [])])
+def test_a_bound_on_one_member_says_nothing_of_its_neighbour(bounded, hints):
+    findings = report(UNPACKED.format(bounded=bounded)).findings
+    assert [each.assumptions for each in findings if each.rule == "grid-limit"] == hints

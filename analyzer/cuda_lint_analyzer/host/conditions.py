@@ -39,7 +39,7 @@ class HostConditions(HostMemory):
             scalar = condition.operands[0].type
             if scalar is Scalar.PTR or (scalar is not Scalar.BOOL and holds == (condition.op is Op.NE)):
                 return 0
-        return self.evaluate(condition)[1]
+        return self.evaluate(condition)[1] & ~self.unknowns.pointers
 
     def _within_bounds(self, condition: ir.Expression, holds: bool) -> Iterator[tuple[int, int]]:
         """For each unknown that is on the wrong side of a constant, the nearest power of two on the right one."""

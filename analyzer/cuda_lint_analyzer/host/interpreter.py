@@ -237,7 +237,7 @@ class HostRun(HostConditions):
             if is_long and self._is_alive:
                 self._run(node.head)
                 if not self._is_alive or self.evaluate(node.condition)[0]:
-                    doubt |= self.unknowns.bit(f"the loop at line {node.span.line}")
+                    doubt |= self.unknowns.loop(node.span)
                 break
         self._resume(self._exits.pop(node.label, ()))
         if doubt and self._is_alive:
@@ -247,7 +247,7 @@ class HostRun(HostConditions):
         """The stand-ins skip the loop, as one over the command line's arguments. What it may change is in doubt."""
         self._exits.setdefault(node.label, []).append(self.state.copy())
         self.deciders |= unknowns
-        self.state.against |= unknowns | self.unknowns.bit(f"the loop at line {node.span.line}")
+        self.state.against |= unknowns | self.unknowns.loop(node.span)
         self._run(node.body)
 
     def _quiet_trips(self, node: ir.Loop) -> int:
@@ -408,6 +408,7 @@ class HostRun(HostConditions):
             self.unknowns.names,
             self._hedge(),
             self.state.suggested,
+            self.unknowns.pointers | self.unknowns.loops,
         )
         key = (
             function,

@@ -42,6 +42,8 @@ class Unknowns:
 
     def __init__(self) -> None:
         self.names = {DEVICE: "the device"}
+        self.pointers = 0  # a mask; what is read through one rests on it, but a bound on that is no bound on it
+        self.loops = 0  # a mask of those that stand for the trips that were left out
         self._bits: dict[str, int] = {}
 
     def bit(self, name: str) -> int:
@@ -49,6 +51,11 @@ class Unknowns:
             self._bits[name] = 1 << len(self.names)
             self.names[self._bits[name]] = name.partition(_HIDDEN)[0]
         return self._bits[name]
+
+    def loop(self, span: Span) -> int:
+        bit = self.bit(f"the loop at line {span.line}")
+        self.loops |= bit
+        return bit
 
     def christen(self, unknowns: int, variable: str) -> None:
         """A value inside a macro has no text of its own, so it takes the name of the variable that gets it."""
@@ -72,14 +79,13 @@ class HostMemory:
         self._addresses: dict[object, Value] = {}
         self._globals: list[ir.Global] = []
 
-    def stand_in(self, scalar: Scalar, unknowns: int, name: str = "") -> Value:
-        if scalar is Scalar.PTR:
-            return self.address(name or f"memory {unknowns}")[0], unknowns
-        number = 1 if scalar.size == 1 or scalar.is_float else self.sizes.get(unknowns, self.size)
-        return meaning(Op.CONVERT, Scalar.I64, scalar)(constant(Scalar.I64, number)), unknowns
-
     def unknown(self, scalar: Scalar, name: str) -> Value:
-        return self.stand_in(scalar, self.unknowns.bit(name), name)
+        bit = self.unknowns.bit(name)
+        if scalar is Scalar.PTR:
+            self.unknowns.pointers |= bit
+            return self.address(name or f"memory {bit}")[0], bit
+        number = 1 if scalar.size == 1 or scalar.is_float else self.sizes.get(bit, self.size)
+        return meaning(Op.CONVERT, Scalar.I64, scalar)(constant(Scalar.I64, number)), bit
 
     def address(self, target: object) -> Value:
         found = self._addresses.get(target)
@@ -134,7 +140,8 @@ class HostMemory:
         name = (
             name if isinstance(name, str) else name_of(name)
         ) or f"a value at {offset} in {getattr(target, 'name', target)}"
-        return self.unknown(scalar, name)
+        # A macro that is used by another makes several loads with one text.
+        return self.unknown(scalar, f"{name} {offset}" if _HIDDEN in name else name)
 
     def store(self, pointer: Value, values: dict[int, Value]) -> None:
         number, offset = self.locate(pointer)

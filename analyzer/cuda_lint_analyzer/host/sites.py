@@ -58,6 +58,7 @@ class LaunchSite(NamedTuple):
     names: Mapping[int, str] = {}  # of the unknowns, by bit
     hedge: str = ""  # what has to be assumed for these sizes to get here
     suggested: Mapping[int, int] = {}  # by bit, stand-ins that the host's bounds would let through
+    sizeless: int = 0  # the unknowns that are pointers, or stand for loops
 
     @property
     def unknowns(self) -> int:
@@ -103,7 +104,9 @@ class LaunchSite(NamedTuple):
         return whole
 
     def named(self, unknowns: int) -> list[str]:
-        return [name for bit, name in self.names.items() if bit & unknowns]
+        """The sizes among them, if there are any."""
+        shown = unknowns & ~self.sizeless or unknowns
+        return [name for bit, name in self.names.items() if bit & shown]
 
 
 def without_probes(launches: list[LaunchSite], opt_ins: list[OptIn]) -> tuple[list[LaunchSite], list[OptIn]]:
