@@ -101,7 +101,7 @@ def _batches(paths: Sequence[str], size: int) -> Iterator[list[str]]:
 
 def _serve(connection: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends us
-    prepare()
+    prepare(is_batch=True)
     from ._worker import Worker
 
     try:
