@@ -1,4 +1,4 @@
-"""Times a whole project beside one nvcc build, and then again with the cache.
+"""Times a whole project beside nvcc builds of one small file, and then again with the cache.
 
 python benchmarks/project.py path/to/cuda-samples
 """
@@ -9,6 +9,7 @@ import argparse
 import sys
 import tempfile
 from pathlib import Path
+from statistics import mean
 
 import timing
 
@@ -22,8 +23,8 @@ LEAST_SPEED_UP = 10
 def show(project: Path) -> bool:
     """Prints the figures, and tells whether they meet the goals."""
     jobs = f"--jobs={JOBS}"
-    # A shared machine's speed drifts, so each check is held against the build just before it.
-    rounds = [(timing.build_seconds(), timing.check(project, jobs, "--no-cache")) for _ in range(ROUNDS)]
+    # A shared machine's speed drifts, so each check is held against builds that take about as long, just before it.
+    rounds = [(mean(timing.builds(MOST_BUILDS)), timing.check(project, jobs, "--no-cache")) for _ in range(ROUNDS)]
     rounds.sort(key=lambda each: each[1].seconds / each[0])
     ratios = [check.seconds / build for build, check in rounds]
     build, plain = rounds[ROUNDS // 2]

@@ -47,7 +47,11 @@ def check(project: Path, *flags: str, environment: Mapping[str, str] = {}) -> Ti
     return timed(command, project, environment)
 
 
-def build_seconds() -> float:
+def builds(count: int) -> list[float]:
     """One small file of ours. Nearly all of that time goes to the toolkit's own headers."""
     command = ["nvcc", "-arch=sm_90", "-std=c++17", "-c", SMALL_FILE.name, "-o", os.devnull]
-    return min(timed(command, SMALL_FILE.parent).seconds for _ in range(3))
+    return [timed(command, SMALL_FILE.parent).seconds for _ in range(count)]
+
+
+def build_seconds() -> float:
+    return min(builds(3))
