@@ -19,7 +19,7 @@ from cuda_lint_grammar.written import written_kernels
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
 from cuda_lint_ir.devices import DEFAULT_DEVICE, DEVICES, Device
-from cuda_lint_ir.findings import Finding, Severity, Status
+from cuda_lint_ir.findings import Finding, Status
 from cuda_lint_ir.launch import StatedLaunch
 from cuda_lint_ir.source import Span
 
@@ -112,8 +112,8 @@ class FileAnalysis(FileSubjects):
         findings = check.findings + ([] if most_families else self._limit_findings(unit, definition, sites, stated))
         suspicions = check.suspicions
         for assumption in _assumptions(unit, definition):
-            findings = [_assuming(each, assumption) for each in findings]
-            suspicions = [replace(each, finding=_assuming(each.finding, assumption)) for each in suspicions]
+            findings = [each.assuming(assumption) for each in findings]
+            suspicions = [replace(each, finding=each.finding.assuming(assumption)) for each in suspicions]
         shared = walk.static_shared_bytes(walk.reachable(check.kernel)[1]) if check.kernel else 0
         report = KernelReport(
             subject.name,
@@ -229,11 +229,6 @@ def _assumptions(unit: Unit, definition: ir.KernelDefinition) -> Iterator[str]:
         yield f"the branch on line {Span(definition.span.source, list(unit.forced)[-1].start, 0).line} is compiled"
     if unit.targets.is_default and unit.device is not DEFAULT_DEVICE:
         yield f"the target is {unit.device.name}"
-
-
-def _assuming(finding: Finding, assumption: str) -> Finding:
-    severity = Severity.WARNING if finding.severity is Severity.ERROR else finding.severity
-    return replace(finding, severity=severity, assumptions=tuple(dict.fromkeys((*finding.assumptions, assumption))))
 
 
 def _unchecked(subject: Subject, status: Status, reason: str) -> KernelAnalysis:

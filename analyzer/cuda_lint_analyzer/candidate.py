@@ -24,6 +24,7 @@ class Candidate(NamedTuple):
     is_blind: bool = False  # not even the block comes from the project or the user
     is_invented: bool = False  # the host code that makes it was instantiated with made-up sizes
     refused: int = 0  # the bits of the guesses that the host's own checks would not let through
+    vetted: int = 0  # those that a check out of sight might not
     fill: Fill = Fill()
     fills: Mapping[str, Fill] = {}
     forced: Mapping[ir.If | ir.Loop, bool] = {}  # conditions that are overruled
@@ -51,6 +52,8 @@ class Candidate(NamedTuple):
         if self.is_blind or self.is_invented or self.refused or BLOCK in self.guessed:
             return set()
         in_grid = self.guessed.get(GRID, 0)
+        if in_grid & self.vetted:
+            return set()
         sizes = {name: size for name, size in self.arguments.items() if self.guessed.get(name, 0) & in_grid}
         names = {name for name, size in sizes.items() if self._covers(size)}
         # As in `<<<(rows * columns + 255) / 256, 256>>>`.

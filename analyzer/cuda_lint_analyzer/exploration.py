@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 from cuda_lint_ir import nodes as ir
@@ -122,17 +123,17 @@ class Exploration:
         elif any(seen.control_taint & trial.loaded_sizes for seen in trial.blocks):
             ragged = trial.candidate._replace(size=families.RAGGED_SIZES[0], blocks=[trial.blocks[0].block])
             self._try_ragged([ragged], trial.candidate)
-        self._try_certain(last_block.finishes(trial))
-        self._try_certain(() if trial.block_taint else preconditions.accepted(trial))
+        self._try_certain(last_block.finishes(trial), partial(last_block.is_in_order, trial))
+        self._try_certain(() if trial.block_taint else preconditions.accepted(trial, chosen))
 
-    def _try_certain(self, candidates: Iterable[Candidate]) -> None:
+    def _try_certain(self, candidates: Iterable[Candidate], is_real: Callable[[Trial], bool] = lambda _: True) -> None:
         """The kernel is written for these states, so a fault in one of them needs no vote."""
         for candidate in candidates:
             if self._steps > KERNEL_STEPS // 8:
                 break
             outcome = self._run(candidate)
             # A wait may be for one of the blocks that were left out.
-            if outcome.is_valid and not any(seen.spins for seen in outcome.trial.blocks):
+            if outcome.is_valid and is_real(outcome.trial) and not any(seen.spins for seen in outcome.trial.blocks):
                 self._keep(outcome, [each for each in outcome.suspicions if not each.is_guessed])
 
     def _try(self, candidates: Iterator[Candidate]) -> list[Outcome]:

@@ -168,6 +168,7 @@ def _candidate(site: LaunchSite) -> Candidate:
         False,
         site.is_guessed,
         site.refused,
+        site.vetted,
         fills=fills,
     )
 

@@ -32,6 +32,12 @@ def finishes(trial: Trial) -> Iterator[Candidate]:
             yield ending._replace(arguments={**candidate.arguments, counter.name: done})
 
 
+def is_in_order(usual: Trial, ending: Trial) -> bool:
+    """Where some blocks do not count themselves, the first of the two may take itself for the last, too early."""
+    before, now = ({each.site for _, each in trial.blocks[0].global_accesses} for trial in (usual, ending))
+    return now <= before
+
+
 def _counters(trial: Trial) -> Iterator[tuple[Buffer, Access]]:
     """Those that one thread of each block counts up from zero by one, and that a condition then tests."""
     for first in trial.blocks[:1]:

@@ -13,6 +13,7 @@ from cuda_lint_ir import walk
 from cuda_lint_ir.operations import COMPARISONS, MIRRORED, Effect, Op
 
 from .candidate import Candidate
+from .families import Family
 from .lanes.machine import Trial
 from .lanes.records import Access, Mode
 from .structure import variable_in
@@ -31,7 +32,7 @@ def pinned(candidate: Candidate) -> Candidate:
     return candidate
 
 
-def accepted(trial: Trial) -> Iterator[Candidate]:
+def accepted(trial: Trial, family: Family) -> Iterator[Candidate]:
     """After `assert(n >= 0 && n <= 512)`: n at 512, and at the values in that range that make two accesses meet."""
     candidate = trial.candidate
     floors, ceilings = defaultdict(list), defaultdict(list)
@@ -45,7 +46,16 @@ def accepted(trial: Trial) -> Iterator[Candidate]:
         allowed = range(max(floors[name], default=most), most)
         meetings = dict.fromkeys(each for each in _meetings(trial, name) if each in allowed)
         for value in (most, *islice(meetings, _MOST_MEETINGS)):
-            yield candidate.with_argument(name, value)._replace(accepted=frozenset([name]))
+            if candidate.launched_at is None or _is_passed_on(family, candidate.kernel, name, value):
+                yield candidate.with_argument(name, value)._replace(accepted=frozenset([name]))
+
+
+def _is_passed_on(family: Family, kernel: ir.Function, name: str, value: int) -> bool:
+    """The host, given that value, hands it to this launch. It may clamp it instead, or choose another kernel."""
+    return 0 <= value < 1 << 31 and any(
+        each.kernel is kernel and each.arguments[name] == value and not each.refused & each.guessed.get(name, 0)
+        for each in family.members([value])
+    )
 
 
 def _comparisons(candidate: Candidate) -> Iterator[tuple[str, Op, int | float]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -57,3 +57,7 @@ class Finding:
     help: str = ""
     witness: Witness | None = None
     launched_at: Location | None = None
+
+    def assuming(self, assumption: str) -> Finding:
+        severity = Severity.WARNING if self.severity is Severity.ERROR else self.severity
+        return replace(self, severity=severity, assumptions=tuple(dict.fromkeys((*self.assumptions, assumption))))

@@ -173,6 +173,7 @@ class Effect(_Name):
     HOST_CLEAR = auto()  # (pointer): the buffer is set to zeros
     HOST_OVERWRITE = auto()  # (pointer): what it points into is no longer known
     HOST_OPT_IN = auto()  # (kernel, bytes of dynamic shared memory); gives the runtime's status
+    HOST_LAST_STATUS = auto()  # gives that of the latest opt-in, if nothing was launched since
     HOST_DEVICE_LIMIT = auto()  # (index into `devices.QUERIES`)
 
 
@@ -205,6 +206,7 @@ EFFECTS: dict[Effect, tuple[tuple[Scalar | None, ...], Scalar | None]] = {
     Effect.HOST_CLEAR: ((_PTR,), None),
     Effect.HOST_OVERWRITE: ((_PTR,), None),
     Effect.HOST_OPT_IN: ((_PTR, Scalar.I64), Scalar.I32),
+    Effect.HOST_LAST_STATUS: ((), Scalar.I32),
     Effect.HOST_DEVICE_LIMIT: ((_U32,), Scalar.I64),
 }
 """The types of each effect's arguments and result. SHUFFLE's value is of any type, and so is its result."""

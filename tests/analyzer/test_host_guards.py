@@ -77,6 +77,7 @@ void run() {{
 }}"""
 DIRECT = "cudaFuncSetAttribute(k, cudaFuncAttributeMaxDynamicSharedMemorySize, 65536)"
 LARGE = "k<<<1, 32, 65536>>>();"
+HUGE = "k<<<1, 32, 1 << 20>>>();"
 
 
 @pytest.mark.parametrize(
@@ -88,6 +89,14 @@ LARGE = "k<<<1, 32, 65536>>>();"
         (f"static int status = {DIRECT};", LARGE),
         ("", "int bytes = 1 << 20; if (allow(k, bytes) != cudaSuccess) bytes = 1024; k<<<1, 32, bytes>>>();"),
         ("", "if (allow(k, 1 << 20) == cudaSuccess) k<<<1, 32, 1 << 20>>>(); else other<<<1, 32>>>();"),
+        ("", f"allow(k, 1 << 20); if (!cudaGetLastError()) {HUGE} else other<<<1, 32>>>();"),
+        ("bool fits; void probe() { fits = !allow(k, 1 << 20); }", f"if (fits) {HUGE} else other<<<1, 32>>>();"),
+        ("int bytes = 64; void probe() { if (!allow(k, 1 << 20)) bytes = 1 << 20; }", "k<<<1, 32, bytes>>>();"),
+        (f"bool try_it() {{ if (allow(k, 1 << 20)) return false; {HUGE} return true; }}", ""),
+        (
+            "int most() { for (int kb = 1024; kb > 48; kb /= 2) if (!allow(k, kb << 10)) return kb << 10; return 64; }",
+            "static int bytes = most(); k<<<1, 32, bytes>>>();",
+        ),
     ],
 )
 def test_an_opt_in_that_is_made_once_or_only_tried(outside, inside):
@@ -100,13 +109,41 @@ def test_an_opt_in_that_is_made_once_or_only_tried(outside, inside):
         LARGE,
         f"// {DIRECT};\n{LARGE}",
         "if (allow(k, 1 << 20) != cudaSuccess) exit(1); k<<<1, 32, 1 << 20>>>();",
-        "if (allow(k, 1 << 20) != cudaSuccess) return; k<<<1, 32, 1 << 20>>>();",
+        f"allow(k, 1 << 20); if (cudaGetLastError()) exit(1); {HUGE}",
+        f"allow(k, 1 << 20); {HUGE} if (cudaGetLastError()) other<<<1, 32>>>();",
         'if (allow(k, 1 << 20) != cudaSuccess) puts("failed"); k<<<1, 32, 1 << 20>>>();',
     ],
 )
 def test_an_opt_in_that_is_missing_or_fails_with_no_way_around(inside):
     found = alarms(report(OPT_IN.format(outside="", inside=inside)))
     assert [(each.severity, each.rule) for each in found] == [("error", "shared-limit")]
+
+
+@pytest.mark.parametrize("otherwise", ["return;", "{ library_call(); return; }"])
+def test_an_opt_in_whose_failure_skips_the_launch_is_a_warning(otherwise):
+    [finding] = alarms(report(OPT_IN.format(outside="", inside=f"if (allow(k, 1 << 20)) {otherwise} {HUGE}")))
+    assert (finding.severity, finding.rule) == ("warning", "shared-limit")
+    assert finding.assumptions == ("the work is not done another way when this fails",)
+
+
+def test_an_opt_in_that_is_tried_for_the_sake_of_a_lesser_target():
+    source = OPT_IN.format(outside="", inside="if (!allow(k, 98304)) k<<<1, 32, 98304>>>(); else other<<<1, 32>>>();")
+    check(source, arch=["sm_75", "sm_80"])
+    assert alarms(report(source.replace("else other<<<1, 32>>>();", ""), arch=["sm_75", "sm_80"]))
+
+
+@pytest.mark.parametrize(
+    ("guard", "rules"),
+    [('require(n % 32 == 0, "whole warps");', []), ("if (!fits(n)) return;", []), ("fill(data, n);", ["warp-mask"])],
+)
+def test_a_size_that_unseen_code_has_checked_need_not_be_ragged(guard, rules):
+    result = report(f"""
+    __global__ void k(float* data, int n) {{
+      int i = blockIdx.x * 256 + threadIdx.x;
+      if (i < n) data[i] += __shfl_xor_sync(~0u, data[i], 16);
+    }}
+    void run(float* data, int n) {{ {guard} k<<<(n + 255) / 256, 256>>>(data, n); }}""")
+    assert [each.rule for each in alarms(result)] == rules
 
 
 def test_a_fault_for_the_second_type_of_a_dispatch_names_that_type():

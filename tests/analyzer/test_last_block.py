@@ -54,3 +54,17 @@ def test_a_last_block_that_only_resets_the_counter():
       if (threadIdx.x == 0 && atomicAdd(count, 1) == gridDim.x - 1) *count = 0, *is_done = 1;
     }
     void run(unsigned* count, int* is_done) { k<<<40, 64>>>(count, is_done); }""")
+
+
+@pytest.mark.parametrize(
+    ("spare", "test"),
+    [
+        ("if (blockIdx.x == 39) return;", "atomicAdd(&finished, 1) == 38"),
+        ("", "int(atomicSub(&finished, 1)) <= 1"),
+        ("", "atomicDec(&finished, gridDim.x) == 0"),
+    ],
+)
+def test_a_counter_that_spares_a_block_or_counts_down(spare, test):
+    fenced = f"{spare} __threadfence(); __syncthreads();"
+    source = GATHER.format(initializer="", counter="finished", test=test, rows=1, ordering=fenced)
+    check(source.replace("b < gridDim.x", "b < 39"))

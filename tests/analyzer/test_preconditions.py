@@ -1,3 +1,5 @@
+import pytest
+
 from tests.analyzer.marked import check
 
 
@@ -63,3 +65,21 @@ def test_an_offset_with_no_asserted_floor_is_left_to_the_caller():
       out[gap + threadIdx.x] = 2;
     }
     void run(int* out, int gap) { k<<<1, 64>>>(out, gap); }""")
+
+
+@pytest.mark.parametrize(
+    "host",
+    [
+        "if (n <= 512) k<512><<<1, 256>>>(data, n); else k<4096><<<1, 256>>>(data, n);",
+        "k<512><<<1, 256>>>(data, std::min(n, 512));",
+        "if (n > 512) return; k<512><<<1, 256>>>(data, n);",
+    ],
+)
+def test_a_size_that_the_host_never_hands_over_is_not_tried(host):
+    check(f"""
+    template <int ROOM> __global__ void k(float* data, int n) {{
+      assert(n <= 4096);
+      __shared__ float row[ROOM];
+      for (int i = threadIdx.x; i < n; i += 256) row[i] = data[i];
+    }}
+    void run(float* data, int n) {{ {host} }}""")

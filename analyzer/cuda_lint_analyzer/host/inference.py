@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from copy import copy
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.devices import Device
@@ -14,6 +15,7 @@ from cuda_lint_ir.source import Site
 from ..structure import Structure
 from .interpreter import HostRun
 from .memory import Unknowns
+from .opt_ins import Reactions
 from .sites import LaunchSite, OptIn
 
 FIRST_SIZE = 256
@@ -29,6 +31,7 @@ class Launches:
         self._device = device
         self._structure = Structure()
         self._unknowns = Unknowns()
+        self._reactions = Reactions()
         self._runs: dict[tuple[ir.Function, int, Site | None, _StandIns], HostRun] = {}
         self._roots: defaultdict[ir.KernelDefinition, list[ir.Function]] = defaultdict(list)
         self.opt_ins: list[OptIn] = []
@@ -42,6 +45,8 @@ class Launches:
         for launcher in program.host_launchers():
             if launcher.span not in entered:
                 self._add(launcher)
+        self._first_reactions = copy(self._reactions)  # later runs depend on which kernels are checked
+        self.opt_ins = [self._first_reactions.judged(each) for each in self.opt_ins]
 
     def _add(self, root: ir.Function) -> None:
         run = self._run(root, FIRST_SIZE)
@@ -69,16 +74,19 @@ class Launches:
                     self._run(root, size, like.site[:-1] if like and is_costly else None, own), definition
                 )
 
-    @staticmethod
-    def _by_kernel(run: HostRun, definition: ir.KernelDefinition) -> Iterator[LaunchSite]:
-        return (site for site in run.launches if site.kernel.kernel and site.kernel.kernel.definition == definition)
+    def _by_kernel(self, run: HostRun, definition: ir.KernelDefinition) -> Iterator[LaunchSite]:
+        for site in run.launches:
+            if site.kernel.kernel and site.kernel.kernel.definition == definition:
+                yield site._replace(opt_in=self._first_reactions.judged(site.opt_in)) if site.opt_in else site
 
     def _run(self, root: ir.Function, size: int, route: Site | None = None, own: _StandIns = ()) -> HostRun:
         key = root, size, route, own
         if key not in self._runs:
             sizes: dict[int, int] = {}
             for _ in range(2):
-                run = HostRun(root, self._device, self._structure, self._unknowns, size, sizes | dict(own))
+                run = HostRun(
+                    root, self._device, self._structure, self._unknowns, self._reactions, size, sizes | dict(own)
+                )
                 run.run(route, self._check_cancelled)
                 sizes = {
                     bit: value

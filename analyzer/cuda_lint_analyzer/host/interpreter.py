@@ -2,20 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from functools import reduce
 from itertools import islice
-from operator import or_
 
 import numpy as np
 
 from cuda_lint_ir import devices
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.devices import Device
-from cuda_lint_ir.launch import Dim3, Launch
-from cuda_lint_ir.meanings import meaning
 from cuda_lint_ir.operations import Effect, Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import Leaf, parts
@@ -23,9 +18,10 @@ from cuda_lint_ir.source import Site, Span
 
 from .. import structure
 from ..structure import Structure
-from .conditions import HostConditions
 from .memory import Unknowns, name_of
-from .sites import DEVICE, LaunchSite, OptIn, Sized, without_probes
+from .opt_ins import Reactions
+from .recorder import MOST_PARTS, LaunchRecorder
+from .sites import DEVICE, Sized
 from .state import Memory, State, Value, join
 
 STEPS = 40_000  # for one root
@@ -37,44 +33,31 @@ _MANY_TOKENS = 30_000  # past so many, dispatch code is followed into just two i
 _MOST_VISITS = 64  # of one function
 _MOST_FRUITLESS = 4  # visits in a row to one function that make no new launch
 _QUIET_TRIPS = 40
-_MOST_PARTS = 256
 _RETURNED = "returned"
-_CHECK = re.compile(r"[A-Z_\d]*(CHECK|ASSERT|REQUIRE|ENFORCE|SKIP|FAIL|FATAL|RETURN|THROW|ERROR|ABORT)[A-Z_\d]*")
-_RUNTIME_CALL = re.compile(r"\b(cu|hip|nccl)[a-z]*[A-Z]\w*\s*\(")  # a check of its status guards no size
 
 
 class _OutOfSteps(Exception):
     pass
 
 
-class HostRun(HostConditions):
+class HostRun(LaunchRecorder):
     def __init__(
         self,
         root: ir.Function,
         device: Device,
         shapes: Structure,
         unknowns: Unknowns,
+        reactions: Reactions,
         size: int,
         sizes: Mapping[int, int],
     ) -> None:
-        super().__init__(unknowns, size, sizes, trusts_globals=root.name == "main")
-        self.root = root
+        super().__init__(root, shapes, unknowns, reactions, size, sizes)
         self.device = device
-        self.structure = shapes
-        self.launches: list[LaunchSite] = []
-        self.opt_ins: list[OptIn] = []
         self.entered: Counter[ir.Function] = Counter()
         self._instances: Counter[Span] = Counter()
         self._fruitless: Counter[ir.Function] = Counter()
         self._route: Site | None = None
         self._picked: dict[tuple[int, ir.Variable], dict[ir.Function, None]] = {}  # the kernels that each was set to
-        self._choices: dict[ir.Function, dict[ir.Function, None]] = {}  # the same lists, by each kernel in them
-        self._distinct: set[object] = set()
-        self._enclosing: list[int] = []  # the deciders of each open construct around the innermost
-        self._checks: dict[int, str] = {}  # by open frame, a macro out of sight that may have left it
-        self._loops = 0  # that are open
-        self._stack: list[ir.Function] = []
-        self._chain: Site = ()
         self._exits: dict[ir.Label | None, list[State]] = {}
         self._is_alive = True
         self.steps = self._frames = self._tokens = 0
@@ -91,10 +74,12 @@ class HostRun(HostConditions):
             arguments[0] = np.int32(1), arguments[0][1]  # a program's defaults are its likeliest launch
         try:
             with np.errstate(all="ignore"):
-                self._enter(self.root, arguments)
+                result = self._enter(self.root, arguments)
         except _OutOfSteps:
-            pass
-        self.launches, self.opt_ins = without_probes(self.launches, self.opt_ins)
+            result = None
+        if result and result[0].dtype == np.bool_:
+            self._reactions.answered |= result[1]  # it tells its caller whether it could do the work
+        self._reactions.add(self.launches)
 
     def _open(self) -> None:
         """Starts a construct whose paths `_resume` will join."""
@@ -126,6 +111,8 @@ class HostRun(HostConditions):
         self.release(function.body.variables)
         self.frame, self._exits = outer
         result: Value | None = self.state.slots.pop(_RETURNED, None)
+        if result and self.opt_ins and result[0].dtype.kind in "iu" and result[0] > 1:
+            self._reactions.answered |= result[1]  # no status, but a size that was found by trying
         return result
 
     def _run(self, statements: Sequence[ir.Statement]) -> None:
@@ -148,17 +135,18 @@ class HostRun(HostConditions):
                     self._choices[function] = self._picked.setdefault((self.frame, node.variable), {})
                     self._choices[function][function] = None
             case ir.Opaque():
-                for pointer in node.pointers:
-                    self.overwrite(self.evaluate(pointer), node.what.partition(",")[0])
+                for each in node.pointers:
+                    self.overwrite(self.evaluate(each), node.what.partition(",")[0])
                 self._forget_placeholders(node.span)
-                if (check := _CHECK.match(node.span.text)) and not _RUNTIME_CALL.search(node.span.text):
-                    self._checks[self.frame] = check[0]
+                self._note_guard(node)
             case ir.If():
                 self._branch(node)
             case ir.Call():
                 self._call(node)
             case ir.Store():
-                self.store(self.evaluate(node.address), {0: self.evaluate(node.value)})
+                self.store(pointer := self.evaluate(node.address), {0: (value := self.evaluate(node.value))})
+                if self.opt_ins:
+                    self._note_keeping(pointer, value[1] | self._undecided())
             case ir.Copy():
                 self._copy(node)
             case ir.Block():
@@ -314,7 +302,7 @@ class HostRun(HostConditions):
     def _copy(self, node: ir.Copy) -> None:
         target, (source, own) = self.evaluate(node.target), self.evaluate(node.source)
         name = name_of(node.source_span)
-        listed = islice(parts(node.shape), _MOST_PARTS)
+        listed = islice(parts(node.shape), MOST_PARTS)
         self.store(
             target,
             {
@@ -340,115 +328,11 @@ class HostRun(HostConditions):
             self.overwrite(values[0], "copied memory")
         elif effect is Effect.HOST_OPT_IN:
             self._opt_in(node, self.function_at(values[0]), Sized(int(values[1][0]), values[1][1]))
+        elif effect is Effect.HOST_LAST_STATUS:
+            self.set(node.result, (np.int32(0), self._last_status))
+            self._last_status = 0
         elif effect is Effect.HOST_DEVICE_LIMIT and not values[0][1] and values[0][0] < len(devices.QUERIES):
             self.set(node.result, (np.int64(getattr(self.device, devices.QUERIES[values[0][0]])), DEVICE))
-
-    def _opt_in(self, node: ir.Intrinsic, kernel: ir.Function | None, size: Sized) -> None:
-        """The status of one that fails is left open, so that both its own launch and any way around it are seen."""
-        is_refused = size.value > self.device.shared_opt_in and not size.unknowns
-        status = self.unknowns.bit(f"the status of the opt-in to {size.value} bytes") if is_refused else 0
-        opt_in = OptIn(kernel, size, (*self._chain, node.span), status)
-        self.opt_ins.append(opt_in)
-        self.state.slots["opt in", kernel] = opt_in
-        self.set(node.result, (np.int32(0), status))
-
-    def _launch(self, node: ir.LaunchKernel) -> None:
-        """A kernel that a branch picked stands for those of the other arms, if the branch left the block alone."""
-        pointer = self.evaluate(node.kernel)
-        if (function := self.function_at(pointer)) is None:
-            return
-        is_open = pointer[1] and not any(
-            self.evaluate(each)[1] & pointer[1] for each in (*node.block, node.shared_bytes)
-        )
-        for each in {function: None} | (self._choices.get(function, {}) if is_open else {}):
-            self._launch_one(node, each)
-
-    def _launch_one(self, node: ir.LaunchKernel, function: ir.Function) -> None:
-        if function.kernel is None:
-            return
-        grid, block = ([self.evaluate(each) for each in sizes] for sizes in (node.grid, node.block))
-        shared, shared_unknowns = self.evaluate(node.shared_bytes)
-        values = self._arguments(node, function.kernel)
-        arguments, unknowns, cleared = {}, {}, set()
-        for name, (scalar, (data, own)) in values.items():
-            if scalar is not Scalar.PTR:
-                arguments[name] = (meaning(Op.CONVERT, scalar, Scalar.F64)(data) if scalar.is_float else data).item()
-                unknowns[name] = own
-            elif not data and not own:
-                arguments[name] = 0
-            elif self.contents(number := self.locate((data, own))[0]).is_cleared:
-                cleared.add(name)
-                self.state.slots[number] = Memory({})
-            else:
-                self.overwrite((data, own), f"what {function.name} writes")
-        launch = Launch(
-            Dim3(*(int(each[0]) for each in grid)),
-            Dim3(*(int(each[0]) for each in block)),
-            int(shared),
-            node.cooperative,
-        )
-        site = LaunchSite(
-            function,
-            self.root,
-            (*self._chain, node.span),
-            launch,
-            tuple(each[1] for each in grid),
-            tuple(each[1] for each in block),
-            shared_unknowns,
-            arguments,
-            unknowns,
-            frozenset(cleared),
-            self.state.slots.get(("opt in", function)),
-            self.size,
-            self.state.against,
-            self.state.beyond,
-            self.has_asked_device,
-            tuple(each for caller in self._stack for each in caller.assumptions),
-            function.is_guessed or any(caller.is_guessed for caller in self._stack),
-            self.unknowns.names,
-            self._hedge(),
-            self.state.suggested,
-            self.unknowns.pointers | self.unknowns.loops,
-        )
-        key = (
-            function,
-            node.span,
-            launch,
-            tuple(arguments.values()),
-            bool(site.unknowns),
-            bool(site.refused),
-            site.is_consistent,
-        )
-        if key not in self._distinct:
-            self._distinct.add(key)
-            self.launches.append(site)
-
-    def _hedge(self) -> str:
-        """Where a caller or a loop supplies the sizes, what we could not decide may be there to keep bad ones out."""
-        if not self._chain and not self._loops:
-            return ""
-        undecided = reduce(or_, self._enclosing, self.deciders) & ~reduce(
-            or_, (each.status for each in self.opt_ins), 0
-        )
-        name = self.unknowns.names.get(1 << undecided.bit_length() >> 1)
-        guard = next(reversed(self._checks.values()), name and f"the test of {name}")
-        return f"{guard} lets this launch happen" if guard else ""
-
-    def _arguments(self, node: ir.LaunchKernel, kernel: ir.Kernel) -> dict[str, tuple[Scalar, Value]]:
-        given = [self.evaluate(each) for each in node.arguments]
-        if node.packed:
-            given = [
-                self.load((given[0][0] + np.uint64(8 * at), 0), Scalar.PTR) for at in range(len(kernel.parameters))
-            ]
-        found = {}
-        for parameter, value in zip(kernel.parameters, given, strict=False):
-            if isinstance(parameter.shape, Leaf) and not node.packed:
-                found[parameter.name] = parameter.shape.scalar, value
-                continue
-            for path, at, leaf in islice(parts(parameter.shape), _MOST_PARTS):
-                name = parameter.name + path
-                found[name] = leaf.scalar, self.load((value[0].astype(np.uint64) + np.uint64(at), 0), leaf.scalar, name)
-        return found
 
 
 def _stores_in_variable(loop: ir.Loop) -> bool:

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from functools import reduce
-from operator import or_
 from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
@@ -29,7 +27,9 @@ class OptIn(NamedTuple):
     kernel: ir.Function | None  # None if it is not known which
     size: Sized
     site: Site
-    status: int = 0  # where the device refuses it, the unknown that stands for its result
+    status: int = 0  # the unknown that stands for its result
+    is_probe: bool = False  # the host has another way for when it fails
+    is_heeded: bool = False  # the host goes on after a failure, and may have such a way out of sight
 
 
 UNSEEN_OPT_IN = OptIn(None, Sized(1 << 32, 0), ())
@@ -59,6 +59,7 @@ class LaunchSite(NamedTuple):
     hedge: str = ""  # what has to be assumed for these sizes to get here
     suggested: Mapping[int, int] = {}  # by bit, stand-ins that the host's bounds would let through
     sizeless: int = 0  # the unknowns that are pointers, or stand for loops
+    vetted: int = 0  # those that code out of sight may have checked
 
     @property
     def unknowns(self) -> int:
@@ -107,13 +108,3 @@ class LaunchSite(NamedTuple):
         """The sizes among them, if there are any."""
         shown = unknowns & ~self.sizeless or unknowns
         return [name for bit, name in self.names.items() if bit & shown]
-
-
-def without_probes(launches: list[LaunchSite], opt_ins: list[OptIn]) -> tuple[list[LaunchSite], list[OptIn]]:
-    """An opt-in that fails is no fault if the host has another launch for that case. Its size is then not judged."""
-    answered = reduce(or_, (each.unknowns | each.against for each in launches), 0)
-    probes = [each for each in opt_ins if each.status & answered]
-    return (
-        [each._replace(opt_in=UNSEEN_OPT_IN) if each.opt_in in probes else each for each in launches],
-        [each for each in opt_ins if each not in probes],
-    )

@@ -10,6 +10,8 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.meanings import Number
 from cuda_lint_ir.operations import AtomicOp
 
+from .values import Value
+
 _UPDATES: dict[AtomicOp, Callable[..., Number]] = {
     AtomicOp.ADD: np.add,
     AtomicOp.MIN: np.minimum,
@@ -56,3 +58,9 @@ def only_polls(node: ir.Atomic) -> bool:
     if node.op is AtomicOp.COMPARE_EXCHANGE:
         return None not in values and values[0] == values[1]
     return node.op is AtomicOp.LOAD or (node.op in (AtomicOp.ADD, AtomicOp.OR, AtomicOp.MAX) and values == [0])
+
+
+def counts_down(op: AtomicOp, operands: Sequence[Value]) -> bool:
+    if op is AtomicOp.ADD and (step := operands[0][0]).dtype.kind in "iu":
+        return bool((step + step.dtype.type(1) == 0).all())
+    return op is AtomicOp.DECREMENT

@@ -33,6 +33,7 @@ _ALL_ONES = {size: kind(np.iinfo(kind).max) for size, kind in UNSIGNED.items()}
 _MOST_INDICES = 40  # different elements of a local array that one access may pick
 _MOST_REGIONS = 8
 _ZEROS = Fill(Pattern.CONSTANT, 0)
+_LARGEST_COUNT = 1 << 30
 
 
 def decode(m: Machine, value: Value) -> Pointer:
@@ -329,7 +330,9 @@ def atomic(m: Machine, node: ir.Atomic, pointer: Pointer, operands: Sequence[Val
         access, mask = m.access(span, region, mode, scalar.size, m.mask, m.mask.pick(offset), taint), m.mask
         m.record(access)
         m.use(taint | value_taint, span)
-        region.fill = region.fill or _ZEROS
+        # What counts down does not start at zero, and mostly counts blocks.
+        blocks = m.trial.candidate.launch.grid.volume if atomics.counts_down(node.op, operands) else 0
+        region.fill = region.fill or Fill(Pattern.CONSTANT, min(blocks, _LARGEST_COUNT))
         region.is_counter = region.fill == _ZEROS or region.name == m.trial.candidate.counter
         places, index = np.unique(mask.each(offset), return_inverse=True)
         words = np.broadcast_to(

@@ -24,14 +24,15 @@ def find(configuration: Configuration) -> Iterator[Finding]:
             )
             yield configuration.finding(RULE.name, message, help, unknowns)
         return
-    if opt_in.kernel is None:
+    if opt_in.kernel is None or opt_in.is_probe:
         return
     allowed, allowed_unknowns = opt_in.size
     refusals = list(configuration.refusals(partial(_too_much, allowed, static)))
     for message, is_certain in refusals:
-        yield configuration.finding(
+        finding = configuration.finding(
             RULE.name, message, "work on a smaller tile", allowed_unknowns, is_certain, opt_in.site
         )
+        yield finding.assuming("the work is not done another way when this fails") if opt_in.is_heeded else finding
     if dynamic > allowed and not refusals and (site.opt_in or not allowed_unknowns):
         message = (
             f"the launch asks for {dynamic} bytes of dynamic shared memory, but the kernel opted in to only {allowed}"
@@ -57,7 +58,8 @@ RULE = Rule(
         where it is lower than the default.
 
         With no target given, an opt-in is an error only if every device from sm_75 on refuses it. One that
-        is only tried, with another launch for when it fails, is no fault.
+        is only tried, with another launch or a result of `false` for when it fails, is no fault. Where a failure just
+        skips the launch, it is a warning.
     """,
     bad="""
         __global__ void stage(float* data) {

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
-from cuda_lint_ir.operations import Op
+from cuda_lint_ir.operations import Effect, Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Span
 
@@ -101,6 +101,8 @@ def call(
     may_synchronize = not b.is_host and bool(may_synchronize or library or _sounds_like_a_barrier(name))
     blamed = what or library or f"{name}(), whose definition was not found"
     b.emit(ir.Opaque(blamed, tuple(pointers), span, may_synchronize, is_call=True))
+    if b.is_host and name in ("cudaGetLastError", "cudaPeekAtLastError"):
+        return Operand(types.INT, span, b.effect(Effect.HOST_LAST_STATUS, span))
     if result is None and _RUNTIME_CALL.fullmatch(name):
         return Operand(types.INT, span, folding.integer(0))  # it succeeds
     source = f"'{excerpt(span)}'" if b.is_host else what or library or f"the result of {name}()"
