@@ -1,6 +1,6 @@
 import pytest
 
-from tests.analyzer.marked import UNCONFIRMED, check
+from tests.analyzer.marked import UNCONFIRMED, alarms, check, report
 
 
 def test_a_read_of_what_another_warp_writes():
@@ -438,3 +438,27 @@ def test_each_block_of_a_switch_on_its_index_is_run():
       }
     }
     void run(float* out) { k<<<5, 64>>>(out); }""")
+
+
+BIT_FIELDS = """
+struct Flags {{ {members} }};
+__global__ void k(int value) {{
+  __shared__ Flags flags[32];
+  int t = threadIdx.x;
+  if (t < 32) flags[t].first = value;
+  else flags[t - 32].second = value;
+}}
+void run() {{ k<<<1, 64>>>(1); }}"""
+
+
+@pytest.mark.parametrize(
+    ("members", "rules"),
+    [
+        # nvcc 13.0 emits ld.shared.u32 and st.shared.u32 for the bit field, so the char can be lost.
+        ("char first; unsigned second : 9;", ["shared-race"]),
+        ("unsigned first : 4, second : 4;", ["shared-race"]),
+        ("unsigned first : 4; unsigned : 0; unsigned second : 4;", []),
+    ],
+)
+def test_a_bit_field_is_written_with_its_whole_word(members, rules):
+    assert [each.rule for each in alarms(report(BIT_FIELDS.format(members=members)))] == rules

@@ -27,6 +27,8 @@ RULE = Rule(
 
         Two atomics do not race, and nor do two writes of the same value. An atomic does race with a plain access. Where
         both indices come from data, as in a scatter through an index array, the finding is only info.
+
+        nvcc writes a bit field by rewriting its whole word, so that also races with the other members in the word.
     """,
     bad="""
         __global__ void sum(const float* in, float* out) {

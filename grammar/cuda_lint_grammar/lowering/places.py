@@ -70,6 +70,7 @@ def store(b: Builder, target: Operand, value: ir.Expression) -> None:
 
 
 def _store_bits(b: Builder, target: Operand, value: ir.Expression) -> None:
+    """As nvcc does, it rewrites the whole unit of the declared type, with any other member that lies in it."""
     assert target.address and target.bits
     address, (lowest, width) = b.reusable(target.address, target.span), target.bits
     unit, wide = Scalar.U8 if value.type is Scalar.BOOL else value.type, Scalar.U64

@@ -73,7 +73,8 @@ def lay_out(record: Record) -> Layout:
             initializer = declared if declared and declared.arguments is not None else None
             ordered.append(Field(name, type, record, offset, bits, initializer))
             members.append(Member(name, offset, field_shape))
-        size, align = max(size, round_up(bit, 8) // 8), max(align, field_align)
+            align = max(align, field_align)
+        size = max(size, round_up(bit, 8) // 8)
     fields = {each.name: each for each in ordered if each.name}
     for each in ordered:
         if not each.name and isinstance(each.type, Class):

@@ -213,6 +213,8 @@ class _Splitter:
                     specifiers.update(_meant_by(texts[name]))
                 has_type |= word in keywords.BUILTIN_TYPES
                 at += 1
+        if texts[at] == ":" and not has_type:
+            name = None  # it was the type, as in `uint32_t : 4`
         return self.objects(head, at, name, frozenset(specifiers), templates)
 
     def follows_name(self, name: int, opener: int) -> bool:
@@ -331,6 +333,8 @@ class _Splitter:
         declaration = ObjectDeclaration(self.run(head, end), specifiers, templates[-1] if templates else None)
         if texts[at] == "(" and texts[at + 1] in ("*", "&"):
             name = at
+        if name is None and texts[at] == ":" and self.class_name is not None:
+            name = at  # a bit field with no name
         if name is None or "friend" in specifiers or texts[head] == "template":
             return end + 1
         if texts[name - 1] == "::":
@@ -340,7 +344,8 @@ class _Splitter:
         if templates and texts[name + 1] == "<":
             declaration.arguments = self.run(name + 2, stream.skip_angles(name + 1, end) - 1)
         for item in self.run(name, end).items():
-            if declared := next((at for at in range(item.start, item.end) if stream.is_name(at)), None):
+            declared = next((at for at in range(item.start, item.end) if stream.is_name(at)), None)
+            if declared and texts[item.start] != ":":
                 self.outline.names[texts[declared]].append(declaration)
         self.outline.fields.append(declaration)
         return end + 1

@@ -16,6 +16,17 @@ __global__ void a_narrow_unsigned_bit_field_counts_as_an_int() {
   assert((flags.level - 8) * 0.5f == -2.5f && -flags.level < 0);
 }
 
+struct Apart { unsigned low : 4; unsigned : 0; unsigned high : 4; };
+typedef unsigned Word;
+struct Reserved { Word low : 4; Word : 24, high : 4; };
+struct Gap { char first; int : 3; char second; };
+
+__global__ void a_bit_field_with_no_name_takes_room_but_adds_no_alignment() {
+  assert(sizeof(Apart) == 8 && sizeof(Gap) == 3);
+  Reserved word{1, 2};
+  assert(word.high == 2 && (*(Word*)&word & 0xF000000F) == 0x20000001);
+}
+
 struct Counted {
   int copies = 0;
   __device__ Counted() {}
