@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from .scalars import Scalar
@@ -74,6 +75,20 @@ def parts(shape: Shape, path: str = "", offset: int = 0) -> Iterator[Part]:
                     yield part
 
 
+@lru_cache(64)
+def padding(shape: Shape) -> bytes:
+    """One byte for each of the shape's: 1 where no member lies, else 0."""
+    if isinstance(shape, Leaf):
+        return bytes(shape.size)
+    if isinstance(shape, ArrayShape):
+        return padding(shape.element) * shape.length
+    unused = bytearray(b"\1" * shape.size)
+    for member in shape.members:
+        place = slice(member.offset, member.offset + member.shape.size)
+        unused[place] = bytes(map(min, unused[place], padding(member.shape)))
+    return bytes(unused)
+
+
 def element_name(name: str, shape: Shape, offset: int, size: int) -> str:
     """The source's name for `size` bytes at `offset`, such as `tile[3][4].x`. Only the first index may overrun."""
     while True:
@@ -84,7 +99,7 @@ def element_name(name: str, shape: Shape, offset: int, size: int) -> str:
             inside = [m for m in shape.members if m.offset <= offset and offset + size <= m.offset + m.shape.size]
             if not inside:
                 return name
-            member = min(inside, key=lambda member: _innermost(member.shape).size != size)
+            member = min(inside, key=lambda member: innermost(member.shape).size != size)
             name, shape, offset = _dotted(name, member.name), member.shape, offset - member.offset
         else:
             return name
@@ -92,8 +107,8 @@ def element_name(name: str, shape: Shape, offset: int, size: int) -> str:
             return name
 
 
-def _innermost(shape: Shape) -> Shape:
-    return _innermost(shape.element) if isinstance(shape, ArrayShape) else shape
+def innermost(shape: Shape) -> Shape:
+    return innermost(shape.element) if isinstance(shape, ArrayShape) else shape
 
 
 def _dotted(path: str, name: str) -> str:

@@ -20,10 +20,12 @@ _LARGEST_FLOOR = 1 << 16  # a larger size would overflow in products
 
 class HostConditions(HostMemory):
     deciders = 0  # the unknowns that paths have parted on, in the innermost open construct
+    tested = 0  # those that they have parted on anywhere
     has_asked_device = False
 
     def assume(self, condition: ir.Expression, holds: bool, unknowns: int, is_expected: bool) -> None:
         self.deciders |= unknowns
+        self.tested |= unknowns
         self.has_asked_device |= bool(unknowns & DEVICE)
         if not is_expected and unknowns:
             self.state.against |= unknowns
@@ -73,8 +75,10 @@ class HostConditions(HostMemory):
                 self._replace(was, now)
 
     def _replace(self, was: Value, now: Value) -> None:
+        source = self.copies.source(was[0])
+
         def refined(value: Value) -> Value:
-            is_copy = value[1] == was[1] and value[0] == was[0] and value[0].dtype.kind in "iu"
+            is_copy = value[1] == was[1] and value[0].dtype.kind in "iu" and self.copies.source(value[0]) == source
             return (now[0].astype(value[0].dtype), 0) if is_copy else value
 
         slots = self.state.slots
@@ -83,7 +87,8 @@ class HostConditions(HostMemory):
                 slots[key] = refined(held)
             elif type(held) is Memory and any(own == was[1] for _, own in held.cells.values()):
                 slots[key] = held._replace(cells={at: refined(value) for at, value in held.cells.items()})
-        self.state.known = self.state.known | {was[1]: now}
+        if self.copies.is_unknown(*was):
+            self.state.known = self.state.known | {was[1]: now}
 
     def unknown(self, scalar: Scalar, name: str) -> Value:
         known = self.state.known.get(self.unknowns.bit(name))

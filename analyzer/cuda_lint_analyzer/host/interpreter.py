@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
@@ -18,9 +19,10 @@ from cuda_lint_ir.source import Site, Span
 
 from .. import structure
 from ..structure import Structure
+from .copies import Copies, derived
 from .memory import Unknowns, name_of
 from .opt_ins import Reactions
-from .recorder import MOST_PARTS, LaunchRecorder
+from .recorder import MOST_PARTS, SUCCESS, LaunchRecorder
 from .sites import DEVICE, Sized
 from .state import Memory, State, Value, join
 
@@ -34,6 +36,7 @@ _MOST_VISITS = 64  # of one function
 _MOST_FRUITLESS = 4  # visits in a row to one function that make no new launch
 _QUIET_TRIPS = 40
 _RETURNED = "returned"
+_CALLS_NOTHING_BACK = re.compile(r"cuda(?!\w*Synchronize)[A-Z]|\w*printf\(|puts\(")
 
 
 class _OutOfSteps(Exception):
@@ -51,8 +54,7 @@ class HostRun(LaunchRecorder):
         size: int,
         sizes: Mapping[int, int],
     ) -> None:
-        super().__init__(root, shapes, unknowns, reactions, size, sizes)
-        self.device = device
+        super().__init__(root, device, shapes, unknowns, reactions, size, sizes)
         self.entered: Counter[ir.Function] = Counter()
         self._instances: Counter[Span] = Counter()
         self._fruitless: Counter[ir.Function] = Counter()
@@ -79,7 +81,9 @@ class HostRun(LaunchRecorder):
             result = None
         if result and result[0].dtype == np.bool_:
             self._reactions.answered |= result[1]  # it tells its caller whether it could do the work
+        self._hedge_probes()
         self._reactions.add(self.launches)
+        self.copies = Copies()  # a finished run is kept for its launches
 
     def _open(self) -> None:
         """Starts a construct whose paths `_resume` will join."""
@@ -137,6 +141,8 @@ class HostRun(LaunchRecorder):
             case ir.Opaque():
                 for each in node.pointers:
                     self.overwrite(self.evaluate(each), node.what.partition(",")[0])
+                if node.is_call and not _CALLS_NOTHING_BACK.match(node.what):
+                    self.distrust_escaped()
                 self._forget_placeholders(node.span)
                 self._note_guard(node)
             case ir.If():
@@ -206,6 +212,8 @@ class HostRun(LaunchRecorder):
                 break
             holds, unknowns = self.evaluate(node.condition)
             doubt |= unknowns
+            self.tested |= unknowns
+            self._note_going_on()
             if not holds and not (unknowns and launches and trip == 0):
                 if unknowns and trip == 0:
                     self._try_one_trip(node, unknowns)
@@ -228,8 +236,10 @@ class HostRun(LaunchRecorder):
                     doubt |= self.unknowns.loop(node.span)
                 break
         self._resume(self._exits.pop(node.label, ()))
-        if doubt and self._is_alive:
-            self._doubt_changes(before, doubt)
+        if self._is_alive:
+            self._note_going_on()
+            if doubt:
+                self._doubt_changes(before, doubt)
 
     def _try_one_trip(self, node: ir.Loop, unknowns: int) -> None:
         """The stand-ins skip the loop, as one over the command line's arguments. What it may change is in doubt."""
@@ -259,10 +269,10 @@ class HostRun(LaunchRecorder):
         for key, held in slots.items():
             if held is not before.get(key):
                 if type(held) is tuple:
-                    slots[key] = held[0], held[1] | doubt
+                    slots[key] = derived(held[0], held[1] | doubt)
                 elif type(held) is Memory:
                     slots[key] = held._replace(
-                        cells={at: (data, own | doubt) for at, (data, own) in held.cells.items()}
+                        cells={at: derived(data, own | doubt) for at, (data, own) in held.cells.items()}
                     )
 
     def _call(self, node: ir.Call) -> None:
@@ -277,6 +287,7 @@ class HostRun(LaunchRecorder):
             self._chain = chain
         else:
             self.distrust_globals()
+            self.distrust_escaped()
             for argument, written in zip(arguments, node.arguments, strict=True):
                 if written.type is Scalar.PTR:
                     self.overwrite(argument, f"what {callee.name if callee else 'a function'}() sets")
@@ -321,7 +332,7 @@ class HostRun(LaunchRecorder):
         elif effect is Effect.ASSERT:
             self._is_alive = bool(values[0][0])
         elif effect is Effect.HOST_ALLOCATE:
-            self.set(node.result, self.address(f"buffer {len(self.objects)}"))
+            self.set(node.result, self.allocate())
         elif effect is Effect.HOST_CLEAR and (number := self.locate(values[0])[0]):
             self.state.slots[number] = Memory({}, is_cleared=True)
         elif effect is Effect.HOST_OVERWRITE:
@@ -329,8 +340,8 @@ class HostRun(LaunchRecorder):
         elif effect is Effect.HOST_OPT_IN:
             self._opt_in(node, self.function_at(values[0]), Sized(int(values[1][0]), values[1][1]))
         elif effect is Effect.HOST_LAST_STATUS:
-            self.set(node.result, (np.int32(0), self._last_status))
-            self._last_status = 0
+            self.set(node.result, self._last_status)
+            self._last_status = SUCCESS
         elif effect is Effect.HOST_DEVICE_LIMIT and not values[0][1] and values[0][0] < len(devices.QUERIES):
             self.set(node.result, (np.int64(getattr(self.device, devices.QUERIES[values[0][0]])), DEVICE))
 

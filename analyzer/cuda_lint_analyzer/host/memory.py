@@ -13,6 +13,7 @@ from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Span
 
+from .copies import Copies, derived
 from .sites import DEVICE
 from .state import Memory, State, Value
 
@@ -72,20 +73,25 @@ class HostMemory:
         self.wanted: dict[int, int] = {}  # likewise, stand-ins that would suit the program better
         self.trusts_globals = trusts_globals  # nothing ran before, so they still have their initial values
         self.trusts_zeros = True  # of those: no function of another file has been called
+        self.stand_ins: dict[int, int] = {}  # by bit, those that were used
+        self.copies = Copies()
         self.state = State()
         self.frame = 0
         self.objects: list[object] = [None]  # by number: a function, a global, a variable's key, or a name
         self._numbers: dict[object, int] = {}
         self._addresses: dict[object, Value] = {}
         self._globals: list[ir.Global] = []
+        self._buffers: list[Value] = []
+        self._rewritten: set[int] = set()  # objects that were stored in after code out of sight got hold of them
 
     def unknown(self, scalar: Scalar, name: str) -> Value:
         bit = self.unknowns.bit(name)
         if scalar is Scalar.PTR:
             self.unknowns.pointers |= bit
             return self.address(name or f"memory {bit}")[0], bit
-        number = 1 if scalar.size == 1 or scalar.is_float else self.sizes.get(bit, self.size)
-        return meaning(Op.CONVERT, Scalar.I64, scalar)(constant(Scalar.I64, number)), bit
+        number = self.stand_ins[bit] = 1 if scalar.size == 1 or scalar.is_float else self.sizes.get(bit, self.size)
+        data = meaning(Op.CONVERT, Scalar.I64, scalar)(constant(Scalar.I64, number))
+        return self.copies.of_unknown(bit, data) if scalar.is_integer else data, bit
 
     def address(self, target: object) -> Value:
         found = self._addresses.get(target)
@@ -117,7 +123,7 @@ class HostMemory:
         unknowns = 0 if target.is_const or self.trusts_globals else self.unknowns.bit(target.name)
         keeps_zeros = target.is_const or (self.trusts_globals and self.trusts_zeros)
         values = {at: self.evaluate(each)[0] for at, each in target.initial.items()}
-        return Memory({at: (data, unknowns) for at, data in values.items() if data or keeps_zeros})
+        return Memory({at: derived(data, unknowns) for at, data in values.items() if data or keeps_zeros})
 
     def distrust_globals(self) -> None:
         """Code that was passed over may have set any of them."""
@@ -132,7 +138,8 @@ class HostMemory:
         is_managed = isinstance(target, ir.Global) and target.space is ir.Space.DEVICE and not target.is_const
         data, own = (None, 0) if is_managed else memory.cells.get(offset, (None, 0))
         if data is not None and type(data) is NUMPY_TYPES[scalar]:
-            return data, own | pointer[1]
+            is_copy = not pointer[1] & ~(own & self.unknowns.pointers)  # no unknown index picked it
+            return (data, own) if is_copy else derived(data, own | pointer[1])
         if data is not None and data.itemsize == scalar.size and scalar is not Scalar.BOOL:
             return data.view(NUMPY_TYPES[scalar]), own | pointer[1]
         if isinstance(target, ir.Global) and target.is_const and target.initial == {}:
@@ -149,6 +156,8 @@ class HostMemory:
         if number and len(memory.cells) + len(values) <= 2 * _MOST_CELLS:
             cells = memory.cells | {offset + at: value for at, value in values.items()}
             self.state.slots[number] = Memory(cells, memory.unknowns)
+            if memory.unknowns:
+                self._rewritten.add(number)
         elif number:
             self.state.slots[number] = _EMPTY
 
@@ -161,11 +170,27 @@ class HostMemory:
         label = target[1].name if isinstance(target, tuple) and target[1].name else name
         bit = self.unknowns.bit(label)
         self.state.slots[number] = Memory(
-            {at: (data, own | bit) for at, (data, own) in memory.cells.items() if data}, bit
+            {at: derived(data, own | bit) for at, (data, own) in memory.cells.items() if data}, bit
         )
         for data, own in memory.cells.values() if depth < 2 else ():
             if type(data) is np.uint64:
                 self.overwrite((data, own), name, depth + 1)
+
+    def distrust_escaped(self) -> None:
+        """Code out of sight may have kept an address that it was given, as a parser of options or a callback does."""
+        while self._rewritten:
+            if (number := self._rewritten.pop()) in self.state.slots:
+                self.overwrite(self.address(self.objects[number]), "what a call sets")
+
+    def distrust_buffers(self, name: str) -> None:
+        """A kernel may reach any buffer, by way of pointers that were copied to the device."""
+        for buffer in self._buffers:
+            if self.contents(self.locate(buffer)[0]).cells:
+                self.overwrite(buffer, name)
+
+    def allocate(self) -> Value:
+        self._buffers.append(self.address(f"buffer {len(self.objects)}"))
+        return self._buffers[-1]
 
     def forget_zeros(self, pointer: Value) -> None:
         number = self.locate(pointer)[0]
@@ -221,13 +246,15 @@ class HostMemory:
         compute = meaning(node.op, operands[-1].type, node.type)
         first, own = self.evaluate(operands[0])
         if len(operands) == 1:
-            return compute(first), own
+            if own and node.op is Op.CONVERT and node.type.is_integer and operands[0].type.is_integer:
+                return self.copies.converted(first, compute(first)), own
+            return derived(compute(first), own)
         second, theirs = self.evaluate(operands[1])
         if len(operands) == 2:
             if own and theirs and node.op is Op.DIV and node.type.is_integer and first == self.size < second:
                 self._want_multiple(own, int(second), theirs)
-            return compute(first, second), own | theirs
+            return derived(compute(first, second), own | theirs)
         third, last = self.evaluate(operands[2])
         if node.op is Op.SELECT and not own:
             return (second, theirs) if first else (third, last)
-        return compute(first, second, third), own | theirs | last
+        return derived(compute(first, second, third), own | theirs | last)

@@ -11,6 +11,7 @@ from operator import or_
 import numpy as np
 
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.devices import Device
 from cuda_lint_ir.launch import Dim3, Launch
 from cuda_lint_ir.meanings import meaning
 from cuda_lint_ir.operations import Op
@@ -26,6 +27,8 @@ from .sites import LaunchSite, OptIn, Sized
 from .state import Memory, Value
 
 MOST_PARTS = 256
+SUCCESS: Value = np.int32(0), 0
+_INVALID_CONFIGURATION = np.int32(9)
 _CHECK = re.compile(r"[A-Z_\d]*(CHECK|ASSERT|REQUIRE|ENFORCE|SKIP|FAIL|FATAL|RETURN|THROW|ERROR|ABORT)[A-Z_\d]*")
 _RUNTIME_CALL = re.compile(r"\b(cu|hip|nccl)[a-z]*[A-Z]\w*\s*\(")  # a check of its status guards no size
 _COMPARISON = re.compile(r"[=!<>]=|%| [<>] ")
@@ -35,6 +38,7 @@ class LaunchRecorder(HostConditions):
     def __init__(
         self,
         root: ir.Function,
+        device: Device,
         shapes: Structure,
         unknowns: Unknowns,
         reactions: Reactions,
@@ -43,11 +47,14 @@ class LaunchRecorder(HostConditions):
     ) -> None:
         super().__init__(unknowns, size, sizes, trusts_globals=root.name == "main")
         self.root = root
+        self.device = device
         self.structure = shapes
         self.launches: list[LaunchSite] = []
         self.opt_ins: list[OptIn] = []
         self._reactions = reactions
-        self._last_status = 0  # of the latest opt-in, until it is asked for
+        self._last_status = SUCCESS  # of the latest opt-in or launch, until it is asked for
+        self._failures: dict[int, tuple[Site, Launch]] = {}  # by the unknown that stands for its status
+        self._survived = 0  # the unknowns that the host has tested, and gone on
         self._vetted = 0  # the unknowns that code out of sight may have checked
         self._choices: dict[ir.Function, dict[ir.Function, None]] = {}  # the same lists, by each kernel in them
         self._distinct: set[object] = set()
@@ -82,15 +89,15 @@ class LaunchRecorder(HostConditions):
     def _opt_in(self, node: ir.Intrinsic, kernel: ir.Function | None, size: Sized) -> None:
         """Its status is left open, so that both its own launch and any way around it are seen."""
         status = 0 if size.unknowns else self.unknowns.bit(f"the status of the opt-in to {size.value} bytes")
-        self._last_status = status
+        self._last_status = np.int32(0), status
         opt_in = OptIn(kernel, size, (*self._chain, node.span), status)
         self.opt_ins.append(opt_in)
         self.state.slots["opt in", kernel] = opt_in
-        self.set(node.result, (np.int32(0), status))
+        self.set(node.result, self._last_status)
 
     def _launch(self, node: ir.LaunchKernel) -> None:
         """A kernel that a branch picked stands for those of the other arms, if the branch left the block alone."""
-        pointer, self._last_status = self.evaluate(node.kernel), 0
+        pointer, self._last_status = self.evaluate(node.kernel), SUCCESS
         self._reactions.heeded |= self._undecided()
         if (function := self.function_at(pointer)) is None:
             return
@@ -118,6 +125,7 @@ class LaunchRecorder(HostConditions):
                 self.state.slots[number] = Memory({})
             else:
                 self.overwrite((data, own), f"what {function.name} writes")
+        self.distrust_buffers(f"what {function.name} writes")
         launch = Launch(
             Dim3(*(int(each[0]) for each in grid)),
             Dim3(*(int(each[0]) for each in block)),
@@ -147,7 +155,11 @@ class LaunchRecorder(HostConditions):
             self.state.suggested,
             self.unknowns.pointers | self.unknowns.loops,
             self._vetted,
+            self.stand_ins,
         )
+        if self._loops and not any(site.block_unknowns) and launch.block.volume > self.device.max_threads:
+            status = self.unknowns.bit(f"the status of the launch of {launch.block.volume} threads")
+            self._last_status, self._failures[status] = (_INVALID_CONFIGURATION, status), (site.site, launch)
         key = (
             function,
             node.span,
@@ -161,6 +173,17 @@ class LaunchRecorder(HostConditions):
             self._distinct.add(key)
             self.launches.append(site)
 
+    def _note_going_on(self) -> None:
+        self._survived |= self.tested & ~self.state.against
+
+    def _hedge_probes(self) -> None:
+        """A loop may try blocks of several sizes, and learn from the status which of them are too large."""
+        probes = {failure for status, failure in self._failures.items() if status & self._survived}
+        fitting = {each.site for each in self.launches if each.launch.block.volume <= self.device.max_threads}
+        for at, each in enumerate(self.launches if probes else ()):
+            if (each.site, each.launch) in probes and each.site in fitting:
+                self.launches[at] = each._replace(hedge="the loop does not expect this launch to fail")
+
     def _undecided(self) -> int:
         """The unknowns that decide whether the run gets here."""
         return reduce(or_, self._enclosing, self.deciders)
@@ -169,7 +192,7 @@ class LaunchRecorder(HostConditions):
         """Where a caller or a loop supplies the sizes, what we could not decide may be there to keep bad ones out."""
         if not self._chain and not self._loops:
             return ""
-        undecided = self._undecided() & ~reduce(or_, (each.status for each in self.opt_ins), 0)
+        undecided = self._undecided() & ~reduce(or_, (each.status for each in self.opt_ins), sum(self._failures))
         name = self.unknowns.names.get(1 << undecided.bit_length() >> 1)
         guard = next(reversed(self._checks.values()), name and f"the test of {name}")
         return f"{guard} lets this launch happen" if guard else ""

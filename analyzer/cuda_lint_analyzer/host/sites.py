@@ -60,6 +60,7 @@ class LaunchSite(NamedTuple):
     suggested: Mapping[int, int] = {}  # by bit, stand-ins that the host's bounds would let through
     sizeless: int = 0  # the unknowns that are pointers, or stand for loops
     vetted: int = 0  # those that code out of sight may have checked
+    stand_ins: Mapping[int, int] = {}  # by bit; an unknown that has none only casts doubt on a value
 
     @property
     def unknowns(self) -> int:
@@ -105,6 +106,18 @@ class LaunchSite(NamedTuple):
         return whole
 
     def named(self, unknowns: int) -> list[str]:
+        return [self.names[bit] for bit in self._shown(unknowns)]
+
+    def assumed(self, unknowns: int) -> list[str]:
+        """What was taken for each of them, in words."""
+        shown = self._shown(unknowns)
+        doubts = [self.names[bit] for bit in shown if bit not in self.stand_ins]
+        return [f"{self.names[bit]} is {self.stand_ins[bit]}" for bit in shown if bit in self.stand_ins] + [
+            f"{name} keeps its value" if name.isidentifier() else f"{name} leaves the sizes as they are"
+            for name in doubts
+        ]
+
+    def _shown(self, unknowns: int) -> list[int]:
         """The sizes among them, if there are any."""
         shown = unknowns & ~self.sizeless or unknowns
-        return [name for bit, name in self.names.items() if bit & shown]
+        return [bit for bit in self.names if bit & shown]

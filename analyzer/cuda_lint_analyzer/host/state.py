@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from cuda_lint_ir.meanings import Number
 
+from .copies import derived
+
 Value = tuple[Number, int]
 """A NumPy scalar, and the mask of the unknowns that it stands in for."""
 
@@ -53,10 +55,13 @@ def join(states: Sequence[State | None], doubt: int) -> State | None:
 
 def _merge(mine: Any, theirs: Any, doubt: int) -> Any:
     if type(mine) is tuple:
-        return mine[0], mine[1] | theirs[1] | (0 if mine[0] == theirs[0] else doubt)
+        if mine[0] is theirs[0] and mine[1] == theirs[1]:
+            return mine
+        is_same = mine[0] == theirs[0]
+        return derived(mine[0], mine[1] | theirs[1] | (0 if is_same else doubt))
     if not isinstance(mine, Memory):
         return mine
-    cells = {at: (data, own | doubt) for at, (data, own) in theirs.cells.items()} | mine.cells
+    cells = {at: derived(data, own | doubt) for at, (data, own) in theirs.cells.items()} | mine.cells
     for at in mine.cells.keys() & theirs.cells.keys():
         cells[at] = _merge(mine.cells[at], theirs.cells[at], doubt)
     return Memory(cells, mine.unknowns | theirs.unknowns, mine.is_cleared and theirs.is_cleared)

@@ -8,7 +8,7 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.launch import Fill
 from cuda_lint_ir.meanings import NUMPY_TYPES, UNSIGNED, Number
 from cuda_lint_ir.scalars import Scalar
-from cuda_lint_ir.shapes import Shape
+from cuda_lint_ir.shapes import RecordShape, Shape, innermost, padding
 
 from .. import taints
 from .values import Mask, Value, bits_of, blend
@@ -16,6 +16,7 @@ from .values import Mask, Value, bits_of, blend
 SHIFT = 40
 BIAS = 1 << (SHIFT - 1)
 MOST_SHARED_BYTES = 1 << 19  # more than any device has
+_LARGEST_PADDED = 1 << 10  # a larger struct is a block's workspace, which is not copied out
 
 
 class Region:
@@ -59,6 +60,10 @@ class Shared(Region):
         padded = self.room + 16 - self.room % 8
         self._bytes = np.zeros(padded, np.uint8)
         self._written = np.zeros(padded, np.uint8)
+        element = innermost(shape)
+        if isinstance(element, RecordShape) and element.size <= _LARGEST_PADDED and any(unused := padding(element)):
+            # Nothing can write padding, and a copy word by word reads it.
+            self._written[:] = np.resize(np.frombuffer(unused, np.uint8) * np.uint8(0xFF), padded)
         self._views: dict[Scalar, tuple[Number, Number]] = {}
 
     def views(self, scalar: Scalar) -> tuple[Number, Number]:

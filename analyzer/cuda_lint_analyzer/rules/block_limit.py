@@ -43,7 +43,8 @@ RULE = Rule(
         that for one kernel. A launch past these limits does not run at all, and says so only to code that calls
         `cudaGetLastError()`.
 
-        Where a size that is only known at run time reaches the block with no clamp, the finding is info.
+        Where a size that is only known at run time reaches the block with no clamp, the finding is info. So it is
+        in a loop that tries several sizes, and goes on when the status says that one is too large.
     """,
     bad="""
         __global__ void clear(float* image) { image[threadIdx.y * 64 + threadIdx.x] = 0; }

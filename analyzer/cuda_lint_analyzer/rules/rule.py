@@ -122,8 +122,8 @@ class Configuration(NamedTuple):
         launch = self.site
         kernel = launch.kernel.kernel
         assert kernel
-        guessed = launch.named(unknowns & ~DEVICE)
-        assumptions = [f"{name} is {launch.size}" for name in guessed[:3]] + list(launch.guesses)
+        guessed = launch.assumed(unknowns & ~DEVICE)
+        assumptions = [*guessed[:3], *launch.guesses]
         if launch.hedge and not guessed:
             assumptions.append(launch.hedge)
         if self.targets.is_default and (unknowns & DEVICE or not is_certain):

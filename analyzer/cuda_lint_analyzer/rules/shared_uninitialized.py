@@ -57,7 +57,7 @@ RULE = Rule(
 
         Reading such bytes is harmless. It is reported where the value reaches a global store, an address or a branch.
         A branch that only sets the thread's own variables passes the doubt on to them, and a value counts as known
-        after `&` with a computed mask, or with one like `~0xff`.
+        after `&` with a computed mask, or with one like `~0xff`. A struct's padding may be copied.
     """,
     bad="""
         __global__ void pair_sums(const float* in, float* out, int n) {

@@ -180,15 +180,19 @@ def _call_unmatched(b: Builder, callee: FunctionSet, arguments: Sequence[Operand
 
 
 def call_if_possible(b: Builder, closure: Operand) -> None:
-    """A lambda that is handed to unseen code, such as a dispatch macro, is taken to be called once."""
+    """A lambda that is handed to unseen code, such as a dispatch macro, is taken to be called once.
+
+    One that launches nothing may be a callback, so what it captures is in doubt from then on.
+    """
     assert isinstance(closure.type, Class)
     methods = closure.type.record.methods("operator()")
     assert methods
     declaration = methods.candidates[0].declaration
     if b.is_host and not declaration.runs_on_device:
-        count = len(methods.candidates[0].parameter_runs) if b.scope.unit.calls.may_launch(declaration) else 0
+        launches = b.scope.unit.calls.may_launch(declaration)
+        count = len(methods.candidates[0].parameter_runs) if launches else 0
         arguments = [unknowns.operand("an argument of the lambda", closure.span) for _ in range(count)]
-        if operator(b, "()", [closure, *arguments], closure.span) is None:
+        if operator(b, "()", [closure, *arguments], closure.span) is None or not launches:
             b.emit(ir.Opaque("a lambda that is called elsewhere", (places.address_of(b, closure),), closure.span))
     elif not b.is_host:
         b.emit(ir.Opaque("a lambda that is called by code that was not found", (), closure.span, True, is_call=True))

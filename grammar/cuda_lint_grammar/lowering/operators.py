@@ -60,6 +60,8 @@ def statement(b: Builder, node: tree.Expression) -> None:
         unknowns.call(b, node.text, [], node.span)  # a macro from a header that is missing
     else:
         conversions.discard(b, expressions.lower(b, node))
+        if b.is_host and isinstance(node, tree.Call):
+            unknowns.after_macro(b, node)
 
 
 def place(b: Builder, node: tree.Expression) -> Operand:

@@ -14,8 +14,10 @@ from cuda_lint_ir.source import Span
 from ..errors import excerpt
 from ..semantics import types
 from ..semantics.call_graph import SYNCHRONIZES
+from ..semantics.entities import Local
 from ..semantics.types import CONST, Array, Class, Pointer, Type, UnknownType
-from . import calls, conversions, folding, places
+from ..syntax import tree
+from . import calls, conversions, expressions, folding, places
 from .operands import FunctionSet, InitList, Operand, StringLiteral
 
 if TYPE_CHECKING:
@@ -43,6 +45,7 @@ _COOPERATING = re.compile(
 )
 _CUTE_NAME = re.compile(r"make_\w+|local_\w+|copy\w*|gemm|cp_async\w*|tiled?_\w+|partition_\w+|clear|recast|axpby")
 _RUNTIME_CALL = re.compile(r"cuda[A-Z](?!.*(?:String|Name|Desc|Query))\w+")
+_ONLY_READS = re.compile(r"CHECK|ASSERT|EXPECT|REQUIRE|ENFORCE|LOG|PRINT|DEBUG|INFO|WARN|ERROR|TRACE|UNUSED|DISPATCH")
 _BY_REFERENCE_IN_STD = ("std::swap", "std::tie", "std::getline", "std::from_chars", "std::exchange")
 
 
@@ -118,6 +121,21 @@ def call_unknown(b: Builder, callee: Type, arguments: Sequence[Operand], span: S
     """A call of an undeclared name, be it a function or a type, or of something that is unknown for another reason."""
     what = callee.reason if isinstance(callee, UnknownType) else ""
     return call(b, str(callee.plain), arguments, span, what=what)
+
+
+def after_macro(b: Builder, node: tree.Call) -> None:
+    """A macro out of sight that stands as a statement may assign to its arguments, as `CLAMP(threads, 1024);` does."""
+    name = node.callee.text if isinstance(node.callee, tree.Name) else ""
+    if not name.isupper() or _ONLY_READS.search(name) or b.scope.find(name) is not None:
+        return
+    for argument in node.arguments:
+        root = argument
+        while isinstance(root, tree.Member):
+            root = root.base
+        if isinstance(root, tree.Name) and isinstance(b.scope.find(root.text), Local):
+            place = expressions.lower(b, argument)
+            if place.is_lvalue and not place.type.cv & CONST and not isinstance(place.type, Pointer):
+                b.emit(ir.Opaque(f"{name}()", (places.address_of(b, place),), node.span))
 
 
 def _library_of(b: Builder, name: str) -> str | None:
