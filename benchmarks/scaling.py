@@ -9,9 +9,11 @@ import sys
 import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from statistics import mean, median
 
 import timing
 
+ROUNDS = 5
 MOST_GROWTH = 12
 _NOISE_BYTES = 4 * 10**6  # a smaller rise in memory cannot be told from none
 
@@ -37,28 +39,36 @@ PROJECTS: dict[str, tuple[int, Callable[[int], Mapping[str, str]]]] = {
 }
 
 
-def _cost(files: Mapping[str, str]) -> tuple[float, int]:
+def _cost(files: Mapping[str, str], times: int) -> tuple[float, int]:
     with tempfile.TemporaryDirectory() as folder:
         for name, text in files.items():
             Path(folder, name).write_text(text, encoding="utf-8")
-        runs = [timing.check(Path(folder), "--no-cache", "--jobs=1") for _ in range(3)]
+        runs = [timing.check(Path(folder), "--no-cache", "--jobs=1") for _ in range(times)]
     if runs[0].report["findings"]:
         raise RuntimeError(f"a correct kernel gave a finding: {runs[0].report['findings'][0]['message']}")
-    return min(each.cpu_seconds for each in runs), min(each.peak_bytes for each in runs)
+    return mean(each.cpu_seconds for each in runs), min(each.peak_bytes for each in runs)
+
+
+def _growth(few: Mapping[str, str], many: Mapping[str, str]) -> tuple[float, float]:
+    """In time and in memory. A shared machine's speed drifts, so ten small checks stand against the large one."""
+    base_seconds, base_bytes = _cost({"a.cu": _kernel("k")}, 10)
+    (few_seconds, few_bytes), (many_seconds, many_bytes) = _cost(few, 10), _cost(many, 1)
+    return (
+        (many_seconds - base_seconds) / (few_seconds - base_seconds),
+        max(many_bytes - base_bytes, _NOISE_BYTES) / max(few_bytes - base_bytes, _NOISE_BYTES),
+    )
 
 
 def show() -> bool:
     """Prints the figures, and tells whether they meet the goal."""
-    base_seconds, base_bytes = _cost({"a.cu": _kernel("k")})
     ratios = []
     for what, (count, project) in PROJECTS.items():
-        (few_seconds, few_bytes), (many_seconds, many_bytes) = _cost(project(count)), _cost(project(10 * count))
-        time = (many_seconds - base_seconds) / (few_seconds - base_seconds)
-        memory = max(many_bytes - base_bytes, _NOISE_BYTES) / max(few_bytes - base_bytes, _NOISE_BYTES)
-        ratios += time, memory
+        times, memories = zip(*(_growth(project(count), project(10 * count)) for _ in range(ROUNDS)), strict=True)
+        ratios += median(times), max(memories)
         print(
-            f"{count:,} to {10 * count:,} {what}: {time:.1f}x the time ({many_seconds:.1f} s), "
-            f"{memory:.1f}x the memory ({many_bytes / 1e6:.0f} MB) (goal {MOST_GROWTH}x)"
+            f"{count:,} to {10 * count:,} {what}: {median(times):.1f}x the time "
+            f"(median of {ROUNDS} rounds, from {min(times):.1f} to {max(times):.1f}), "
+            f"{max(memories):.1f}x the memory (goal {MOST_GROWTH}x)"
         )
     return max(ratios) <= MOST_GROWTH
 

@@ -163,10 +163,10 @@ class FileAnalysis(FileSubjects):
     def _foreign_launches(self) -> Iterator[tuple[Unit, ir.KernelDefinition]]:
         """It runs no host code for a file that only instantiates templates, of which large projects have hundreds."""
         for unit in (each for each in self._seen_in if each.program.may_launch_in(self.path)):
+            own = {each for each in unit.program.kernels() if each.span.source.path == self.path}
             for definition in unit.launches.kernels:
-                is_own = definition.span.source.path == self.path and definition in unit.program.kernels()
                 spans = (span for site in unit.launches.of(definition) for span in site.site)
-                if not is_own and not unit.forced and any(span.source.path == self.path for span in spans):
+                if definition not in own and not unit.forced and any(span.source.path == self.path for span in spans):
                     yield unit, definition
 
     def launch_findings(self) -> list[Finding]:

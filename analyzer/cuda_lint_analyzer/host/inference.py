@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from copy import copy
 
 from cuda_lint_ir import nodes as ir
@@ -33,6 +33,7 @@ class Launches:
         self._unknowns = Unknowns()
         self._reactions = Reactions()
         self._runs: dict[tuple[ir.Function, int, Site | None, _StandIns], HostRun] = {}
+        self._made: dict[HostRun, dict[ir.KernelDefinition, list[LaunchSite]]] = {}
         self._roots: defaultdict[ir.KernelDefinition, list[ir.Function]] = defaultdict(list)
         self.opt_ins: list[OptIn] = []
         instances = defaultdict(list)
@@ -51,13 +52,13 @@ class Launches:
     def _add(self, root: ir.Function) -> None:
         run = self._run(root, FIRST_SIZE)
         self.opt_ins += run.opt_ins
-        for definition in dict.fromkeys(each.kernel.kernel.definition for each in run.launches if each.kernel.kernel):
+        for definition in self._made[run]:
             self._roots[definition].append(root)
 
     @property
-    def kernels(self) -> list[ir.KernelDefinition]:
+    def kernels(self) -> Collection[ir.KernelDefinition]:
         """Those that are launched, whether they are defined here or only declared."""
-        return list(self._roots)
+        return self._roots.keys()
 
     def of(
         self, definition: ir.KernelDefinition, size: int = FIRST_SIZE, like: LaunchSite | None = None
@@ -75,9 +76,8 @@ class Launches:
                 )
 
     def _by_kernel(self, run: HostRun, definition: ir.KernelDefinition) -> Iterator[LaunchSite]:
-        for site in run.launches:
-            if site.kernel.kernel and site.kernel.kernel.definition == definition:
-                yield site._replace(opt_in=self._first_reactions.judged(site.opt_in)) if site.opt_in else site
+        for site in self._made[run].get(definition, ()):
+            yield site._replace(opt_in=self._first_reactions.judged(site.opt_in)) if site.opt_in else site
 
     def _run(self, root: ir.Function, size: int, route: Site | None = None, own: _StandIns = ()) -> HostRun:
         key = root, size, route, own
@@ -95,6 +95,10 @@ class Launches:
                 }
                 if not sizes:
                     break
+            self._made[run] = {}
+            for site in run.launches:
+                if site.kernel.kernel:
+                    self._made[run].setdefault(site.kernel.kernel.definition, []).append(site)
             self._runs[key] = run
         return self._runs[key]
 

@@ -120,4 +120,8 @@ class LaunchSite(NamedTuple):
     def _shown(self, unknowns: int) -> list[int]:
         """The sizes among them, if there are any."""
         shown = unknowns & ~self.sizeless or unknowns
-        return [bit for bit in self.names if bit & shown]
+        bits = []
+        while lowest := shown & -shown:
+            bits.append(lowest)
+            shown ^= lowest
+        return [bit for bit in bits if bit in self.names]
