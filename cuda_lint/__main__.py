@@ -15,7 +15,7 @@ _PIPE_CLOSED = 141
 
 def main() -> int:
     try:
-        prepare()
+        prepare(is_batch=True)
         sys.stdout, sys.stderr = _tolerant(sys.stdout), _tolerant(sys.stderr)
         from ._cli.commands import run
 

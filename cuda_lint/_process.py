@@ -4,7 +4,7 @@ import gc
 import os
 
 
-def prepare(is_batch: bool = False) -> None:
+def prepare(is_batch: bool) -> None:
     """Nobody waits on one step of a batch, so it can trade longer pauses and some memory for fewer collections."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a thread for each core, and we use none
     gc.set_threshold(1_000_000 if is_batch else 200_000, 5, 5)

@@ -68,7 +68,7 @@ def _serve() -> None:
         os.read(incoming.fileno(), 1)  # the pipe closes however the server ends
         os._exit(1)
 
-    prepare()
+    prepare(is_batch=False)
     work = pickle.load(incoming)
     threading.Thread(target=end_with_parent, daemon=True).start()
     send(True, work(lambda *report: send(False, report)))
