@@ -10,12 +10,12 @@ from typing import Literal
 
 from cuda_lint_ir import findings
 
-from ._check import Check
+from ._analysis.results import KernelReport
+from ._batch.check import Check
+from ._batch.runner import Means
 from ._config import values
 from ._config.configuration import Overrides
-from ._options import Build
-from ._results import KernelReport
-from ._runner import Means
+from ._config.options import Build
 
 PathLike = str | os.PathLike[str]
 

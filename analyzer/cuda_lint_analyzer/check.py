@@ -13,14 +13,14 @@ from cuda_lint_ir.findings import Finding, Severity, Status
 from cuda_lint_ir.launch import Dim3, Launch, StatedLaunch, Witness
 from cuda_lint_ir.source import Location, user_spans
 
-from . import families
-from .exploration import Exploration
-from .families import Sites
-from .host.inference import FIRST_SIZE
-from .host.sites import LaunchSite, OptIn
 from .lanes.statements import Compiler
+from .launches.inference import FIRST_SIZE
+from .launches.sites import LaunchSite, OptIn
 from .rules import all_rules, not_analyzed
 from .rules.rule import Configuration, Targets
+from .search import families
+from .search.exploration import Exploration
+from .search.families import Sites
 from .suspicion import Suspicion, merge
 
 _LARGE_SIZE = 70_000  # a plausible number of rows or tokens that is past the limits of a block and of a grid's y

@@ -7,11 +7,10 @@ import os
 
 from cuda_lint_ir.launch import StatedLaunch
 
-from .. import _stated
-from .._config import values
+from .._config import stated_launches, values
 from .._config.configuration import Overrides
-from .._options import Build
-from .._paths import shown_path
+from .._config.options import Build
+from .._project.paths import shown_path
 from .parser import read_by
 
 
@@ -50,10 +49,12 @@ def add_build(parser: argparse.ArgumentParser) -> None:
 
 def add_launch(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("a stated launch (each part replaces the one found in the code)")
-    size = read_by(_stated.parse_dim3)
+    size = read_by(stated_launches.parse_dim3)
     group.add_argument("--block", metavar="X[,Y[,Z]]", type=size, help="threads in a block")
     group.add_argument("--grid", metavar="X[,Y[,Z]]", type=size, help="blocks in the grid")
-    group.add_argument("--shared-bytes", metavar="N", type=read_by(_stated.parse_count), help="dynamic shared memory")
+    group.add_argument(
+        "--shared-bytes", metavar="N", type=read_by(stated_launches.parse_count), help="dynamic shared memory"
+    )
     group.add_argument("--kernel", metavar="NAME", help="only this kernel, such as sum or 'sum<float, 256>'")
 
 

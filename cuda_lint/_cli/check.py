@@ -13,19 +13,18 @@ from dataclasses import replace
 
 from cuda_lint_ir.findings import Severity
 
-from .. import _stated
-from .._check import Check, Outcome
-from .._config import values
+from .._analysis.results import INTERNAL_ERROR
+from .._batch.check import Check, Outcome
+from .._batch.runner import Means
+from .._config import stated_launches, values
 from .._config.configuration import Overrides
 from .._errors import UsageError, closest
 from .._output.progress import Progress
 from .._output.terminal import complain, counted
-from .._paths import shown_path
 from .._process import processors
-from .._results import INTERNAL_ERROR
+from .._project.paths import shown_path
 from .._review import baseline
 from .._review.review import baseline_entry
-from .._runner import Means
 from . import arguments, printing
 from .commands import COMMANDS, WRONG_CALL
 from .parser import one_of, read_by
@@ -64,7 +63,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("effort")
     group.add_argument("--no-confirm", action="store_true", help="skip the simulator, so that races are only warnings")
     group.add_argument("--no-cache", action="store_true", help="neither read nor write the cache of results")
-    group.add_argument("-j", "--jobs", metavar="N", type=read_by(_stated.parse_count), help="processes to use")
+    group.add_argument("-j", "--jobs", metavar="N", type=read_by(stated_launches.parse_count), help="processes to use")
 
 
 def run(args: argparse.Namespace) -> int:

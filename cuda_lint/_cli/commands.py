@@ -11,9 +11,10 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from .. import __version__, _text
+from .. import __version__
 from .._errors import UsageError
 from .._output.terminal import complain
+from .._project import textfile
 from .parser import Parser
 
 WRONG_CALL = 2
@@ -42,7 +43,7 @@ def run(words: Sequence[str]) -> int:
         if os.environ.get("CUDA_LINT_DEBUG"):
             raise
         if isinstance(error, OSError):
-            complain(f"error: {f'{error.filename}: ' if error.filename else ''}{_text.cause(error)}")
+            complain(f"error: {f'{error.filename}: ' if error.filename else ''}{textfile.cause(error)}")
         else:
             complain(f"internal error: {type(error).__name__}: {error}; set CUDA_LINT_DEBUG=1 to see where")
     return WRONG_CALL

@@ -8,9 +8,9 @@ import sys
 from collections.abc import Iterator
 from textwrap import fill, indent
 
-from .. import _rules
+from .._config import rule_pages
+from .._config.rule_pages import RulePage
 from .._output.terminal import Painter, Style, painter
-from .._rules import RulePage
 from .parser import one_of, read_by
 
 _MANUAL_HEAD = """\
@@ -21,12 +21,12 @@ _MANUAL_HEAD = """\
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("rule", metavar="RULE", nargs="?", type=read_by(_rules.known), help="such as shared-race")
+    parser.add_argument("rule", metavar="RULE", nargs="?", type=read_by(rule_pages.known), help="such as shared-race")
     parser.add_argument("--format", type=one_of(("text", "markdown")), default="text", help="text or markdown")
 
 
 def run(args: argparse.Namespace) -> int:
-    pages = _rules.pages()
+    pages = rule_pages.pages()
     paint = painter(sys.stdout)
     if args.format == "markdown":
         print(_markdown(pages[args.rule]) if args.rule else _manual(list(pages.values())), end="")

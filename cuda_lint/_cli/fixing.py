@@ -8,13 +8,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from .. import _text
-from .._check import Check, CheckedPart, Outcome
+from .._batch.check import Check, CheckedPart, Outcome
+from .._batch.selection import Problem
 from .._fixes.rewriting import Rewrite
 from .._fixes.rounds import mend
 from .._output.terminal import Style, counted, harmless, painter
-from .._paths import portable
-from .._selection import Problem
+from .._project import textfile
+from .._project.paths import portable
 
 _DIFF_STYLES = {"+": Style.GOOD, "-": Style.ERROR, "@": Style.INFO}
 
@@ -43,8 +43,8 @@ def fix(check: Check, outcome: Outcome, writes: bool, on_progress: Callable[[int
             for rewrite in own if writes else ():
                 path = rewrite.path
                 rewrite.write()
-        except (_text.UnreadableFile, OSError) as error:
-            problems.append(Problem(path, f"it was not fixed: {_text.cause(error)}"))
+        except (textfile.UnreadableFile, OSError) as error:
+            problems.append(Problem(path, f"it was not fixed: {textfile.cause(error)}"))
             parts.append(checked)
         else:
             parts.append(mended.checked if writes else checked)

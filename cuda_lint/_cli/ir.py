@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from .._config.configuration import configure
 from .._errors import UsageError
 from .._output.terminal import harmless
-from .._project import Project, UnreadableFile
+from .._project.project import Project, UnreadableFile
 from .._stack import with_deep_stack
 from . import arguments
 
@@ -33,8 +33,8 @@ def _listings(args: argparse.Namespace) -> Iterator[str]:
     """Each kernel as it is launched, or else with plausible template arguments."""
     from cuda_lint_ir.printer import format_kernel
 
-    from .._analysis import FileAnalysis
-    from .._units import Units
+    from .._analysis.pipeline import FileAnalysis
+    from .._analysis.units import Units
 
     path = os.path.abspath(args.file)
     configuration = configure(path, arguments.overrides(args))

@@ -8,15 +8,14 @@ import json
 from cuda_lint_ir.devices import DEFAULT_DEVICE, DEVICES, Device, occupancy
 from cuda_lint_ir.launch import Dim3
 
-from .. import _stated
-from .._config import values
+from .._config import stated_launches, values
 from .._errors import UsageError
 from .._output.terminal import counted
 from .parser import one_of, read_by
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    count, size = read_by(_stated.parse_count), read_by(_stated.parse_dim3)
+    count, size = read_by(stated_launches.parse_count), read_by(stated_launches.parse_dim3)
     parser.add_argument(
         "--arch",
         metavar="TARGET",

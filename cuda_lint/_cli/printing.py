@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 from cuda_lint_ir.findings import Severity
 
-from .._check import Outcome
+from .._batch.check import Outcome
 from .._output import github, text
 from .._output.summary import summary
 from .._output.terminal import painter
-from .._paths import shown_path
+from .._project.paths import shown_path
 
 FORMATS = ("full", "concise", "json", "sarif", "github")
 
@@ -19,10 +19,10 @@ FORMATS = ("full", "concise", "json", "sarif", "github")
 def show(outcome: Outcome, format: str, is_verbose: bool, colour: str, replay_flags: Sequence[str]) -> None:
     listed = [each for each in outcome.entries if is_verbose or each.finding.severity is not Severity.INFO]
     if format == "json":
-        from .. import _json
+        from .._output import json_report
 
         problems = [{"path": shown_path(each.path), "message": each.message} for each in outcome.problems]
-        print_json({**_json.report(outcome.kernels, outcome.findings), "problems": problems})
+        print_json({**json_report.report(outcome.kernels, outcome.findings), "problems": problems})
         return
     if format == "sarif":
         from .._output import sarif

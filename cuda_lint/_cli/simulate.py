@@ -10,7 +10,7 @@ from __future__ import annotations
 import argparse
 import os
 
-from .. import _stated
+from .._config import stated_launches
 from .._errors import UsageError
 from . import arguments
 from .parser import one_of, read_by
@@ -19,7 +19,7 @@ from .parser import one_of, read_by
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "cuda-lint simulate FILE [OPTION...]"
     parser.add_argument("file", metavar="FILE")
-    count = read_by(_stated.parse_count)
+    count = read_by(stated_launches.parse_count)
 
     group = parser.add_argument_group("inputs (default: made up)")
     group.add_argument("--finding", metavar="[FILE:]LINE", type=read_by(_place), help="replay the finding on this line")
@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
 def _place(text: str) -> tuple[str, int]:
     path, _, line = text.rpartition(":")
     try:
-        return path, _stated.parse_count(line)
+        return path, stated_launches.parse_count(line)
     except UsageError:
         raise UsageError(f"'{text}' is not a place: write LINE or FILE:LINE") from None
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from dataclasses import replace
 
-from .._options import Build
-from .._paths import upward
+from .._project.paths import upward
 from . import cmake, compile_commands
 from .compile_commands import Database
+from .options import Build
 
 
 class BuildFiles:

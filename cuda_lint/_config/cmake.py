@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import takewhile
 
-from .. import _text
+from .._project import textfile
 from . import values
 
 _COMMENT = re.compile(r'("(?:\\.|[^"\\])*+")|#\[(=*)\[.*?\]\2\]|#[^\n]*', re.DOTALL)
@@ -17,8 +17,8 @@ _ARCHITECTURE = re.compile(r"\d+[af]?(?:-real|-virtual)?")
 def targets(path: str) -> tuple[str, ...] | None:
     """None where the file does not say. Where it says several things, as in branches, what they all agree on."""
     try:
-        text = _text.read(path)
-    except _text.UnreadableFile:
+        text = textfile.read(path)
+    except textfile.UnreadableFile:
         return None
     if "CUDA_ARCHITECTURES" not in text:
         return None

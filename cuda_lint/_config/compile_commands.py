@@ -7,11 +7,11 @@ import os
 from functools import cached_property
 from typing import NamedTuple
 
-from .. import _text
 from .._errors import UsageError
-from .._options import Build
-from .._paths import closeness, shown_path
+from .._project import textfile
+from .._project.paths import closeness, shown_path
 from . import compiler_flags
+from .options import Build
 
 FILE_NAME = "compile_commands.json"
 _USUAL_FOLDERS = ("", "build", "build/*", "build[-_]*", "cmake-build-*", "out/build/*")
@@ -45,10 +45,10 @@ class Database:
                 folder, name = os.path.split(file)
                 real = real_folders.get(folder) or real_folders.setdefault(folder, os.path.realpath(folder))
                 self._entries.setdefault(os.path.normcase(os.path.join(real, name)), entry)
-        except (_text.UnreadableFile, ValueError, RecursionError) as error:
+        except (textfile.UnreadableFile, ValueError, RecursionError) as error:
             is_syntax = isinstance(error, json.JSONDecodeError | RecursionError)
             raise UsageError(
-                f"{shown_path(path)}: {'it is not valid JSON: ' * is_syntax}{_text.cause(error)}; "
+                f"{shown_path(path)}: {'it is not valid JSON: ' * is_syntax}{textfile.cause(error)}; "
                 "generate it again, or set compile-commands = false"
             ) from None
 
@@ -70,7 +70,7 @@ class Database:
 
 
 def _read(path: str) -> list[tuple[str, _Entry]]:
-    document = json.loads(_text.read(path, _MOST_BYTES))
+    document = json.loads(textfile.read(path, _MOST_BYTES))
     if not isinstance(document, list):
         raise ValueError("it is not a list of commands")
     entries = []

@@ -8,11 +8,11 @@ import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from .. import _text
 from .._errors import UsageError
-from .._options import Build
-from .._paths import is_under
+from .._project import textfile
+from .._project.paths import is_under
 from . import values
+from .options import Build
 
 _FLAGS = {
     "include": ("-I", "--include-path", "--include-directory", "-iquote"),
@@ -72,8 +72,8 @@ def _flags(words: Iterable[str], folder: str, is_nvcc: bool, opened: set[str]) -
                 yield meaning, item
             elif (path := os.path.normpath(os.path.join(folder, item))) not in opened and len(opened) < 64:
                 opened.add(path)
-                with suppress(_text.UnreadableFile):  # some build tools remove them after a build
-                    yield from _flags(_split(_text.read(path)), folder, is_nvcc, opened)
+                with suppress(textfile.UnreadableFile):  # some build tools remove them after a build
+                    yield from _flags(_split(textfile.read(path)), folder, is_nvcc, opened)
 
 
 def _split(command: str) -> list[str]:

@@ -8,11 +8,11 @@ from functools import cached_property
 
 from cuda_lint_ir.launch import StatedLaunch
 
-from .._options import Build, Options
-from .._paths import is_under, upward
-from .._tree import Patterns
+from .._project.paths import is_under, upward
+from .._project.tree import Patterns
 from . import settings
 from .build_files import BuildFiles
+from .options import Build, Options
 from .settings import Settings
 
 

@@ -11,10 +11,10 @@ from typing import Any, TypeVar
 from cuda_lint_ir.findings import Severity
 from cuda_lint_ir.launch import StatedLaunch
 
-from .. import _rules, _stated, _text
 from .._errors import UsageError, unknown
-from .._paths import shown_path
-from . import values
+from .._project import textfile
+from .._project.paths import shown_path
+from . import rule_pages, stated_launches, values
 
 T = TypeVar("T")
 VERSION = 1
@@ -47,12 +47,12 @@ def read(folder: str) -> Settings | None:
     own, shared = (os.path.join(folder, name) for name in FILE_NAMES)
     if os.path.lexists(own):
         with _blaming(shown_path(own)):
-            document = _parse(_text.read(own))
+            document = _parse(textfile.read(own))
             # People paste the table from a pyproject.toml.
             return _settings(_tool_table(document) if list(document) == ["tool"] else document, folder)
     try:
-        text = _text.read(shared)
-    except _text.UnreadableFile:
+        text = textfile.read(shared)
+    except textfile.UnreadableFile:
         return None
     with _blaming(shown_path(shared)):
         table = _tool_table(_parse(text)) if "cuda-lint" in text or "cuda_lint]" in text else None
@@ -66,7 +66,7 @@ def _parse(text: str) -> dict[str, Any]:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         hint = "; write paths with / or in single quotes" if "\\" in text else ""
-        raise UsageError(f"it is not valid TOML: {_text.cause(error)}{hint}") from None
+        raise UsageError(f"it is not valid TOML: {textfile.cause(error)}{hint}") from None
 
 
 def _tool_table(document: Mapping[str, Any]) -> Any:
@@ -80,7 +80,7 @@ def _tool_table(document: Mapping[str, Any]) -> Any:
 def _blaming(place: str) -> Iterator[None]:
     try:
         yield
-    except (UsageError, _text.UnreadableFile) as error:
+    except (UsageError, textfile.UnreadableFile) as error:
         raise UsageError(f"{place}: {error}") from None
 
 
@@ -98,7 +98,7 @@ def _settings(table: object, folder: str) -> Settings:
         "exclude": lambda value: tuple(each.removeprefix("./") for each in _strings(value)),
         "select": _rule_list,
         "ignore": _rule_list,
-        "severity": lambda value: _table(value, _rules.known, _severity),
+        "severity": lambda value: _table(value, rule_pages.known, _severity),
         "baseline": path,
         "fail-on": lambda value: _choice(value, values.FAIL_ON),
     }
@@ -160,5 +160,5 @@ def _kernel_name(key: str) -> str:
 
 def _launch(table: object) -> StatedLaunch:
     parts = _expect(table, dict, "a table such as { block = [16, 16] }").items()
-    stated = (_stated.parse_part(name, ",".join(map(str, _list(value)))) for name, value in parts)
-    return _stated.combined(StatedLaunch(), *stated)
+    stated = (stated_launches.parse_part(name, ",".join(map(str, _list(value)))) for name, value in parts)
+    return stated_launches.combined(StatedLaunch(), *stated)

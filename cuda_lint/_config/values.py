@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 from cuda_lint_ir.devices import DEVICES, find_device
 
-from .. import _rules
 from .._errors import UsageError, unknown
+from . import rule_pages
 
 FAIL_ON = ("error", "warning", "never")
 _DEFINE = re.compile(r"([A-Za-z_$][\w$]*(?:\([^)]*\))?)(?:=(.*))?", re.DOTALL)
@@ -31,7 +31,7 @@ def known_targets(names: Iterable[str]) -> tuple[str, ...]:
 
 
 def rules(text: str) -> tuple[str, ...]:
-    return tuple(map(_rules.known, text.replace(",", " ").split() or [text]))
+    return tuple(map(rule_pages.known, text.replace(",", " ").split() or [text]))
 
 
 def define(text: str) -> tuple[str, str]:

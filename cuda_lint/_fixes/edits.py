@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cuda_lint_ir.source import Location, Source, Span
 
-from .._project import Project
+from .._project.project import Project
 
 
 class Edit(NamedTuple):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cuda_lint_ir.findings import Finding
 from cuda_lint_ir.source import Location
 
-from .._project import Project
+from .._project.project import Project
 from .divergence import BLOCK_BARRIER, Divergence, Parting
 from .edits import offsets_of
 from .statements import Code, Function, Kind, Statement

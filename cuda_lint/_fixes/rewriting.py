@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher, unified_diff
 
-from .. import _text
-from .._text import UnreadableFile
+from .._project import textfile
+from .._project.textfile import UnreadableFile
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _DIFF_LINE = re.compile(r"[^\n]*\n|[^\n]+")
@@ -18,15 +18,15 @@ class Rewrite:
 
     def __init__(self, path: str, old: str, new: str) -> None:
         self.path = path
-        self._data = _text.read_bytes(path)
-        self._decoded = _text.decode_exactly(self._data)
-        if _text.with_plain_newlines(self._decoded.text) != old:
+        self._data = textfile.read_bytes(path)
+        self._decoded = textfile.decode_exactly(self._data)
+        if textfile.with_plain_newlines(self._decoded.text) != old:
             raise UnreadableFile("it changed during the check")
         self._text = "".join(_restyled(_LINE.findall(self._decoded.text), _LINE.findall(old), _LINE.findall(new)))
 
     def write(self) -> None:
         """Raises OSError."""
-        _text.write_atomically(self.path, self._decoded.encode(self._text))
+        textfile.write_atomically(self.path, self._decoded.encode(self._text))
 
     def diff(self, name: str) -> bytes:
         """One that `git apply` takes, unless the file is UTF-16."""

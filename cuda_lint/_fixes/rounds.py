@@ -9,8 +9,8 @@ from typing import NamedTuple
 from cuda_lint_ir.findings import Finding
 from cuda_lint_ir.source import Location
 
-from .._check import CheckedPart
-from .._project import Project
+from .._batch.check import CheckedPart
+from .._project.project import Project
 
 _MOST_ROUNDS = 20
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from cuda_lint_ir.findings import Finding, Severity
 
-from .._options import Options
-from .._project import Project
+from .._config.options import Options
+from .._project.project import Project
 from .._stack import with_deep_stack
 from . import barriers, lifting
 from .divergence import BLOCK_BARRIER, WARP_BARRIER

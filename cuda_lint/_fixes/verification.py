@@ -14,13 +14,13 @@ from cuda_lint_ir.source import Location, user_spans
 from cuda_lint_simulator.results import Ending, Kind, Run
 from cuda_lint_simulator.run import LaunchError, simulate
 
-from .._analysis import FileAnalysis, KernelAnalysis, check_file
-from .._options import Options
-from .._project import Project
-from .._results import KernelReport
-from .._rules import NOT_ANALYZED
-from .._subjects import Subject
-from .._units import Units
+from .._analysis.pipeline import FileAnalysis, KernelAnalysis, check_file
+from .._analysis.results import KernelReport
+from .._analysis.subjects import Subject
+from .._analysis.units import Units
+from .._config.options import Options
+from .._config.rule_pages import NOT_ANALYZED
+from .._project.project import Project
 from .edits import Patch
 
 _STEPS = 10_000_000

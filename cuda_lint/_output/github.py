@@ -6,8 +6,8 @@ import os
 
 from cuda_lint_ir.findings import Finding, Severity
 
-from .._paths import is_under, portable, shown_path
-from .._selection import Problem
+from .._batch.selection import Problem
+from .._project.paths import is_under, portable, shown_path
 from . import notes
 from .terminal import harmless
 

@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from cuda_lint_ir.findings import HOLDS_CERTAIN_VALUES, Evidence, Finding
 from cuda_lint_ir.source import Location
 
-from .._check import Entry
-from .._paths import shown_path
+from .._batch.check import Entry
+from .._project.paths import shown_path
 
 
 def one_line(finding: Finding) -> str:

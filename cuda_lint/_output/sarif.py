@@ -10,11 +10,12 @@ from urllib.parse import quote
 from cuda_lint_ir.findings import Finding, Severity
 from cuda_lint_ir.source import Location
 
-from .. import __version__, _rules
-from .._json import Json
-from .._paths import is_under, portable
-from .._selection import Problem
+from .. import __version__
+from .._batch.selection import Problem
+from .._config import rule_pages
+from .._project.paths import is_under, portable
 from . import notes
+from .json_report import Json
 from .terminal import harmless
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -24,7 +25,7 @@ _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: 
 
 def report(findings: Sequence[Finding], problems: Sequence[Problem]) -> Json:
     names = sorted({each.rule for each in findings})
-    pages = _rules.pages() if names else {}
+    pages = rule_pages.pages() if names else {}
     notifications = [
         {
             "level": "error",
@@ -44,7 +45,7 @@ def report(findings: Sequence[Finding], problems: Sequence[Problem]) -> Json:
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
-def _rule(page: _rules.RulePage) -> Json:
+def _rule(page: rule_pages.RulePage) -> Json:
     return {
         "id": page.name,
         "shortDescription": {"text": page.summary},

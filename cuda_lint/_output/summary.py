@@ -6,8 +6,8 @@ from collections import Counter
 
 from cuda_lint_ir.findings import Severity, Status
 
-from .._check import Outcome
-from .._rules import NOT_ANALYZED
+from .._batch.check import Outcome
+from .._config.rule_pages import NOT_ANALYZED
 from .terminal import Painter, Style, counted
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from cuda_lint_ir.findings import Finding
 from cuda_lint_ir.source import Location, Source
 
-from .._check import Entry
-from .._paths import shown_path
+from .._batch.check import Entry
+from .._project.paths import shown_path
 from . import excerpt, notes
 from .excerpt import Mark
 from .terminal import Painter, Style, harmless

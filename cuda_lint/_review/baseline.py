@@ -11,9 +11,9 @@ from typing import NamedTuple
 from cuda_lint_ir.findings import Finding
 from cuda_lint_ir.source import Source
 
-from .. import _text
 from .._errors import UsageError
-from .._paths import portable, shown_path
+from .._project import textfile
+from .._project.paths import portable, shown_path
 
 VERSION = 1
 
@@ -51,14 +51,14 @@ def read(path: str) -> list[Entry]:
     """Raises `UsageError`."""
     folder = os.path.realpath(os.path.dirname(path))
     try:
-        document = json.loads(_text.read(path))
+        document = json.loads(textfile.read(path))
         if (version := document["version"]) != VERSION:
-            raise _text.UnreadableFile(f"its version is {version!r}, and this cuda-lint reads version {VERSION}")
+            raise textfile.UnreadableFile(f"its version is {version!r}, and this cuda-lint reads version {VERSION}")
         entries = [Entry(*(str(each[key]) for key in Entry._fields)) for each in document["accepted"]]
-    except _text.UnreadableFile as error:
+    except textfile.UnreadableFile as error:
         problem = str(error)
     except (ValueError, RecursionError) as error:
-        problem = f"it is not valid JSON: {_text.cause(error)}"
+        problem = f"it is not valid JSON: {textfile.cause(error)}"
     except (KeyError, TypeError):
         problem = "it is not a baseline"
     else:
@@ -83,6 +83,6 @@ def write(path: str, entries: Iterable[Entry], checked: Collection[str]) -> None
     accepted = sorted(each._replace(path=portable(each.path, folder)) for each in (*kept, *entries))
     document = {"version": VERSION, "accepted": [each._asdict() for each in accepted]}
     try:
-        _text.write_atomically(path, (json.dumps(document, indent=2) + "\n").encode())
+        textfile.write_atomically(path, (json.dumps(document, indent=2) + "\n").encode())
     except OSError as error:
-        raise UsageError(f"{shown_path(path)}: cannot write it: {_text.cause(error)}") from None
+        raise UsageError(f"{shown_path(path)}: cannot write it: {textfile.cause(error)}") from None

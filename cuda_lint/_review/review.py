@@ -10,10 +10,10 @@ from cuda_lint_ir.findings import Finding, Severity, Status
 from cuda_lint_ir.launch import StatedLaunch
 from cuda_lint_ir.source import Source
 
-from .. import _rules
+from .._analysis.results import FileReport
+from .._config import rule_pages
 from .._config.configuration import Configuration
-from .._project import Project
-from .._results import FileReport
+from .._project.project import Project
 from . import baseline
 from .suppressions import FileComments, Suppression
 
@@ -52,7 +52,7 @@ class _Reviewer:
         shown = [each for each in found if self._settings.reports(each[0].rule)]
         open_findings = [(finding, home) for finding, home in shown if not self._suppresses(finding, home)]
         result.suppressed = len(shown) - len(open_findings)
-        if self._settings.reports(_rules.UNUSED_SUPPRESSION.name):
+        if self._settings.reports(rule_pages.UNUSED_SUPPRESSION.name):
             open_findings += self._unused_suppressions()
         known = baseline.Baseline(baseline.read(self._settings.baseline) if self._settings.baseline else ())
         for finding, home in sorted(open_findings, key=lambda each: order(each[0])):
@@ -108,7 +108,7 @@ class _Reviewer:
     def _rated(self, finding: Finding) -> Finding:
         """A mere suspicion stays info, whatever its rule's severity."""
         severity = self._settings.severity.get(finding.rule)
-        is_hint = finding.severity is Severity.INFO and finding.rule != _rules.NOT_ANALYZED
+        is_hint = finding.severity is Severity.INFO and finding.rule != rule_pages.NOT_ANALYZED
         return replace(finding, severity=severity) if severity and not is_hint else finding
 
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from cuda_lint_ir.findings import Finding, Severity
 from cuda_lint_ir.source import Location, Source
 
-from .. import _rules, _stated
-from .._comments import Directive, directives
+from .._analysis.results import KernelReport
+from .._config import rule_pages, stated_launches
+from .._config.comments import Directive, directives
 from .._errors import UsageError, closest
-from .._results import KernelReport
 
 _IGNORE = re.compile(r"ignore\s*\[(?P<rules>[^\]]*)\](?P<reason>.*)")
 _FORM = "ignore[RULE] and the reason"
@@ -42,7 +42,7 @@ class Suppression:
     def unused(self, rule: str) -> Finding:
         message = f"there is no {rule} finding here to suppress"
         help = "remove the comment" if len(self.rules) == 1 else f"remove {rule} from the comment"
-        return _warning(_rules.UNUSED_SUPPRESSION.name, self.directive.location, message, help)
+        return _warning(rule_pages.UNUSED_SUPPRESSION.name, self.directive.location, message, help)
 
 
 class FileComments:
@@ -56,20 +56,20 @@ class FileComments:
                 objections = _launch_objections(directive, source, kernel)
             else:
                 objections = self._read_suppression(directive, kernel)
-            self.invalid += (_warning(_rules.INVALID_COMMENT.name, directive.location, each) for each in objections)
+            self.invalid += (_warning(rule_pages.INVALID_COMMENT.name, directive.location, each) for each in objections)
 
     def _read_suppression(self, directive: Directive, kernel: KernelReport | None) -> Iterator[str]:
         found = _IGNORE.fullmatch(directive.text)
         if not found:
             word = re.split(r"[^\w-]", directive.text)[0]
-            close = closest(word, ["ignore", *_stated.PARTS])
+            close = closest(word, ["ignore", *stated_launches.PARTS])
             hint = _FORM if close == "ignore" else f"{close}=SIZE" if close else f"{_FORM}, or a launch as block=SIZE"
             yield f"cannot read '{directive.text}'; write {hint}"
             return
         rules = []
         for name in found["rules"].replace(",", " ").split() or [""]:
             try:
-                rules.append(_rules.known(name))
+                rules.append(rule_pages.known(name))
             except UsageError as error:
                 yield str(error) if name else f"this suppression names no rule; write {_FORM}"
         if not re.search(r"\w", found["reason"]):
@@ -79,7 +79,7 @@ class FileComments:
 
 def _launch_objections(directive: Directive, source: Source, kernel: KernelReport | None) -> Iterator[str]:
     try:
-        _stated.parse_comment(directive.text)
+        stated_launches.parse_comment(directive.text)
     except UsageError as error:
         yield str(error)
         return

@@ -12,9 +12,9 @@ from typing import IO
 
 import numpy as np
 
-from .. import _text
 from .._errors import UsageError
-from .._paths import shown_path
+from .._project import textfile
+from .._project.paths import shown_path
 from .buffers import Array
 
 
@@ -54,7 +54,7 @@ def _opened(path: str, kind: str) -> Iterator[IO[bytes]]:
             raise OSError("it is not a regular file")
         file = open(path, "rb")  # noqa: SIM115
     except (OSError, ValueError) as error:
-        raise UsageError(f"{shown_path(path)}: {_text.cause(error)}") from None
+        raise UsageError(f"{shown_path(path)}: {textfile.cause(error)}") from None
     try:
         with file:
             yield file
@@ -62,5 +62,5 @@ def _opened(path: str, kind: str) -> Iterator[IO[bytes]]:
         if "allow_pickle" in str(error):
             problem = "it holds Python objects, which are never loaded; save arrays of numbers"
         else:
-            problem = f"it is damaged, or not a {kind} file ({_text.cause(error)[:120]})"
+            problem = f"it is damaged, or not a {kind} file ({textfile.cause(error)[:120]})"
         raise UsageError(f"{shown_path(path)}: {problem}") from None

@@ -13,12 +13,12 @@ from cuda_lint_ir.source import Location, user_spans
 from cuda_lint_simulator.flows import counters
 from cuda_lint_simulator.run import Argument, ArgumentError
 
-from .. import _stated
-from .._analysis import FileAnalysis, KernelAnalysis
+from .._analysis.pipeline import FileAnalysis, KernelAnalysis
+from .._analysis.subjects import Subject
+from .._analysis.units import Units
+from .._config import stated_launches
 from .._errors import UsageError
-from .._paths import shown_path
-from .._subjects import Subject
-from .._units import Units
+from .._project.paths import shown_path
 from . import buffers, kernels
 from .kernels import Home
 from .records import BLOCK, GRID, SHARED_BYTES, ZEROS, Choice, FindingAt, Origin, Request, Suspected
@@ -49,7 +49,7 @@ def _launching(units: Units, request: Request) -> Choice:
 def _stated_launch(units: Units, home: Home) -> StatedLaunch:
     settings = units.options.launches.get(home.definition.name, StatedLaunch())
     try:
-        return _stated.combined(units.options.launch, _stated.above(home.definition.extent), settings)
+        return stated_launches.combined(units.options.launch, stated_launches.above(home.definition.extent), settings)
     except UsageError as error:
         raise UsageError(f"the launch stated above {home.definition.name} is wrong: {error}") from None
 

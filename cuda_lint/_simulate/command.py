@@ -14,12 +14,12 @@ from cuda_lint_ir.launch import Fill
 from cuda_lint_simulator.results import Ending
 from cuda_lint_simulator.run import DEFAULT_STEPS, Argument
 
-from .. import _text
 from .._config.configuration import Overrides, configure
 from .._errors import UsageError
 from .._output.terminal import complain, painter
-from .._paths import shown_path
-from .._project import Project
+from .._project import textfile
+from .._project.paths import shown_path
+from .._project.project import Project
 from . import array_files, buffers, json_output, text_output
 from .files import simulate_file
 from .records import ZEROS, FindingAt, Outcome, Request
@@ -116,9 +116,9 @@ def _save(outcome: Outcome, project: Project, outputs: str | None, report: str |
 
 def _write(path: str, contents: bytes) -> None:
     try:
-        _text.write_atomically(path, contents)
+        textfile.write_atomically(path, contents)
     except OSError as error:
-        raise UsageError(f"{shown_path(path)} was not written: {_text.cause(error)}") from None
+        raise UsageError(f"{shown_path(path)} was not written: {textfile.cause(error)}") from None
 
 
 def _show(outcome: Outcome, project: Project, format: str, colour: str) -> None:

@@ -10,14 +10,14 @@ from cuda_lint_ir.findings import Finding, Status
 from cuda_lint_ir.source import Source
 from cuda_lint_simulator.run import LaunchError
 
+from .._analysis.results import KernelReport
+from .._analysis.units import Units
 from .._config.configuration import Configuration
 from .._errors import UsageError
-from .._paths import shown_path
-from .._project import Project, UnreadableFile
-from .._results import KernelReport
+from .._project.paths import shown_path
+from .._project.project import Project, UnreadableFile
 from .._review.suppressions import FileComments, Suppression
 from .._stack import with_deep_stack
-from .._units import Units
 from .choosing import choose
 from .records import Choice, Outcome, Request, Watcher
 from .running import Runner

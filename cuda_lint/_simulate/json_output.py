@@ -8,9 +8,9 @@ import numpy as np
 
 from cuda_lint_ir.source import Location, user_spans
 
-from .. import _json
-from .._json import Json
-from .._paths import shown_path
+from .._output import json_report
+from .._output.json_report import Json
+from .._project.paths import shown_path
 from . import buffers
 from .records import BLOCK, GRID, SHARED_BYTES, Outcome
 
@@ -18,8 +18,8 @@ from .records import BLOCK, GRID, SHARED_BYTES, Outcome
 def report(outcome: Outcome) -> Json:
     run, refusal, difference = outcome.run, outcome.run.refusal, outcome.difference
     return {
-        "version": _json.VERSION,
-        "findings": list(map(_json.finding, outcome.findings)),
+        "version": json_report.VERSION,
+        "findings": list(map(json_report.finding, outcome.findings)),
         "launch": _launch(outcome),
         "assumptions": list(outcome.choice.assumptions),
         "ending": run.ending.value.replace(" ", "-"),

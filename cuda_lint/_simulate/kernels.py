@@ -9,10 +9,10 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.shapes import Part, parts
 from cuda_lint_ir.walk import reachable
 
-from .._analysis import FileAnalysis
+from .._analysis.pipeline import FileAnalysis
+from .._analysis.units import Unit, Units
 from .._errors import UsageError
-from .._paths import shown_path
-from .._units import Unit, Units
+from .._project.paths import shown_path
 
 
 class Home(NamedTuple):

@@ -20,14 +20,14 @@ from cuda_lint_ir.shapes import parts
 from cuda_lint_simulator.run import DEFAULT_STEPS, Argument, ArgumentError, LaunchError
 
 from .. import _api
+from .._analysis.units import Units
 from .._config import values
 from .._config.configuration import Overrides, configure
+from .._config.options import Build
 from .._errors import UsageError
-from .._options import Build
 from .._output.terminal import Painter
-from .._project import Project
+from .._project.project import Project
 from .._stack import with_deep_stack
-from .._units import Units
 from . import kernels, summary, text_output
 from .files import require_readable, suppressor
 from .records import BLOCK, GRID, SHARED_BYTES, ZEROS, Choice, Origin, Outcome, Watcher

@@ -13,9 +13,9 @@ from cuda_lint_simulator.results import Ending, Progress, Run
 from cuda_lint_simulator.run import DEFAULT_STEPS, Argument, simulate
 
 from . import buffers
+from .messages import problems
+from .messages.words import listed
 from .records import BLOCK, GRID, SHARED_BYTES, ZEROS, Choice, Difference, Origin, Outcome, Problem, Watcher
-from .telling import problems
-from .telling.words import listed
 
 OTHER_SEEDS = 3
 _MOST_GUESSES = 5

@@ -13,10 +13,10 @@ from cuda_lint_ir.shapes import ArrayShape, Shape
 from cuda_lint_ir.source import Location, user_spans
 from cuda_lint_simulator.results import Buffer, Ending
 
-from .._paths import shown_path
+from .._project.paths import shown_path
 from . import buffers, kernels
+from .messages.words import counted, listed
 from .records import BLOCK, GRID, SHARED_BYTES, Choice, Origin, Outcome
-from .telling.words import counted, listed
 
 _PREVIEWED = 4  # elements
 _MOST_PREVIEWED_BYTES = 16 << 20

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .._check import Entry
+from .._batch.check import Entry
 from .._output import text
 from .._output.terminal import Painter, Style, harmless
-from .._project import Project
+from .._project.project import Project
 from . import summary
 from .records import Outcome
 

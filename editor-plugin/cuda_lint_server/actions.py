@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from lsprotocol import types
 
-from cuda_lint._comments import directives
+from cuda_lint._config.comments import directives
 from cuda_lint._fixes.search import Fix
+from cuda_lint._ide.outlook import CheckedKernel, Shown
 from cuda_lint._output.terminal import harmless
-from cuda_lint._workspace.outlook import CheckedKernel, Shown
 from cuda_lint_ir.findings import Finding, Status
 from cuda_lint_ir.launch import Dim3
 

@@ -10,8 +10,8 @@ from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
 from cuda_lint import __version__
-from cuda_lint._paths import HEADER_SUFFIXES, UNIT_SUFFIXES
-from cuda_lint._workspace.roots import STEERING_NAMES
+from cuda_lint._ide.roots import STEERING_NAMES
+from cuda_lint._project.paths import HEADER_SUFFIXES, UNIT_SUFFIXES
 
 from . import actions, hovers, lenses, simulate
 from .markup import Markup

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from cuda_lint import _rules
+from cuda_lint._config import rule_pages
+from cuda_lint._ide.outlook import CheckedKernel, LaunchFacts
 from cuda_lint._output.notes import notes
 from cuda_lint._output.terminal import counted
-from cuda_lint._workspace.outlook import CheckedKernel, LaunchFacts
 from cuda_lint_ir.devices import occupancy
 from cuda_lint_ir.findings import Finding
 from cuda_lint_ir.launch import WARP_SIZE
@@ -36,7 +36,7 @@ def hover(view: View, position: types.Position, markup: Markup) -> types.Hover |
 
 
 def _finding(finding: Finding, markup: Markup) -> Iterator[str]:
-    page = _rules.pages()[finding.rule]
+    page = rule_pages.pages()[finding.rule]
     yield f"{markup.strong(page.name)}: {page.summary}"
     yield markup.items(map(markup.text, notes(finding)))
     yield from (" ".join(each.split()) for each in page.explanation.split("\n\n"))

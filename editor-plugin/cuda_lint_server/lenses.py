@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
+from cuda_lint._ide.outlook import CheckedKernel
 from cuda_lint._output.terminal import counted, harmless
-from cuda_lint._workspace.outlook import CheckedKernel
 from cuda_lint_ir.findings import Status
 
 from . import simulate

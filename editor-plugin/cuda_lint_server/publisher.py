@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from cuda_lint._ide.outlook import Outlook
 from cuda_lint._output.terminal import harmless
-from cuda_lint._workspace.outlook import Outlook
 from cuda_lint_ir.findings import Status
 
 from .diagnostics import diagnostic

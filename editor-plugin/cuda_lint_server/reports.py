@@ -12,8 +12,8 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from cuda_lint._errors import UsageError
+from cuda_lint._ide.roots import working_folder
 from cuda_lint._output.terminal import harmless
-from cuda_lint._workspace.roots import working_folder
 
 from . import child, simulator
 from .progress import Progress

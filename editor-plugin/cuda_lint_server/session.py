@@ -13,7 +13,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from cuda_lint._fixes.search import Fix, is_fixable
-from cuda_lint._workspace.outlook import Outlook, Shown
+from cuda_lint._ide.outlook import Outlook, Shown
 
 from . import child, simulator
 from .documents import Document

@@ -9,10 +9,10 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from cuda_lint import _stated
+from cuda_lint._config import stated_launches
 from cuda_lint._errors import UsageError
+from cuda_lint._ide.outlook import CheckedKernel
 from cuda_lint._simulate.records import FindingAt, Request
-from cuda_lint._workspace.outlook import CheckedKernel
 from cuda_lint_ir.findings import Finding
 from cuda_lint_ir.source import Location
 
@@ -52,7 +52,7 @@ class Argument:
             raise UsageError(f"there is no {self.rule} finding to replay on line {place[0]}")
         if kernel is None:
             raise UsageError(f"there is no kernel on line {place[0]}")
-        launch = _stated.parse_comment(self.launch.strip())
+        launch = stated_launches.parse_comment(self.launch.strip())
         return Request(view.path, kernel.report.name, launch, kernel_line=kernel.report.location.line)
 
 

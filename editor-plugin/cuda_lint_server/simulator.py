@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from cuda_lint._config.configuration import configure
 from cuda_lint._errors import UsageError
-from cuda_lint._project import Project
+from cuda_lint._project.project import Project
 from cuda_lint._simulate.records import Request, Watcher
 
 from .child import Report

@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
-from cuda_lint._workspace.outlook import CheckedKernel, Outlook, Sheet, Shown
+from cuda_lint._ide.outlook import CheckedKernel, Outlook, Sheet, Shown
 from cuda_lint_ir.findings import Severity
 from cuda_lint_ir.source import Location
 

@@ -12,10 +12,10 @@ from concurrent.futures import Future
 from typing import NamedTuple
 
 from cuda_lint._fixes.search import Fix
+from cuda_lint._ide.file import EngineMissing
+from cuda_lint._ide.outlook import Outlook, Shown
+from cuda_lint._ide.workspace import Workspace
 from cuda_lint._stack import with_deep_stack
-from cuda_lint._workspace.file import EngineMissing
-from cuda_lint._workspace.outlook import Outlook, Shown
-from cuda_lint._workspace.workspace import Workspace
 
 # All in seconds.
 _PAUSE = 0.3  # after a keystroke, before all is checked and confirmed

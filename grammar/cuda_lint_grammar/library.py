@@ -38,16 +38,16 @@ def _file(name: str) -> SourceFile:
 def macros() -> dict[str, Macro]:
     """What every translation unit starts with."""
     found = {}
-    for name in ("macros.h", "frameworks.h"):
+    for name in ("cuda/macros.h", "libraries/frameworks.h"):
         for piece in _file(name).pieces:
             if piece.directive == "define" and piece.macro:
-                piece.macro.is_weak = name == "frameworks.h"
+                piece.macro.is_weak = name == "libraries/frameworks.h"
                 found[piece.macro.name] = piece.macro
     return found
 
 
 def headers() -> list[str]:
-    return sorted(path.name for path in FOLDER.glob("*.cuh"))
+    return sorted(path.relative_to(FOLDER).as_posix() for path in FOLDER.glob("*/*.cuh"))
 
 
 @cache

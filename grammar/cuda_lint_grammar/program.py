@@ -12,12 +12,13 @@ from cuda_lint_ir import nodes as ir
 
 from . import library
 from .errors import Unsupported
+from .guesses import template_arguments
 from .instance_search import InstanceSearch
 from .lowering.operands import stand_in
 from .preprocess.files import Files, Piece, SourceFile
 from .preprocess.preprocessor import Preprocessor, define
 from .preprocess.tokens import lex
-from .semantics import functions, guessing, overloading, resolve, types, unit
+from .semantics import functions, overloading, resolve, types, unit
 from .semantics.call_graph import LAUNCH_WORDS, Path
 from .semantics.entities import Entity, Namespace, Overloads, Template
 from .semantics.scopes import Scope
@@ -83,7 +84,7 @@ class TranslationUnit:
     def instances(self, definition: ir.KernelDefinition) -> Sequence[ir.Function]:
         try:
             self.host_roots()
-            return self._instances(*self._kernels[definition], guessing.VARIANTS)
+            return self._instances(*self._kernels[definition], template_arguments.VARIANTS)
         except Unsupported as error:
             return [_stub(definition, error)]
 
@@ -103,7 +104,7 @@ class TranslationUnit:
         )
         if not found and (overload.template_parameters or (scope.record and scope.record.template)):
             found = self._search.find(declaration)
-        return list(dict.fromkeys(found or (each.function for each in guessing.variants(overload, variants))))
+        return list(dict.fromkeys(found or (each.function for each in template_arguments.variants(overload, variants))))
 
     def _scope_of(self, path: Path, declaration: syntax.FunctionDeclaration) -> Scope:
         scope = self._unit.root
@@ -124,7 +125,7 @@ class TranslationUnit:
                 if splitter.last_name(written) == template.name.rpartition("::")[2]:
                     with suppress(Unsupported):
                         return resolve.entity(parser.expression(written, template.scope.kind), template.scope)
-        return guessing.class_instance(template)
+        return template_arguments.class_instance(template)
 
     def _explicit_instances(self, overload: functions.Overload, scope: Scope) -> Iterator[functions.Instance]:
         outlines = dict.fromkeys(each for each in (scope.outline, self._unit.outline) if each)

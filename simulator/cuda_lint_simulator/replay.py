@@ -15,11 +15,11 @@ from cuda_lint_ir.source import Site
 from .bytecode.address_space import Inputs
 from .engine import codes
 from .engine.state import Report
-from .host.execution import Execution, Hooks, Mode, execute
-from .host.faults import describe
-from .host.setup import LaunchError, Plan, check_launch
 from .native import warm_cache
 from .results import Ending, Kind, Standing
+from .runtime.execution import Execution, Hooks, Mode, execute
+from .runtime.faults import describe
+from .runtime.setup import LaunchError, Plan, check_launch
 
 __all__ = ["Mode", "replay", "warm_cache"]
 

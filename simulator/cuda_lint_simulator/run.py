@@ -10,14 +10,14 @@ from cuda_lint_ir.launch import WARP_SIZE, Fill, Launch, Witness
 
 from .bytecode.address_space import Argument, Inputs
 from .engine import codes
-from .host.arguments import ArgumentError, checked_arguments
-from .host.buffers import collect_buffers
-from .host.execution import Execution, Hooks, Mode, execute
-from .host.faults import describe
-from .host.printing import Printer
-from .host.setup import LaunchError, Plan, check_launch
-from .host.tracing import Moment, collect_trace, moment_of
 from .results import Ending, Fault, Kind, Progress, Refusal, Run
+from .runtime.arguments import ArgumentError, checked_arguments
+from .runtime.buffers import collect_buffers
+from .runtime.execution import Execution, Hooks, Mode, execute
+from .runtime.faults import describe
+from .runtime.printing import Printer
+from .runtime.setup import LaunchError, Plan, check_launch
+from .runtime.tracing import Moment, collect_trace, moment_of
 
 __all__ = ["Argument", "ArgumentError", "LaunchError", "Mode", "simulate"]
 

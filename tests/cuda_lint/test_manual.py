@@ -10,11 +10,11 @@ from dataclasses import fields
 import numpy as np
 import pytest
 
-from cuda_lint import _rules
+from cuda_lint._config import rule_pages
 from cuda_lint._config.settings import Settings
 from cuda_lint_ir.devices import DEVICES
+from tests.cuda_lint.simulate.kernels import RACE
 from tests.cuda_lint.user import CHECKOUT, COMMAND, RACY
-from tests.simulate.kernels import RACE
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 FENCED = re.compile(r"```(\w*)\n(.*?)```", re.DOTALL)
@@ -107,12 +107,14 @@ def test_the_rules_page_is_up_to_date(user):
 
 
 def test_each_rule_is_named_after_its_module_and_explained(user):
-    assert [line.split()[0] for line in user.run("explain").out.splitlines()] == _rules.names()
+    assert [line.split()[0] for line in user.run("explain").out.splitlines()] == rule_pages.names()
     explanation = user.run("explain", "warp-race").out
     assert explanation.startswith("warp-race: ") and "\nMended:\n\n    __global__" in explanation
 
 
-@pytest.mark.parametrize("rule", [_rules.INVALID_COMMENT, _rules.UNUSED_SUPPRESSION], ids=lambda each: each.name)
+@pytest.mark.parametrize(
+    "rule", [rule_pages.INVALID_COMMENT, rule_pages.UNUSED_SUPPRESSION], ids=lambda each: each.name
+)
 def test_the_examples_of_the_rules_about_comments(user, rule):
     user.write({"bad.cu": rule.bad, "good.cu": rule.good})
     assert [re.sub(r":\d+", "", each) for each in user.alarms()] == [f"bad.cu {rule.name}"]

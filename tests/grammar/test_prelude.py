@@ -31,7 +31,7 @@ def test_every_name_is_claimed(header):
     assert [prefix + name for prefix, name, each in found if each not in library.declarations(prefix, name)] == []
 
 
-@pytest.mark.parametrize("path", sorted(library.FOLDER.iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(library.FOLDER.glob("*/*")), ids=lambda path: path.name)
 def test_lines_are_short(path):
     assert max(map(len, path.read_text("utf-8").splitlines())) <= 120
 

@@ -4,16 +4,16 @@ import random
 
 import pytest
 
-from cuda_lint import _confirm
-from cuda_lint._analysis import FileAnalysis, check_file
+from cuda_lint._analysis import confirmation
+from cuda_lint._analysis.pipeline import FileAnalysis, check_file
+from cuda_lint._analysis.units import Units
 from cuda_lint._config.configuration import configure
-from cuda_lint._project import Project
+from cuda_lint._ide.edit import Edit
+from cuda_lint._ide.file import EngineMissing
+from cuda_lint._ide.workspace import Workspace
+from cuda_lint._project.project import Project
 from cuda_lint._review.review import review
-from cuda_lint._units import Units
-from cuda_lint._workspace.edit import Edit
-from cuda_lint._workspace.file import EngineMissing
-from cuda_lint._workspace.workspace import Workspace
-from cuda_lint_analyzer.host.interpreter import HostRun
+from cuda_lint_analyzer.launches.interpreter import HostRun
 from cuda_lint_ir.source import Source, Span
 from tests.server import kernels
 
@@ -185,7 +185,7 @@ def test_a_replay_that_needs_the_engine_waits_for_it(rig, monkeypatch):
 
     rig.edit(kernels.RACY)
     with monkeypatch.context() as patch:
-        patch.setattr(_confirm, "verdicts", verdicts)
+        patch.setattr(confirmation, "verdicts", verdicts)
         rig.settle()
     assert ([each.severity for each in rig.findings], rig.workspace.is_settled) == (["warning"], False)
     rig.settle()

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from cuda_lint_simulator import native
-from cuda_lint_simulator.host import execution
 from cuda_lint_simulator.native import cache, compiler, library
 from cuda_lint_simulator.replay import warm_cache
 from cuda_lint_simulator.run import Mode
+from cuda_lint_simulator.runtime import execution
 from tests.simulator.kernels import Kernel, faults
 
 COUNTING = """

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from cuda_lint_ir.launch import Dim3
-from cuda_lint_simulator.host import printing
 from cuda_lint_simulator.native import library
 from cuda_lint_simulator.results import Ending
 from cuda_lint_simulator.run import Mode, simulate
+from cuda_lint_simulator.runtime import printing
 from tests.simulator.kernels import Kernel, faults, name_of
 
 ENDLESS = "__global__ void k(unsigned* out) { for (unsigned i = 0;; ++i) out[threadIdx.x] = i; }"

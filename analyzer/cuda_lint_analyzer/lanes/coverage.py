@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
 
-from ..candidate import Candidate
-from ..sharing import Sharing
+from ..facts.sharing import Sharing
+from ..search.candidate import Candidate
 from ..taints import Cause
 
 MASKED = -(1 << 62)  # minus infinity as a half, hugely negative as a float, 0 as an int

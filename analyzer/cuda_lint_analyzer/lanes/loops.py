@@ -12,7 +12,8 @@ from cuda_lint_ir.meanings import Number
 from cuda_lint_ir.operations import Op
 from cuda_lint_ir.shapes import Leaf
 
-from .. import structure, taints
+from .. import taints
+from ..facts import structure
 from . import expressions, statements
 from .machine import Machine
 from .records import Spin, Trip

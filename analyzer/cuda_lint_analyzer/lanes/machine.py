@@ -17,9 +17,9 @@ from cuda_lint_ir.operations import Coordinate
 from cuda_lint_ir.shapes import ArrayShape, Leaf, Shape
 from cuda_lint_ir.source import Site, Span
 
-from .. import candidate as parts
 from .. import taints
-from ..candidate import Candidate
+from ..search import candidate as parts
+from ..search.candidate import Candidate
 from ..taints import Causes, Kind
 from . import conflicts
 from .clocks import Clock

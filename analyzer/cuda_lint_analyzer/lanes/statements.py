@@ -12,8 +12,9 @@ from cuda_lint_ir import walk
 from cuda_lint_ir.meanings import NUMPY_TYPES, Number
 from cuda_lint_ir.shapes import Leaf, Shape, parts
 
-from .. import structure, taints
-from ..structure import Structure
+from .. import taints
+from ..facts import structure
+from ..facts.structure import Structure
 from ..taints import Kind
 from . import barriers, effects, expressions, loops, memory, wishes
 from .coverage import Turn

@@ -9,7 +9,7 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.operations import COMPARISONS, MIRRORED, NEGATED, Op
 from cuda_lint_ir.scalars import Scalar
 
-from ..structure import is_pure
+from ..facts.structure import is_pure
 from ..taints import Kind
 from . import expressions
 from .coverage import MASKED, Wish

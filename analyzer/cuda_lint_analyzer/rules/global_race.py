@@ -7,9 +7,9 @@ from cuda_lint_ir.launch import WARP_SIZE
 from cuda_lint_ir.operations import Coordinate, Effect
 
 from .. import taints
-from ..candidate import BLOCK
 from ..lanes.records import Mode, Race
 from ..lanes.regions import Buffer
+from ..search.candidate import BLOCK
 from ..suspicion import Suspicion
 from ..taints import Kind
 from . import races

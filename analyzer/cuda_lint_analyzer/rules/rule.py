@@ -13,8 +13,8 @@ from cuda_lint_ir.launch import Dim3, Thread, Witness
 from cuda_lint_ir.source import Location, Site, Span, user_spans
 
 from .. import taints, wording
-from ..host.sites import DEVICE, LaunchSite, OptIn
 from ..lanes.machine import Trial
+from ..launches.sites import DEVICE, LaunchSite, OptIn
 from ..suspicion import Suspicion
 from ..taints import Kind
 

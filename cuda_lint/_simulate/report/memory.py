@@ -11,7 +11,7 @@ from cuda_lint_ir.launch import WARP_SIZE
 from cuda_lint_ir.nodes import Space
 from cuda_lint_simulator.results import Place, Scene, Touch, WordUse
 
-from ..telling.words import Names, counted, listed, ranges, spelled
+from ..messages.words import Names, counted, listed, ranges, spelled
 from .markup import box, figure, legend, picture, tag, text
 
 _WORD = 4  # bytes

@@ -9,8 +9,8 @@ from xml.etree.ElementTree import Element
 from cuda_lint_ir.launch import WARP_SIZE, Dim3
 from cuda_lint_simulator.results import Stay, Timeline, Trace, Turn
 
+from ..messages.words import Names, counted, position
 from ..records import Choice, Role
-from ..telling.words import Names, counted, position
 from .markup import TONES, box, figure, legend, picture, tag, text
 
 _LEFT = 62

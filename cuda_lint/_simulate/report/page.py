@@ -12,12 +12,12 @@ from cuda_lint_ir.findings import Finding
 from cuda_lint_ir.source import Location, Source
 from cuda_lint_simulator.results import Kind, Scene, Trace
 
-from ..._project import Project
+from ..._project.project import Project
 from .. import summary
+from ..messages.problems import RACES
+from ..messages.words import Names, counted
 from ..records import Outcome, Problem
 from ..summary import sentence
-from ..telling.problems import RACES
-from ..telling.words import Names, counted
 from . import memory, order, source, threads
 from .explanations import explanation
 from .markup import TONES, Content, figure, tag

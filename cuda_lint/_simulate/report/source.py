@@ -13,7 +13,7 @@ from cuda_lint_ir.launch import WARP_SIZE
 from cuda_lint_ir.source import Location, Source
 from cuda_lint_simulator.results import LineCounts
 
-from ..._paths import shown_path
+from ..._project.paths import shown_path
 from ..records import Outcome, Problem
 from .markup import TONES, Content, box, figure, tag
 

@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element
 
 from cuda_lint_ir.launch import WARP_SIZE, Dim3
 
+from ..messages.words import Names, counted, spelled
 from ..records import Role
-from ..telling.words import Names, counted, spelled
 from .markup import TONES, box, figure, legend, picture, tag, text
 
 _CELL = 13

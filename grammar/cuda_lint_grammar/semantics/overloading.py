@@ -8,10 +8,11 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.scalars import Scalar
 
 from ..errors import OverLimit, Unsupported
+from ..guesses import template_arguments
 from ..lowering.operands import FunctionSet, InitList, Operand, stand_in
 from ..syntax import parser
 from ..syntax.declarations import CONVERSION
-from . import deduction, functions, guessing, resolve, templates, types
+from . import deduction, functions, resolve, templates, types
 from .entities import Constant, Entity, Overloads, Pack
 from .types import CONST, Arithmetic, Array, Class, Enumeration, Pointer, Reference, Signature, Type, Void
 
@@ -98,7 +99,7 @@ def _instantiate(
     deduced = deduce_all([each.type for each in patterns], arguments)
     specificity = sum(deduction.specificity(each.type) for each in patterns)
     if "__global__" in overload.specifiers:
-        return guessing.complete(overload, deduced | known), specificity
+        return template_arguments.complete(overload, deduced | known), specificity
     if unknown := next((each.type for each in arguments if types.is_unknown(each.type)), None):
         needed = (each.name for each in declared if not each.default and not each.is_pack)
         deduced = {name: types.UnknownType(name, types.blame(unknown)) for name in needed} | deduced
@@ -170,7 +171,7 @@ def only_instance(overloads: Overloads, wanted: Type | None = None) -> functions
         try:
             known = templates.given_by_name(overload.template_parameters, overloads.arguments or ())
             is_launchable = "__global__" in overload.specifiers and overloads.arguments is not None
-            return guessing.complete(overload, known) if is_launchable else overload.instance(known)
+            return template_arguments.complete(overload, known) if is_launchable else overload.instance(known)
         except Unsupported:
             continue
     return None

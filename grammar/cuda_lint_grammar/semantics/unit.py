@@ -12,12 +12,12 @@ from cuda_lint_ir import nodes as ir
 
 from .. import limits
 from ..errors import OverLimit
+from ..guesses.missing_macros import MissingMacros
 from ..syntax import declarations as syntax
 from ..syntax import splitter
 from ..syntax.stream import Stream
 from . import types
 from .call_graph import LAUNCH_WORDS, CallGraph
-from .missing_macros import MissingMacros
 from .scopes import PreludeScope, RootScope, Scope
 
 if TYPE_CHECKING:

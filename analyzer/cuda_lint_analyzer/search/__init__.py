@@ -1,0 +1,1 @@
+"""Chooses the concrete launches and blocks on which a kernel is run."""

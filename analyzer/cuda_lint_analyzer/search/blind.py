@@ -1,0 +1,101 @@
+"""Makes up launches for a kernel that nothing in sight launches, from its bounds, its arrays and the axes it uses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+from math import prod
+
+from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.launch import WARP_SIZE, Dim3, Launch, StatedLaunch
+from cuda_lint_ir.operations import Coordinate, Effect
+from cuda_lint_ir.scalars import Scalar
+from cuda_lint_ir.shapes import ArrayShape, parts
+
+from ..facts.sharing import Sharing
+from ..lanes.run import MOST_ARGUMENT_PARTS
+from .candidate import BLOCK, GRID, Candidate
+
+_LINES = (256, 128, 64, 32, 512, 1024, 16)
+_PLANES = (Dim3(16, 16), Dim3(32, 8), Dim3(32, 32), Dim3(8, 8), Dim3(32, 4), Dim3(16, 8), Dim3(32, 2), Dim3(4, 4))
+_SOLIDS = (Dim3(8, 8, 4), Dim3(4, 4, 4), Dim3(32, 4, 2), Dim3(8, 8, 8), Dim3(2, 2, 2))
+
+
+def blocks(kernel: ir.Function, sharing: Sharing) -> list[Dim3]:
+    """The likeliest first."""
+    assert kernel.kernel
+    bound, used = kernel.kernel.max_threads, sharing.coordinates
+    extents = [extent for each in sharing.shared if (extent := _extents(each))]
+    if Coordinate.THREAD_Z in used:
+        found = [*(Dim3(*map(_rounded, each[::-1][:3])) for each in extents if len(each) >= 3), *_SOLIDS]
+    elif Coordinate.THREAD_Y in used:
+        tiles = [Dim3(_rounded(each[-1]), _rounded(each[-2])) for each in extents if len(each) >= 2]
+        exact = [Dim3(each[-1], each[-2]) for each in extents if len(each) == 2]
+        bounded = [Dim3(width, bound // width) for width in (WARP_SIZE, 16) if bound and bound >= width]
+        found = [*bounded, *tiles, *_PLANES, *exact]
+    elif not bound and _is_for_one_warp(sharing, extents):
+        found = [Dim3(WARP_SIZE)]
+    else:
+        lengths = sorted(
+            {length for each in extents for length in (each[-1], _rounded(each[-1])) if length % WARP_SIZE == 0},
+            reverse=True,
+        )
+        odd = [each[-1] for each in extents if len(each) == 1]
+        long = [each for each in lengths if each > WARP_SIZE]
+        short = [_rounded(each[-1]) for each in extents if len(each) > 1 and 8 <= each[-1] < WARP_SIZE]
+        found = [Dim3(length) for length in (bound or 0, *long, *_LINES[:4], *short[:1], *_LINES, *odd)]
+    return [
+        each
+        for each in dict.fromkeys(found)
+        if 0 < each.volume <= (bound or 1024) and each.volume <= 1024 and each.z <= 64
+    ] or [Dim3(1)]
+
+
+def _is_for_one_warp(sharing: Sharing, extents: list[list[int]]) -> bool:
+    """It synchronises only warps, and nothing in it hints at a larger block."""
+    is_warp_only = Effect.WARP_BARRIER in sharing.effects and Effect.BARRIER not in sharing.effects
+    return (
+        is_warp_only
+        and Coordinate.BLOCK_DIM_X not in sharing.coordinates
+        and all(prod(each) <= WARP_SIZE for each in extents)
+    )
+
+
+def _extents(variable: ir.Global) -> list[int]:
+    found, shape = [], variable.shape
+    while isinstance(shape, ArrayShape) and shape.length:
+        found.append(shape.length)
+        shape = shape.element
+    return found
+
+
+def _rounded(length: int) -> int:
+    """Without its padding or its halo."""
+    return length - length % WARP_SIZE if length > 2 * WARP_SIZE else 1 << (length.bit_length() - 1)
+
+
+def candidate(kernel: ir.Function, sharing: Sharing, stated: StatedLaunch, block: Dim3, size: int) -> Candidate:
+    """The grid covers `size` threads on each axis that the kernel uses, and every integer argument is `size`."""
+    axes = [Coordinate(f"block_{axis}") in sharing.coordinates for axis in "xyz"]
+    spanning = Dim3(
+        *(
+            max(-(-size // threads), 2 * (size % 2 == 0)) if is_used else 1
+            for threads, is_used in zip(block, axes, strict=True)
+        )
+    )
+    launch = Launch(
+        stated.grid or spanning, block, stated.shared_bytes, cooperative=Effect.GRID_BARRIER in sharing.effects
+    )
+    arguments = dict(_arguments(kernel, size))
+    names = [*arguments, *[BLOCK] * (not stated.block), *[GRID] * (not stated.grid)]
+    return Candidate(
+        kernel, launch, arguments, {name: 1 << at for at, name in enumerate(names)}, size, is_blind=not stated.block
+    )
+
+
+def _arguments(kernel: ir.Function, size: int) -> Iterator[tuple[str, int | float]]:
+    assert kernel.kernel
+    for parameter in kernel.kernel.parameters:
+        for path, _, (scalar, _) in islice(parts(parameter.shape), MOST_ARGUMENT_PARTS):
+            if scalar is not Scalar.PTR:
+                yield parameter.name + path, 0.5 if scalar.is_float else 1 if scalar.size == 1 else size

@@ -1,0 +1,1 @@
+"""Checks many files: choosing them, the worker processes and the result cache."""

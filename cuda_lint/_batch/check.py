@@ -1,0 +1,113 @@
+"""A whole check, from the paths that a user named to what they are told."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from cuda_lint_ir.findings import Finding, Severity
+from cuda_lint_ir.launch import StatedLaunch
+
+from .._analysis.results import FileReport, KernelReport
+from .._config.configuration import Configurations, Overrides
+from .._errors import closest
+from .._project.paths import UNIT_SUFFIXES
+from .._project.project import Project
+from .._review.review import Review, order, review
+from .runner import Means, Runner
+from .selection import Part, Problem, Selection
+
+_FAILING = {"error": (Severity.ERROR,), "warning": (Severity.ERROR, Severity.WARNING), "never": ()}
+
+
+@dataclass
+class CheckedPart:
+    part: Part
+    project: Project
+    reports: dict[str, FileReport]
+    review: Review
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A finding, with what it takes to show it."""
+
+    finding: Finding
+    home: str  # the file whose check gave it
+    project: Project
+
+
+@dataclass
+class Outcome:
+    parts: list[CheckedPart]
+    entries: list[Entry] = field(default_factory=list)  # in order of place
+    kernels: list[KernelReport] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    suppressed: int = 0
+    baselined: int = 0
+    has_failed: bool = False  # a finding is as grave as its project's `fail-on`
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [each.finding for each in self.entries]
+
+
+class Check:
+    """Raises `UsageError`."""
+
+    def __init__(self, paths: Iterable[str], overrides: Overrides, means: Means) -> None:
+        self._selection = Selection(paths, Configurations(overrides, os.getcwd()))
+        self._means = means
+
+    def run(self) -> Outcome:
+        return self.outcome([self.check_part(part, part.project) for part in self._selection.parts])
+
+    def check_part(self, part: Part, project: Project) -> CheckedPart:
+        """Also checks the kernels that the files affect, so a hook's verdict is that of a run on the whole project."""
+        runner = Runner(project, lambda: part.configuration.options, self._means)
+        includers = [path for path in _includers(part, project) if self._selection.may_add(path, part)]
+        reports = runner.check(sorted({*part.files, *includers}))
+        launched = {path for each in reports.values() for path in each.launches_into} - reports.keys()
+        reports |= runner.check(sorted(path for path in launched if self._selection.may_add(path, part)))
+        return CheckedPart(part, project, reports, review(part.configuration, project, list(reports.values())))
+
+    def outcome(self, parts: list[CheckedPart]) -> Outcome:
+        outcome = Outcome(parts, problems=list(self._selection.problems))
+        for each in parts:
+            seen, reports = each.review, each.reports.values()
+            outcome.entries += (Entry(*pair, each.project) for pair in zip(seen.findings, seen.homes, strict=True))
+            outcome.kernels += (kernel for report in reports for kernel in report.kernels)
+            outcome.problems += (Problem(report.path, report.problem) for report in reports if report.problem)
+            outcome.remarks += _unknown_kernels(each)
+            outcome.suppressed += seen.suppressed
+            outcome.baselined += seen.baselined
+            failing = _FAILING[each.part.configuration.settings.fail_on]
+            outcome.has_failed |= any(finding.severity in failing for finding in seen.findings)
+        outcome.entries.sort(key=lambda each: order(each.finding))
+        outcome.kernels.sort(key=lambda each: (each.location, each.name))
+        outcome.problems.sort()
+        if self._selection.excluded and not any(each.reports for each in parts):
+            outcome.remarks.append("the settings exclude every path that was named")
+        return outcome
+
+
+def _includers(part: Part, project: Project) -> Iterator[str]:
+    overrides = part.configuration.overrides
+    if overrides.launch != StatedLaunch() and not overrides.kernel:
+        return  # the launch is meant for the files that were named
+    for path in part.named:
+        is_plain_unit = path.lower().endswith(UNIT_SUFFIXES) and not project.is_cuda(path)
+        if not is_plain_unit and os.path.isfile(path):
+            folders = part.configuration.options.build_of(path).include_folders
+            yield from filter(project.is_cuda, project.includers(path, folders))
+
+
+def _unknown_kernels(checked: CheckedPart) -> Iterator[str]:
+    configuration = checked.part.configuration
+    if checked.part.is_whole and not configuration.overrides.kernel:
+        names = {kernel.name for report in checked.reports.values() for kernel in report.kernels}
+        for name in sorted(configuration.settings.launches.keys() - names):
+            hint = f"; did you mean '{close}'?" if (close := closest(name, names)) else ""
+            yield f"the settings state a launch for '{name}', and no kernel has that name{hint}"

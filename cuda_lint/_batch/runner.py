@@ -1,0 +1,86 @@
+"""Gets the reports of many files: from the cache, from this process, or from a pool where that pays."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from .._analysis.results import FileReport
+from .._config.options import Options
+from .._project.project import Project, UnreadableFile
+
+if TYPE_CHECKING:
+    from .cache import ResultCache
+    from .worker import Worker
+
+_FILES_FOR_A_WORKER = 4
+
+
+class Means(NamedTuple):
+    """How the work is done. None of it changes a result."""
+
+    jobs: int = 1
+    use_cache: bool = True
+    on_progress: Callable[[int, int], None] = lambda done, total: None
+
+
+class Runner:
+    """Files with no CUDA and cached files are answered without loading the pipeline."""
+
+    def __init__(self, project: Project, options: Callable[[], Options], means: Means) -> None:
+        self._project = project
+        self._options = options
+        self._means = means
+
+    def check(self, paths: Iterable[str]) -> dict[str, FileReport]:
+        reports = {path: self._at_hand(path) for path in paths}
+        pending = [path for path, report in reports.items() if report is None]
+        if pending:
+            self._means.on_progress(0, len(pending))
+            for done, report in enumerate(self._analyse(pending), 1):
+                reports[report.path] = report
+                self._means.on_progress(done, len(pending))
+            if self._cache:
+                self._cache.prune()
+        return {path: report for path, report in reports.items() if report}
+
+    def _at_hand(self, path: str) -> FileReport | None:
+        try:
+            self._project.text(path)
+        except UnreadableFile as error:
+            return FileReport(path, problem=str(error))
+        if not self._project.is_cuda(path):
+            return FileReport(path)
+        return self._cache.get(path) if self._cache else None
+
+    def _analyse(self, paths: Sequence[str]) -> Iterator[FileReport]:
+        workers = min(self._means.jobs, len(paths) // _FILES_FOR_A_WORKER)
+        if workers < 2:
+            return map(self._worker.check, paths)
+        from . import pool
+
+        job = pool.Job(self._project.root, self._project.unsaved, self._options(), self._cache_folder)
+        return pool.check_files(job, paths, workers)
+
+    @cached_property
+    def _cache_folder(self) -> str | None:
+        if not self._means.use_cache:
+            return None
+        from .cache import default_folder
+
+        return default_folder()
+
+    @cached_property
+    def _cache(self) -> ResultCache | None:
+        if not self._cache_folder:
+            return None
+        from .cache import ResultCache
+
+        return ResultCache(self._cache_folder, self._project, self._options())
+
+    @cached_property
+    def _worker(self) -> Worker:
+        from .worker import Worker
+
+        return Worker(self._project, self._options(), self._cache_folder)

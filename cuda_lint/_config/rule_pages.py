@@ -1,0 +1,82 @@
+"""Every rule that users can name: the checker's, and the two that watch our own comments."""
+
+from __future__ import annotations
+
+import os
+from functools import cache
+from textwrap import dedent
+from typing import NamedTuple
+
+import cuda_lint_analyzer.rules
+
+from .._errors import unknown
+from .._project import textfile
+
+NOT_ANALYZED = "not-analyzed"
+
+
+class RulePage(NamedTuple):
+    name: str
+    summary: str
+    explanation: str
+    bad: str
+    good: str
+
+
+INVALID_COMMENT = RulePage(
+    name="invalid-comment",
+    summary="A `cuda-lint:` comment that cannot be followed as it is written.",
+    explanation="""
+        A comment that starts with `cuda-lint:` either states a launch above a kernel or suppresses findings. This
+        warning marks one that is misspelt, names an unknown rule, gives no reason for a suppression, or states a launch
+        where no kernel follows. A kernel whose launch cannot be read is not checked.
+    """,
+    bad="""
+        // cuda-lint: blocks=256
+        __global__ void clear(float* data) { data[blockIdx.x * blockDim.x + threadIdx.x] = 0; }
+    """,
+    good="""
+        // cuda-lint: block=256
+        __global__ void clear(float* data) { data[blockIdx.x * blockDim.x + threadIdx.x] = 0; }
+    """,
+)
+UNUSED_SUPPRESSION = RulePage(
+    name="unused-suppression",
+    summary="A comment suppresses a finding that is not there.",
+    explanation="""
+        A suppression that has outlived its finding would hide the next real fault on that line. It is reported only
+        where every kernel that could give the finding was fully checked.
+    """,
+    bad="""
+        __global__ void clear(float* data) {
+          data[blockIdx.x * blockDim.x + threadIdx.x] = 0;  // cuda-lint: ignore[shared-race] all write the same
+        }
+    """,
+    good="""
+        __global__ void clear(float* data) {
+          data[blockIdx.x * blockDim.x + threadIdx.x] = 0;
+        }
+    """,
+)
+_OWN = (INVALID_COMMENT, UNUSED_SUPPRESSION)
+
+
+@cache
+def names() -> list[str]:
+    """A rule is named after its module. Importing the modules would load NumPy, which a cached run can do without."""
+    folder = cuda_lint_analyzer.rules.__path__[0]
+    modules = [each for each in os.listdir(folder) if each.endswith(".py")]
+    rules = [each for each in modules if "\nRULE = " in textfile.read(os.path.join(folder, each))]
+    return sorted([*(each.removesuffix(".py").replace("_", "-") for each in rules), *(each.name for each in _OWN)])
+
+
+def known(name: str) -> str:
+    if name not in names():
+        raise unknown("rule", name, names())
+    return name
+
+
+def pages() -> dict[str, RulePage]:
+    rules = cuda_lint_analyzer.rules.all_rules().values()
+    written = [*(RulePage(each.name, each.summary, each.explanation, each.bad, each.good) for each in rules), *_OWN]
+    return {each.name: RulePage(*(dedent(part).strip() for part in each)) for each in sorted(written)}

@@ -1,0 +1,110 @@
+"""Gives each file its project and its settings, as the command line would, and keeps them true to the disk."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from .._config import compile_commands
+from .._config.configuration import Configuration, Configurations, Overrides
+from .._config.settings import FILE_NAMES, Settings
+from .._errors import UsageError
+from .._project.paths import is_source, is_under, upward
+from .._project.project import Project
+from .._review import baseline
+from .disk import Stamps
+
+STEERING_NAMES = (*FILE_NAMES, compile_commands.FILE_NAME, "CMakeLists.txt", ".gitignore")
+
+
+def working_folder(path: str, folders: Sequence[str]) -> str:
+    """What stands for the command line's working directory: the innermost of the editor's folders around the file."""
+    return max((each for each in folders if is_under(path, each)), key=len, default=os.path.dirname(path))
+
+
+class Roots:
+    def __init__(self, buffers: Mapping[str, str]) -> None:
+        self._buffers = buffers
+        self._folders: Sequence[str] = ()
+        self._finders: dict[str, Configurations] = {}  # by the folder that stands for the working directory
+        self._configurations: dict[str, Configuration] = {}  # by a file's folder
+        self._complaints: dict[str, str] = {}  # likewise
+        self._projects: dict[str, Project] = {}  # by root
+        self._texts, self._listings, self._steering = Stamps(), Stamps(), Stamps()
+
+    @property
+    def complaints(self) -> list[str]:
+        return list(dict.fromkeys(self._complaints.values()))
+
+    def set_folders(self, folders: Sequence[str]) -> None:
+        self._folders = folders
+        self._forget_settings()
+
+    def configuration(self, path: str) -> Configuration:
+        folder = os.path.dirname(path)
+        if folder not in self._configurations:
+            working = working_folder(path, self._folders)
+            try:
+                found = self._finders.setdefault(working, Configurations(Overrides(), working)).of(folder)
+                _read_the_rest(found)
+            except UsageError as error:
+                self._complaints[folder] = f"{error}. Until that is mended, no settings apply."
+                found = Configuration(working, Settings(compile_commands=False), Overrides())
+            self._configurations[folder] = found
+        return self._configurations[folder]
+
+    def project(self, path: str) -> Project:
+        root = self.configuration(path).root
+        if root not in self._projects:
+            self._projects[root] = Project(root, self._buffers)
+        return self._projects[root]
+
+    def is_new(self, path: str) -> bool:
+        return self.configuration(path).root not in self._projects
+
+    def keep_only(self, paths: Collection[str]) -> None:
+        """Frees the projects that none of these files is in."""
+        roots = {self.configuration(path).root for path in paths}
+        self._projects = {root: project for root, project in self._projects.items() if root in roots}
+        self._configurations = {folder: each for folder, each in self._configurations.items() if each.root in roots}
+        self._complaints = {folder: each for folder, each in self._complaints.items() if folder in self._configurations}
+        self._finders = self._finders if roots else {}
+
+    def refresh(self, paths: Collection[str], relist: bool = False) -> None:
+        self._projects = {root: each.refreshed(paths, self._buffers, relist) for root, each in self._projects.items()}
+
+    def follow_disk(self, told: Collection[str] = ()) -> bool:
+        """Whether anything has changed. `told` are paths that the editor says have."""
+        projects = self._projects.values()
+        texts = self._texts.changed({path for each in projects for path in each.paths_read} - self._buffers.keys())
+        listings = self._listings.changed({folder for each in projects for folder in each.tree.folders_read})
+        steering = self._steering.changed(set(self._steering_files()))
+        steering |= {path for path in told if not is_source(path)}
+        if steering:
+            self._forget_settings()
+        if texts or listings or steering or told:
+            self.refresh({*texts, *told} - self._buffers.keys(), relist=True)
+            return True
+        return False
+
+    def _forget_settings(self) -> None:
+        self._finders, self._configurations, self._complaints = {}, {}, {}
+
+    def _steering_files(self) -> Iterator[str]:
+        """Those that decide the settings, or would if they were there."""
+        folders = {above for folder in self._configurations for above in upward(folder)}
+        yield from (os.path.join(folder, name) for folder in folders for name in STEERING_NAMES)
+        for configuration in set(self._configurations.values()):
+            given = configuration.settings.compile_commands
+            database = compile_commands.find(configuration.root) if given is True else given
+            if database:
+                yield from (database, os.path.join(database, compile_commands.FILE_NAME))
+            if configuration.settings.baseline:
+                yield configuration.settings.baseline
+
+
+def _read_the_rest(configuration: Configuration) -> None:
+    """Raises now the `UsageError` that a check would."""
+    configuration.options.build_of(configuration.root)
+    if configuration.settings.baseline:
+        baseline.read(configuration.settings.baseline)

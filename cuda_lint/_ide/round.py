@@ -1,0 +1,75 @@
+"""One look at a file as it now is, and a record of all that its results rest on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from cuda_lint_ir.source import Source
+
+from .._analysis.pipeline import FileAnalysis, KernelAnalysis
+from .._analysis.subjects import Subject
+from .._analysis.units import Units
+from .._batch.cache import BUILD
+from .._config.options import Options
+from .._project.project import Project, Question
+
+
+class Basis:
+    def __init__(self, options: Options) -> None:
+        self.answers: dict[Question, object] = {}
+        self._options = _comparable(options)
+
+    def stands_in(self, project: Project, options: Options) -> bool:
+        answers = (answer == _answer(project, options, question) for question, answer in self.answers.items())
+        return self._options == _comparable(options) and all(answers)
+
+
+class Round:
+    """The quick pass and the full pass may share one, unless something changes between them."""
+
+    def __init__(self, path: str, units: Units, sources: dict[str, Source]) -> None:
+        """Each text that is read is added to `sources`."""
+        self.units = units
+        self.basis = Basis(units.options)
+        self._path = path
+        self._sources = sources
+        self._kernels: dict[int, KernelAnalysis] = {}
+
+    @cached_property
+    def analysis(self) -> FileAnalysis:
+        return FileAnalysis(self.units, self._path)
+
+    def kernel(self, subject: Subject, most_families: int | None = None) -> KernelAnalysis:
+        if id(subject) not in self._kernels:
+            self._kernels[id(subject)] = self.analysis.kernel(subject, most_families)
+        return self._kernels[id(subject)]
+
+    def recorded(self, steps: Iterator[None]) -> Iterator[None]:
+        """Others use the project between the steps, and what they ask is no part of this."""
+        while True:
+            with self.units.project.recording() as asked:
+                try:
+                    next(steps)
+                except StopIteration:
+                    return
+                finally:
+                    self._record(asked)
+            yield
+
+    def _record(self, asked: set[Question]) -> None:
+        project = self.units.project
+        for question in asked - self.basis.answers.keys():
+            self.basis.answers[question] = _answer(project, self.units.options, question)
+            if question[0] == "text" and (path := question[1]) not in self._sources:
+                self._sources[path] = Source(path, project.text_or_nothing(path))
+
+
+def _comparable(options: Options) -> str:
+    return repr(replace(options, found_build=None))
+
+
+def _answer(project: Project, options: Options, question: Question) -> object:
+    answer = options.build_of(question[1]) if question[0] == BUILD else project.answer(question)
+    return answer.args if isinstance(answer, Exception) else answer
