@@ -44,6 +44,7 @@ class Launch(NamedTuple):
     block: Dim3
     shared_bytes: int | None = 0  # dynamic; None where it is not known, and no access then overruns it
     cooperative: bool = False
+    cluster: Dim3 | None = None  # from the launch's attributes; a kernel may fix its own instead
 
     def __str__(self) -> str:
         return f"<<<{self.grid}, {self.block}{f', {self.shared_bytes}' if self.shared_bytes else ''}>>>"
@@ -73,12 +74,32 @@ class Fill(NamedTuple):
     value: int = 0
 
 
+class BufferState(Enum):
+    """What a kernel finds behind a pointer."""
+
+    WRITTEN = "written"  # device, managed or pinned memory, with contents
+    UNWRITTEN = "unwritten"  # the same, but nothing has been stored in it
+    HOST = "host"  # plain host memory, which a kernel cannot use
+    FREED = "freed"
+
+
+class Pointee(NamedTuple):
+    """The allocation that a pointer argument points into. Its start is aligned as `cudaMalloc` aligns it."""
+
+    buffer: str  # names it and seeds its made-up contents; arguments with the same name point into one allocation
+    size: int | None = None  # of the whole allocation in bytes, where that is known
+    offset: int = 0  # of the pointer from the allocation's start
+    state: BufferState = BufferState.WRITTEN
+
+
 class Witness(NamedTuple):
     """A whole launch, with all that is needed to run it.
 
     `arguments` is keyed on a parameter's name plus the path of a part of it: `n`, `params.size[1]`. A number that is
-    left out is 0. A pointer is null if it is given as 0, and else points at a made-up buffer of unknown size that is
-    named by the same key. A global variable that is not const and has no initialiser is made up too, under its name.
+    left out is 0. A pointer is null if it is given as 0, and else points where `pointees` says, or at a made-up
+    buffer of unknown size that is named by the same key.
+
+    A global variable that is not const and has no initialiser is made up too, under its name.
     """
 
     kernel: str
@@ -89,3 +110,4 @@ class Witness(NamedTuple):
     fill: Fill = Fill()
     fills: Mapping[str, Fill] = {}  # by buffer, where it differs from `fill`
     seed: int = 0
+    pointees: Mapping[str, Pointee] = {}  # keyed as `arguments` is

@@ -12,6 +12,8 @@ from enum import Enum
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
+from .host_operations import HostOp
+from .launch import Dim3
 from .operations import AtomicOp, Coordinate, Effect, Op
 from .scalars import Scalar
 from .shapes import Leaf, Shape
@@ -93,11 +95,19 @@ class Where:
     type: ClassVar[Scalar] = Scalar.U32
 
 
+class Arithmetic(NamedTuple):
+    """Where a binary operation stands in the source, so that an overflow can be shown and mended with a cast."""
+
+    span: Span
+    left: Span  # of its first operand
+
+
 @dataclass(slots=True, eq=False, repr=False)
 class Apply:
     type: Scalar
     op: Op
     operands: tuple[Expression, ...]
+    written: Arithmetic | None = None  # for integer arithmetic that the user wrote
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -185,6 +195,16 @@ class Intrinsic:
 
 
 @dataclass(slots=True, eq=False, repr=False)
+class HostCall:
+    """Host code only: a call of the CUDA runtime or of a framework, which the checker models itself."""
+
+    result: Variable | None
+    op: HostOp
+    arguments: tuple[Expression, ...]
+    span: Span
+
+
+@dataclass(slots=True, eq=False, repr=False)
 class Call:
     """A struct goes as a pointer to the caller's copy, and comes back through a pointer in the first argument."""
 
@@ -210,6 +230,7 @@ class Opaque:
     span: Span
     may_synchronize: bool = False  # it is likely to hold a barrier, or nothing at all is known of it
     is_call: bool = False  # a function's unseen body runs
+    callee: str = ""  # that function's name, where it has one
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -265,11 +286,12 @@ class LaunchKernel:
     span: Span
     cooperative: bool = False
     packed: bool = False  # the only argument is the address of an array of pointers to the real ones
+    cluster: tuple[Expression, ...] = ()  # three U32, where the launch's attributes may give a cluster's size
+    sizes_span: Span | None = None  # of `<<<...>>>`, where it is written so
 
 
-Statement = (
-    Set | Store | Copy | Atomic | Intrinsic | Call | Print | Opaque | If | Block | Loop | Break | Return | LaunchKernel
-)
+Control = If | Block | Loop | Break | Return
+Statement = Set | Store | Copy | Atomic | Intrinsic | Call | Print | Opaque | Control | HostCall | LaunchKernel
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -306,6 +328,7 @@ class Kernel(NamedTuple):
     parameters: Sequence[Parameter]
     max_threads: int | None = None  # from __launch_bounds__
     is_defined: bool = True  # else its body is in another file
+    cluster: Dim3 | None = None  # from __cluster_dims__
 
 
 class Function:

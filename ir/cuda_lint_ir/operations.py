@@ -144,7 +144,7 @@ class AtomicOp(_Name):
 
 
 class Effect(_Name):
-    """An intrinsic that involves other threads, the device or the host. `EFFECTS` has the signatures."""
+    """An intrinsic that involves other threads or the device. `EFFECTS` has the signatures."""
 
     BARRIER = auto()  # __syncthreads
     BARRIER_COUNT = auto()  # the same, giving how many threads passed true
@@ -169,12 +169,6 @@ class Effect(_Name):
     ASSERT = auto()  # a precondition to the checker, a fault to the simulator
     TRAP = auto()  # on the host too: exit, abort, throw
     EXIT = auto()  # the thread ends, as by a return from the kernel
-    HOST_ALLOCATE = auto()  # a new device buffer
-    HOST_CLEAR = auto()  # (pointer): the buffer is set to zeros
-    HOST_OVERWRITE = auto()  # (pointer): what it points into is no longer known
-    HOST_OPT_IN = auto()  # (kernel, bytes of dynamic shared memory); gives the runtime's status
-    HOST_LAST_STATUS = auto()  # gives that of the latest opt-in, if nothing was launched since
-    HOST_DEVICE_LIMIT = auto()  # (index into `devices.QUERIES`)
 
 
 _U32, _PTR, _BOOL = Scalar.U32, Scalar.PTR, Scalar.BOOL
@@ -202,11 +196,5 @@ EFFECTS: dict[Effect, tuple[tuple[Scalar | None, ...], Scalar | None]] = {
     Effect.ASSERT: ((_BOOL,), None),
     Effect.TRAP: ((), None),
     Effect.EXIT: ((), None),
-    Effect.HOST_ALLOCATE: ((), _PTR),
-    Effect.HOST_CLEAR: ((_PTR,), None),
-    Effect.HOST_OVERWRITE: ((_PTR,), None),
-    Effect.HOST_OPT_IN: ((_PTR, Scalar.I64), Scalar.I32),
-    Effect.HOST_LAST_STATUS: ((), Scalar.I32),
-    Effect.HOST_DEVICE_LIMIT: ((_U32,), Scalar.I64),
 }
 """The types of each effect's arguments and result. SHUFFLE's value is of any type, and so is its result."""

@@ -89,6 +89,8 @@ class _FunctionPrinter:
                 return self.call(name, (node.address, *node.operands), node.result)
             case ir.Intrinsic():
                 return self.call(node.effect.value, node.arguments, node.result)
+            case ir.HostCall():
+                return self.call(f"host_{node.op.value}", node.arguments, node.result)
             case ir.Call():
                 return self.call(f"call {self.expression(node.callee)}", node.arguments, node.result)
             case ir.Print():

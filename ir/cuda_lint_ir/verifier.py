@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from . import host_operations
 from . import nodes as ir
 from .operations import COMPARISONS, EFFECTS, INTEGERS, SIGNATURES, Effect, Op
 from .scalars import Scalar
@@ -92,6 +93,9 @@ def _statement_problem(function: ir.Function, node: ir.Statement, labels: tuple[
             expected, gives = [Scalar.U32, types[1], Scalar.U32], types[1]
         case ir.Intrinsic():
             expected, gives = list(EFFECTS[node.effect][0]), EFFECTS[node.effect][1]
+        case ir.HostCall():
+            parameters, gives = host_operations.SIGNATURES[node.op]
+            expected = list(parameters)
         case ir.Call(callee=ir.FunctionAddress(callee)):
             expected = [Scalar.PTR, *map(_type_of, callee.body.parameters)]
     if types != expected or (target and _type_of(target) is not gives):

@@ -39,7 +39,7 @@ def operands(statement: ir.Statement) -> Sequence[ir.Expression]:
             return statement.callee, *statement.arguments
         case ir.Copy():
             return statement.target, statement.source
-        case ir.Intrinsic():
+        case ir.Intrinsic() | ir.HostCall():
             return statement.arguments
         case ir.Return():
             return (statement.value,) if statement.value else ()
@@ -50,7 +50,8 @@ def operands(statement: ir.Statement) -> Sequence[ir.Expression]:
         case ir.Print():
             return [argument for argument in statement.arguments if not isinstance(argument, str)]
         case ir.LaunchKernel():
-            return statement.kernel, *statement.grid, *statement.block, statement.shared_bytes, *statement.arguments
+            sizes = *statement.grid, *statement.block, *statement.cluster, statement.shared_bytes
+            return statement.kernel, *sizes, *statement.arguments
     return ()
 
 
@@ -74,7 +75,7 @@ def assigned(statement: ir.Statement) -> ir.Variable | None:
     """The variable that a statement itself sets."""
     if isinstance(statement, ir.Set):
         return statement.variable
-    return statement.result if isinstance(statement, ir.Call | ir.Atomic | ir.Intrinsic) else None
+    return statement.result if isinstance(statement, ir.Call | ir.Atomic | ir.Intrinsic | ir.HostCall) else None
 
 
 def reachable(root: ir.Function) -> tuple[list[ir.Function], list[ir.Global]]:

@@ -12,6 +12,7 @@ import numpy as np
 from cuda_lint_ir import devices
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.devices import Device
+from cuda_lint_ir.host_operations import HostOp
 from cuda_lint_ir.operations import Effect, Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import Leaf, parts
@@ -170,6 +171,8 @@ class HostRun(LaunchRecorder):
                 self._is_alive = False
             case ir.Intrinsic():
                 self._intrinsic(node)
+            case ir.HostCall():
+                self._host_call(node)
             case ir.LaunchKernel():
                 self._launch(node)
 
@@ -331,18 +334,21 @@ class HostRun(LaunchRecorder):
             self.assume(node.arguments[0], True, values[0][1] * (not values[0][0]), is_expected=False)
         elif effect is Effect.ASSERT:
             self._is_alive = bool(values[0][0])
-        elif effect is Effect.HOST_ALLOCATE:
+
+    def _host_call(self, node: ir.HostCall) -> None:
+        op, values = node.op, [self.evaluate(each) for each in node.arguments]
+        if op is HostOp.ALLOCATE:
             self.set(node.result, self.allocate())
-        elif effect is Effect.HOST_CLEAR and (number := self.locate(values[0])[0]):
+        elif op is HostOp.CLEAR and (number := self.locate(values[0])[0]):
             self.state.slots[number] = Memory({}, is_cleared=True)
-        elif effect is Effect.HOST_OVERWRITE:
+        elif op is HostOp.OVERWRITE:
             self.overwrite(values[0], "copied memory")
-        elif effect is Effect.HOST_OPT_IN:
+        elif op is HostOp.OPT_IN:
             self._opt_in(node, self.function_at(values[0]), Sized(int(values[1][0]), values[1][1]))
-        elif effect is Effect.HOST_LAST_STATUS:
+        elif op is HostOp.LAST_STATUS:
             self.set(node.result, self._last_status)
             self._last_status = SUCCESS
-        elif effect is Effect.HOST_DEVICE_LIMIT and not values[0][1] and values[0][0] < len(devices.QUERIES):
+        elif op is HostOp.DEVICE_LIMIT and not values[0][1] and values[0][0] < len(devices.QUERIES):
             self.set(node.result, (np.int64(getattr(self.device, devices.QUERIES[values[0][0]])), DEVICE))
 
 

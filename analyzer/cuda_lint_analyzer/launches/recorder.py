@@ -86,7 +86,7 @@ class LaunchRecorder(HostConditions):
         if not isinstance(target, tuple):
             self._reactions.heeded |= unknowns
 
-    def _opt_in(self, node: ir.Intrinsic, kernel: ir.Function | None, size: Sized) -> None:
+    def _opt_in(self, node: ir.HostCall, kernel: ir.Function | None, size: Sized) -> None:
         """Its status is left open, so that both its own launch and any way around it are seen."""
         status = 0 if size.unknowns else self.unknowns.bit(f"the status of the opt-in to {size.value} bytes")
         self._last_status = np.int32(0), status

@@ -1,7 +1,7 @@
 """What the language itself provides, and the `__cl_` intrinsics that the prelude is written in.
 
 `__cl_NAME` is any `Op`, `Effect` or `Coordinate`, and `__cl_atomic_NAME` any `AtomicOp`, by its lower-case name.
-The rest are in `_SPECIAL`.
+`__cl_host_NAME` is any `HostOp`. The rest are in `_SPECIAL`.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.host_operations import HostOp
 from cuda_lint_ir.operations import COMPARISONS, SIGNATURES, AtomicOp, Coordinate, Effect, Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import ArrayShape, Leaf, Shape, parts
@@ -20,7 +21,7 @@ from ..semantics import overloading, resolve, types
 from ..semantics.entities import Entity, Local, Overloads
 from ..semantics.types import Class, Pointer, Type
 from ..syntax import tree
-from . import calls, conversions, expressions, folding, launches, places, unknowns
+from . import calls, conversions, expressions, folding, host_calls, launches, places, unknowns
 from .operands import Operand, StringLiteral
 
 if TYPE_CHECKING:
@@ -60,6 +61,8 @@ def call(b: Builder, node: tree.Call, callee: tree.Name) -> Operand | None:
     elif not (name.startswith(PREFIX) and (callee.span.spelling or callee.span).source.is_library):
         return None
     name = name.removeprefix(PREFIX)
+    if name.startswith("host_"):
+        return host_calls.builtin(b, HostOp(name.removeprefix("host_")), expressions.lower_all(b, node.arguments), span)
     builtin = _BY_NAME.get(name)
     if not (builtin or name in _SPECIAL or name.startswith("atomic_")):
         return None
@@ -208,17 +211,6 @@ def _unsupported(b: Builder, given: list[Type], arguments: list[Operand], span: 
     return Operand(types.VOID, span)
 
 
-def _launch(b: Builder, given: list[Type], arguments: list[Operand], span: Span) -> Operand:
-    """`__cl_launch(kernel, grid, block, addresses of the arguments, shared bytes, is cooperative)`."""
-    kernel, grid, block, addresses, shared, cooperative = arguments
-    sizes = launches.dimensions(b, grid), launches.dimensions(b, block), conversions.scalar_value(b, shared, types.SIZE)
-    is_cooperative = conversions.condition(b, cooperative) is folding.TRUE
-    b.emit(
-        ir.LaunchKernel(places.load(b, kernel), *sizes, (places.load(b, addresses),), span, is_cooperative, packed=True)
-    )
-    return Operand(types.VOID, span)
-
-
 def _printf(b: Builder, given: list[Type], arguments: list[Operand], span: Span) -> Operand:
     if not arguments or not isinstance(arguments[0], StringLiteral):
         return unknowns.call(b, "printf", arguments, span, types.INT)
@@ -262,7 +254,7 @@ _SPECIAL: dict[str, Callable[[Builder, list[Type], list[Operand], Span], Operand
     "trait": _trait,
     "underlying": _underlying,
     "unsupported": _unsupported,
-    "launch": _launch,
+    "launch": lambda b, given, arguments, span: launches.builtin(b, arguments, span),
     "printf": _printf,
     "memcpy": _memcpy,
 }

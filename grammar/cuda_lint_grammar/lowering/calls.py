@@ -24,6 +24,7 @@ from . import (
     expressions,
     folding,
     frameworks,
+    host_calls,
     inlining,
     launches,
     objects,
@@ -73,13 +74,9 @@ def _unknown_method(b: Builder, owner: Operand, written: tree.Member, arguments:
     if isinstance(owner.type, Class):
         this = Operand(Pointer(owner.type), span, places.address_of(b, owner))
         return unknowns.call(b, f"{owner.type.record.name.partition('<')[0]}::{name}", [this, *arguments], span)
-    result = frameworks.method_result(written.name, b.scope)
     if b.is_host:
-        by_value = [
-            Operand(each.type, each.span, places.load(b, each)) if each.variable else each for each in arguments
-        ]
-        return unknowns.call(b, name, by_value, span, result)
-    what = unknowns.described(owner)
+        return host_calls.method(b, owner, written, arguments, span)
+    result, what = frameworks.method_result(written.name, b.scope), unknowns.described(owner)
     return unknowns.call(b, name, [owner, *arguments], span, result, what, unknowns.is_from_cooperating_library(what))
 
 

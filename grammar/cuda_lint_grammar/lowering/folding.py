@@ -27,11 +27,13 @@ def constant(op: Op, operand: Scalar, result: Scalar, values: Sequence[float]) -
     return ir.Const(result, (fold if operand.is_float else _fold_integers)(op, operand, result, *values))
 
 
-def apply(op: Op, *operands: ir.Expression, result: Scalar | None = None) -> ir.Expression:
+def apply(
+    op: Op, *operands: ir.Expression, result: Scalar | None = None, written: ir.Arithmetic | None = None
+) -> ir.Expression:
     last = operands[-1]
     result = result or (Scalar.BOOL if op in COMPARISONS else last.type)
     if type(last) is not ir.Const and type(operands[0]) is not ir.Const:
-        return ir.Apply(result, op, operands)
+        return ir.Apply(result, op, operands, written)
     if op is Op.SELECT and isinstance(operands[0], ir.Const):
         return operands[1] if operands[0].value else last
     values = [each.value for each in operands if isinstance(each, ir.Const)]
@@ -45,7 +47,7 @@ def apply(op: Op, *operands: ir.Expression, result: Scalar | None = None) -> ir.
             return other
         if values[0] == (op is Op.OR) and (result is Scalar.BOOL or op is Op.MUL) and is_harmless(other):
             return fixed
-    return ir.Apply(result, op, operands)
+    return ir.Apply(result, op, operands, written)
 
 
 def convert(value: ir.Expression, scalar: Scalar) -> ir.Expression:

@@ -23,7 +23,7 @@ CALL_TEXT = "{}"
 """In the name of an unknown value, stands for the text of the user's call."""
 _MOST_TOKENS = 500
 _MOST_STATEMENTS = 40
-_LOOP_FREE = (ir.Set, ir.Store, ir.Copy, ir.Atomic, ir.Intrinsic, ir.Call, ir.Opaque, ir.If)
+_LOOP_FREE = (ir.Set, ir.Store, ir.Copy, ir.Atomic, ir.Intrinsic, ir.HostCall, ir.Call, ir.Opaque, ir.If)
 
 
 class Plan(NamedTuple):

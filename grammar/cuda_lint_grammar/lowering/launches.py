@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.scalars import Scalar
+from cuda_lint_ir.source import Span
 
 from ..errors import Unsupported, excerpt
 from ..semantics import overloading, types
@@ -40,6 +41,17 @@ def lower(b: Builder, node: tree.Call) -> Operand:
     else:
         b.emit(ir.LaunchKernel(kernel, grid, block, shared, values, node.span))
     return Operand(types.VOID, node.span)
+
+
+def builtin(b: Builder, arguments: list[Operand], span: Span) -> Operand:
+    """`__cl_launch(kernel, grid, block, addresses of the arguments, shared bytes, is cooperative)`."""
+    kernel, grid, block, addresses, shared, cooperative = arguments
+    sizes = dimensions(b, grid), dimensions(b, block), conversions.scalar_value(b, shared, types.SIZE)
+    is_cooperative = conversions.condition(b, cooperative) is folding.TRUE
+    b.emit(
+        ir.LaunchKernel(places.load(b, kernel), *sizes, (places.load(b, addresses),), span, is_cooperative, packed=True)
+    )
+    return Operand(types.VOID, span)
 
 
 def dimensions(b: Builder, operand: Operand) -> tuple[ir.Expression, ...]:

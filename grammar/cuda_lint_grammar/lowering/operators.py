@@ -27,6 +27,7 @@ _ARITHMETIC = {"+": Op.ADD, "-": Op.SUB, "*": Op.MUL, "/": Op.DIV}
 _BITWISE = {"%": Op.REM, "&": Op.AND, "|": Op.OR, "^": Op.XOR, "<<": Op.SHL, ">>": Op.SHR}
 _OPS = _ARITHMETIC | _BITWISE | {"==": Op.EQ, "!=": Op.NE, "<": Op.LT, "<=": Op.LE, ">": Op.GT, ">=": Op.GE}
 _STREAM_NAME = re.compile(r"(?i)c(?:in|out|err)|stream|file|^[io]?[sf]s?\b|^(?:in|out)|log")
+_GROWING = (Op.ADD, Op.SUB, Op.MUL, Op.SHL)
 _OVERLOADABLE = (Class, Enumeration)
 _NARROW_FLOATS = (Scalar.F16, Scalar.BF16)
 
@@ -138,7 +139,9 @@ def _on_numbers(b: Builder, symbol: str, left: Operand, right: Operand, span: Sp
     if common.scalar.is_float and symbol in _BITWISE:
         raise Unsupported(f"the operator {symbol} on a floating-point number", span)
     first, second = conversions.scalar_value(b, left, common), conversions.scalar_value(b, right, common)
-    value = folding.apply(op, _widened(first), _widened(second))
+    may_overflow = op in _GROWING and common.scalar.is_integer and not span.source.is_library
+    written = ir.Arithmetic(span, left.span) if may_overflow else None
+    value = folding.apply(op, _widened(first), _widened(second), written=written)
     if op in COMPARISONS:
         return Operand(BOOL, span, value)
     return Operand(common, span, folding.convert(value, common.scalar))

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
-from cuda_lint_ir.operations import Effect, Op
+from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Span
 
@@ -17,7 +17,7 @@ from ..semantics.call_graph import SYNCHRONIZES
 from ..semantics.entities import Local
 from ..semantics.types import CONST, Array, Class, Pointer, Type, UnknownType
 from ..syntax import tree
-from . import calls, conversions, expressions, folding, places
+from . import calls, conversions, expressions, folding, host_calls, places
 from .operands import FunctionSet, InitList, Operand, StringLiteral
 
 if TYPE_CHECKING:
@@ -99,13 +99,13 @@ def call(
     may_synchronize: bool = False,
 ) -> Operand:
     """A call of a function whose body we cannot see. `what` says why, where that is not for want of a definition."""
+    if b.is_host and (modelled := host_calls.function(b, name, arguments, span)):
+        return modelled
     pointers, numbers = _reached(b, name, arguments, span)
     library = _library_of(b, name) if not (what or b.is_host) else None
     may_synchronize = not b.is_host and bool(may_synchronize or library or _sounds_like_a_barrier(name))
     blamed = what or library or f"{name}(), whose definition was not found"
-    b.emit(ir.Opaque(blamed, tuple(pointers), span, may_synchronize, is_call=True))
-    if b.is_host and name in ("cudaGetLastError", "cudaPeekAtLastError"):
-        return Operand(types.INT, span, b.effect(Effect.HOST_LAST_STATUS, span))
+    b.emit(ir.Opaque(blamed, tuple(pointers), span, may_synchronize, is_call=True, callee=name))
     if result is None and _RUNTIME_CALL.fullmatch(name):
         return Operand(types.INT, span, folding.integer(0))  # it succeeds
     source = f"'{excerpt(span)}'" if b.is_host else what or library or f"the result of {name}()"

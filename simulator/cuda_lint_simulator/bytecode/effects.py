@@ -150,7 +150,7 @@ class Effects:
         elif effect is Effect.EXIT:
             self._assembler.leave(codes.EXIT, site=self._evaluator.site(node.span))
         else:
-            self._evaluator.refuse("a call of the host's runtime", node.span)
+            self._evaluator.refuse(f"the intrinsic {effect.value}", node.span)
 
     def _direct(self, node: ir.Intrinsic) -> None:
         effect, arguments = node.effect, self._arguments(node)

@@ -163,6 +163,8 @@ class Translator:
                 self._effects.print(node)
             case ir.Opaque():
                 self._effects.opaque(node)
+            case ir.HostCall():
+                self._evaluator.refuse("a call of the host's runtime", node.span)
             case ir.LaunchKernel():
                 self._effects.opaque(ir.Opaque("a launch from device code", (), node.span))
 
