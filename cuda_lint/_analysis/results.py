@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from cuda_lint_ir.findings import Finding, Status
+from cuda_lint_ir.findings import Finding, Proof, Status
 from cuda_lint_ir.launch import Witness
 from cuda_lint_ir.source import Location
 
@@ -20,6 +20,7 @@ class KernelReport(NamedTuple):
     launch: Witness | None = None  # the launch that suits it best
     launched_at: Location | None = None
     static_shared_bytes: int = 0
+    proof: Proof | None = None  # None where none was attempted
 
 
 class FileReport(NamedTuple):

@@ -43,6 +43,21 @@ class Related(NamedTuple):
     is_context: bool = False  # it leads to the fault or follows from it, such as a call or a use
 
 
+class Edit(NamedTuple):
+    """Text to put in the place of a range. An empty range makes it an insertion."""
+
+    location: Location
+    text: str
+
+
+class Proof(NamedTuple):
+    """Whether a kernel was proved free of shared races, divergent block barriers and shared overruns."""
+
+    is_proved: bool
+    assumptions: tuple[str, ...] = ()  # of a proof; each completes "assuming that ..."
+    reason: str = ""  # why there is none
+
+
 @dataclass(frozen=True)
 class Finding:
     rule: str
@@ -57,6 +72,7 @@ class Finding:
     help: str = ""
     witness: Witness | None = None
     launched_at: Location | None = None
+    edits: tuple[Edit, ...] = ()  # a fix that the rule itself knows to be safe
 
     def assuming(self, assumption: str) -> Finding:
         severity = Severity.WARNING if self.severity is Severity.ERROR else self.severity
