@@ -1,7 +1,9 @@
 """Start-up, the pool, and the ways in which a process is cut short. These run the real command."""
 
 import os
+import signal
 import subprocess
+from functools import partial
 
 import pytest
 
@@ -71,9 +73,10 @@ def test_a_worker_that_dies_costs_one_file(user):
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_ctrl_c_ends_it_quietly(user, jobs):
     user.write(MANY)
-    # The command gets a process group of its own, as it would from a shell.
     environment = with_trap(user, 'event == "import" and args[0] == "lark"', "os.killpg(0, signal.SIGINT)")
-    assert user.spawn("--jobs", jobs, env=environment, start_new_session=True) == (130, "", "")
+    # As in a shell's foreground: a process group of its own, and SIGINT not ignored even if this process ignores it.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    assert user.spawn("--jobs", jobs, env=environment, start_new_session=True, preexec_fn=heed) == (130, "", "")
 
 
 @posix_only
