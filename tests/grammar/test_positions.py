@@ -46,3 +46,10 @@ def test_an_inlined_intrinsic_is_placed_at_its_call():
 def test_a_pasted_kernel_is_placed_at_the_macro_that_makes_it():
     program = lower("#define MAKE(T) __global__ void fill_##T(T* p) {}\nMAKE(int)\nMAKE(float)")
     assert [(each.name, each.span.line) for each in program.kernels()] == [("fill_int", 2), ("fill_float", 3)]
+
+
+def test_integer_arithmetic_remembers_where_it_is_written():
+    function = kernel("__global__ void k(int* p, int i, int n) { i *= n; p[min(i + n, 4)] = 0; }")
+    operands = [operand for each in statements(function) for operand in walk.operands(each)]
+    written = [each.written for each in walk.expressions(operands) if isinstance(each, ir.Apply) and each.written]
+    assert sorted((each.span.text, each.left.text) for each in written) == [("i *= n", "i"), ("i + n", "i")]

@@ -99,7 +99,7 @@ class _Copier:
         if type(node) is ir.Get:
             return self.values.get(node.variable) or ir.Get(node.type, self.variable(node.variable))
         if type(node) is ir.Apply:
-            return folding.apply(node.op, *map(self.expression, node.operands), result=node.type)
+            return folding.apply(node.op, *map(self.expression, node.operands), result=node.type, written=node.written)
         if type(node) is ir.Index:
             return folding.index(self.expression(node.base), self.expression(node.index), node.scale)
         if type(node) is ir.Load:

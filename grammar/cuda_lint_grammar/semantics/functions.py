@@ -7,14 +7,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from cuda_lint_ir import nodes as ir
-from cuda_lint_ir.shapes import Leaf, Shape
 
 from ..errors import Unsupported
 from ..lowering import bodies
 from ..syntax import declarations as syntax
 from ..syntax import extents, parser, tree
-from . import constraints, deduction, resolve, templates, types
-from .entities import Constant, Entity, FunctionValue
+from . import constraints, deduction, kernels, resolve, templates, types
+from .entities import Entity, FunctionValue
 from .types import Class, Pointer, Signature, Type
 
 if TYPE_CHECKING:
@@ -297,12 +296,7 @@ class Instance:
         function.assumptions += self.guesses
         function.is_guessed = self.is_guessed
         if self.is_kernel:
-            parameters = [
-                ir.Parameter(each.name or f"#{at + 1}", _parameter_shape(each.type), str(each.type.plain))
-                for at, each in enumerate(self.parameters)
-            ]
-            is_defined = declaration.body is not None
-            function.kernel = ir.Kernel(kernel_definition(declaration), parameters, self._max_threads(), is_defined)
+            function.kernel = kernels.describe(self, kernel_definition(declaration))
         else:
             function.may_launch = unit.calls.may_launch(declaration) or self.is_handed_code
         unit.instances[function] = self
@@ -318,23 +312,6 @@ class Instance:
         captured = [each.type for each in record.captures or ()] if record else []
         return any(map(_is_code, (*self.arguments, *self.parameter_types, *captured)))
 
-    def _max_threads(self) -> int | None:
-        written = next(
-            (
-                bounds
-                for each in (self.overload, *self.overload.prototypes)
-                if (bounds := each.declaration.launch_bounds)
-            ),
-            None,
-        )
-        if written is None or written.is_empty:
-            return None
-        try:
-            found = resolve.entity(parser.arguments(written, self.scope.kind)[0], self.scope)
-        except Unsupported:
-            return None
-        return int(found.value) if isinstance(found, Constant) and 0 < found.value < 2**32 else None
-
 
 def kernel_definition(declaration: syntax.FunctionDeclaration) -> ir.KernelDefinition:
     return ir.KernelDefinition(declaration.name, declaration.span, declaration.extent.span)
@@ -345,15 +322,3 @@ def _is_code(argument: Entity) -> bool:
         return _is_code(argument.to)
     is_closure = isinstance(argument, Class) and argument.record.captures is not None
     return is_closure or isinstance(argument, (Signature, FunctionValue))
-
-
-def _parameter_shape(type: Type) -> Shape:
-    shape = types.shape_of(type)
-    if isinstance(shape, Leaf) and isinstance(type, (Pointer, types.Reference)):
-        if isinstance(type.to, (types.Void, Signature, types.UnknownType)):
-            return shape
-        try:
-            return shape._replace(pointee=_parameter_shape(type.to))
-        except Unsupported:
-            return shape
-    return shape

@@ -29,7 +29,7 @@ class FunctionDeclaration:
     arguments: Run | None = None  # `int` in `f<int>`
     initializers: Run | None = None  # a constructor's
     body: Run | None = None
-    launch_bounds: Run | None = None
+    launch_attributes: dict[str, Run] = field(default_factory=dict)  # the arguments of each, by its keyword
     constraints: tuple[Run, ...] = ()  # its `requires` clauses
     is_const: bool = False
     is_defaulted: bool = False

@@ -17,9 +17,8 @@ IGNORED = frozenset(
     | {"__grid_constant__", "__extension__", "__cdecl", "__stdcall", "CUDART_CB", "__device_builtin__"}
 )
 ALIGNMENTS = frozenset({"alignas", "__align__", "_Alignas", "__builtin_align__"})
-ATTRIBUTES = ALIGNMENTS | frozenset(
-    {"__attribute__", "__declspec", "__launch_bounds__", "__maxnreg__", "__cluster_dims__", "_Pragma", "__pragma"}
-)
+LAUNCH_ATTRIBUTES = frozenset({"__launch_bounds__", "__cluster_dims__", "__block_size__"})
+ATTRIBUTES = ALIGNMENTS | LAUNCH_ATTRIBUTES | {"__attribute__", "__declspec", "__maxnreg__", "_Pragma", "__pragma"}
 """Each is followed by a list in parentheses."""
 CASTS = frozenset({"static_cast", "reinterpret_cast", "const_cast", "dynamic_cast"})
 DECLTYPES = frozenset({"decltype", "typeof", "__typeof__", "__typeof"})

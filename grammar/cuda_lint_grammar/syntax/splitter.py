@@ -155,14 +155,15 @@ class _Splitter:
         """A function, or else variables, typedefs and types."""
         stream, texts = self.stream, self.texts
         specifiers: set[str] = set()
-        launch_bounds = None
+        launch_attributes: dict[str, Run] = {}
         name_start = name = None  # where the latest name starts, and its last identifier
         has_type = False
         at = head
         while at < self.end and (word := texts[at]) not in (";", "=", "{", ",", ":") and not word.startswith(BROKEN):
-            if word == "__launch_bounds__" and texts[at + 1] == "(":
-                launch_bounds = stream.inside(at + 1)
             if (after := stream.skip_attributes(at)) > at:
+                for each in range(at, after):
+                    if texts[each] in keywords.LAUNCH_ATTRIBUTES and texts[each + 1] == "(":
+                        launch_attributes[texts[each]] = stream.inside(each + 1)
                 at = after
             elif word in keywords.SPECIFIERS:
                 specifiers.add(word)
@@ -198,7 +199,7 @@ class _Splitter:
                     self.run(head, name_start),
                     stream.inside(at),
                     templates,
-                    launch_bounds=launch_bounds,
+                    launch_attributes=launch_attributes,
                 )
                 if "typedef" in specifiers or (has_type and self.holds_arguments(at)):
                     break
