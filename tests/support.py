@@ -2,8 +2,10 @@
 
 from textwrap import dedent
 
+from cuda_lint_grammar.preprocess.compilation import Compilation
 from cuda_lint_grammar.preprocess.files import SourceFile
 from cuda_lint_grammar.program import TranslationUnit
+from cuda_lint_ir.devices import Architecture
 
 
 class Headers:
@@ -14,5 +16,6 @@ class Headers:
         return self.files.get(name)
 
 
-def lower(text, headers=None, capability=90, defines=None):
-    return TranslationUnit(SourceFile("main.cu", dedent(text)), Headers(headers or {}), capability, defines)
+def lower(text, headers=None, capability=90, defines=None, suffix=""):
+    compilation = Compilation(Architecture(capability, suffix), defines=defines or {})
+    return TranslationUnit(SourceFile("main.cu", dedent(text)), Headers(headers or {}), compilation)

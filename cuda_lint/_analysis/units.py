@@ -9,9 +9,10 @@ from functools import cached_property
 from cuda_lint_analyzer.check import Checker
 from cuda_lint_analyzer.launches.inference import Launches
 from cuda_lint_analyzer.rules.rule import Targets
+from cuda_lint_grammar.preprocess.compilation import Compilation
 from cuda_lint_grammar.preprocess.files import Piece
 from cuda_lint_grammar.program import TranslationUnit
-from cuda_lint_ir.devices import DEFAULT_DEVICE, DEVICES, Device
+from cuda_lint_ir.devices import DEFAULT_DEVICE, Device
 
 from .._config.options import Options
 from .._project.paths import UNIT_SUFFIXES
@@ -32,13 +33,15 @@ class Unit:
     ) -> None:
         options.check_cancelled()
         build = options.build_of(path)
-        devices = sorted((DEVICES[name] for name in build.targets), key=lambda each: -each.capability)
+        devices = build.devices
         self.path = path
         self.forced = forced
         self.targets = Targets(devices or [fallback], is_default=not devices)
         self.device = self.targets.devices[0]
         files = Includes(project, build.include_folders)
-        self.program = TranslationUnit(project.file(path), files, self.device.capability, dict(build.defines), forced)
+        others = [each.architecture for each in self.targets.devices]
+        compilation = Compilation(self.device.architecture, others, dict(build.defines), build.forced_includes, forced)
+        self.program = TranslationUnit(project.file(path), files, compilation)
         self.checker = Checker(self.targets, options.check_cancelled)
         self._check_cancelled = options.check_cancelled
 

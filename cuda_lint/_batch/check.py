@@ -80,7 +80,7 @@ class Check:
             outcome.entries += (Entry(*pair, each.project) for pair in zip(seen.findings, seen.homes, strict=True))
             outcome.kernels += (kernel for report in reports for kernel in report.kernels)
             outcome.problems += (Problem(report.path, report.problem) for report in reports if report.problem)
-            outcome.remarks += _unknown_kernels(each)
+            outcome.remarks += (*_unknown_kernels(each), *_newer_targets(each))
             outcome.suppressed += seen.suppressed
             outcome.baselined += seen.baselined
             failing = _FAILING[each.part.configuration.settings.fail_on]
@@ -102,6 +102,16 @@ def _includers(part: Part, project: Project) -> Iterator[str]:
         if not is_plain_unit and os.path.isfile(path):
             folders = part.configuration.options.build_of(path).include_folders
             yield from filter(project.is_cuda, project.includers(path, folders))
+
+
+def _newer_targets(checked: CheckedPart) -> list[str]:
+    builds = (
+        checked.part.configuration.options.build_of(path) for path, each in checked.reports.items() if each.kernels
+    )
+    devices = {device for build in set(builds) for device in build.devices if device.limits_from}
+    return sorted(
+        f"{each.name} is newer than cuda-lint, and is given the limits of {each.limits_from}" for each in devices
+    )
 
 
 def _unknown_kernels(checked: CheckedPart) -> Iterator[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 
-from cuda_lint_ir.devices import DEFAULT_DEVICE, DEVICES, Device, occupancy
+from cuda_lint_ir.devices import DEFAULT_DEVICE, Device, device_named, occupancy
 from cuda_lint_ir.launch import Dim3
 
 from .._config import stated_launches, values
@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> int:
         blocks = f"{counted(found.blocks_per_sm, 'block')} of {counted(block.volume, 'thread')}"
         print(f"An SM of {device.name} holds {blocks}, limited by {found.limited_by}.")
         print(f"That is {found.warps_per_sm} of its {device.warps_per_sm} warps ({share:.0%}).")
-        if not device.name.startswith("sm_"):
+        if not device.name.startswith(("sm_", "compute_")):
             print(f"Its {device.sm_count} SMs hold {device.sm_count * found.blocks_per_sm} blocks at once.")
     return 0
 
@@ -55,4 +55,4 @@ def _device(text: str) -> Device:
     name, *others = values.targets(text)
     if others:
         raise UsageError("give one target")
-    return DEVICES[name]
+    return device_named(name)

@@ -18,7 +18,7 @@ class BuildFiles:
         self._root = root
         self._database = Database(path, root) if path else None
         self._builds: dict[str, Build] = {}
-        self._cmake_targets: dict[str, tuple[str, ...] | None] = {}
+        self._cmake_lists: dict[str, cmake.Lists] = {}
 
     def build_of(self, path: str) -> Build:
         if path not in self._builds:
@@ -27,9 +27,9 @@ class BuildFiles:
         return self._builds[path]
 
     def _targets_above(self, path: str) -> tuple[str, ...]:
-        for folder in upward(os.path.dirname(path), self._root):
-            if folder not in self._cmake_targets:
-                self._cmake_targets[folder] = cmake.targets(os.path.join(folder, "CMakeLists.txt"))
-            if (found := self._cmake_targets[folder]) is not None:
-                return found
-        return ()
+        lists: cmake.Lists = {}
+        for folder in reversed(list(upward(os.path.dirname(path), self._root))):
+            if folder not in self._cmake_lists:
+                self._cmake_lists[folder] = cmake.read(os.path.join(folder, "CMakeLists.txt"), lists)
+            lists = self._cmake_lists[folder]
+        return cmake.targets(lists)

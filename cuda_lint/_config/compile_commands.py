@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from .._errors import UsageError
 from .._project import textfile
-from .._project.paths import closeness, shown_path
+from .._project.paths import closeness, joined, shown_path
 from . import compiler_flags
 from .options import Build
 
@@ -80,6 +80,6 @@ def _read(path: str) -> list[tuple[str, _Entry]]:
         command = given.get("arguments") or given.get("command")
         if not (isinstance(file, str) and isinstance(folder, str) and isinstance(command, str | list)):
             raise ValueError(f"entry {number} needs a 'file', and a 'command' or its 'arguments'")
-        folder = os.path.join(os.path.dirname(path), folder)
-        entries.append((os.path.normpath(os.path.join(folder, file)), _Entry(folder, command)))
+        folder = joined(os.path.dirname(path), folder)
+        entries.append((joined(folder, file), _Entry(folder, command)))
     return entries

@@ -62,6 +62,7 @@ class Configuration:
             found.launches,
             given.kernel,
             found.confirm,
+            found.large_sizes,
         )
 
     def excludes(self, path: str, is_folder: bool = False) -> bool:

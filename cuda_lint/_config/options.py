@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from cuda_lint_ir.devices import Device, device_named
 from cuda_lint_ir.launch import StatedLaunch
 
 
@@ -14,7 +15,8 @@ class Build:
 
     include_folders: tuple[str, ...] = ()
     defines: tuple[tuple[str, str], ...] = ()
-    targets: tuple[str, ...] = ()  # keys of `devices.DEVICES`; none means the default
+    targets: tuple[str, ...] = ()  # names for `devices.device_named`; none means the default
+    forced_includes: tuple[str, ...] = ()  # the headers of `-include`: a path, or a name to look for
 
     def over(self, other: Build) -> Build:
         """Both together. This one has the last word."""
@@ -22,7 +24,14 @@ class Build:
             tuple(dict.fromkeys((*self.include_folders, *other.include_folders))),
             tuple((dict(other.defines) | dict(self.defines)).items()),
             self.targets or other.targets,
+            tuple(dict.fromkeys((*other.forced_includes, *self.forced_includes))),
         )
+
+    @property
+    def devices(self) -> list[Device]:
+        """The targets. The one that is compiled for the newest architecture comes first."""
+        found = map(device_named, self.targets)
+        return sorted(found, key=lambda each: (each.architecture.features, each.capability), reverse=True)
 
 
 def _carry_on() -> None:
@@ -37,6 +46,7 @@ class Options:
     launches: Mapping[str, StatedLaunch] = field(default_factory=dict)  # from the settings, by kernel
     kernel: str | None = None  # the only one to check, perhaps with template arguments
     confirm: bool = True
+    large_sizes: bool = False  # arrays of over 2^31 elements really occur
     check_cancelled: Callable[[], None] = field(default=_carry_on, repr=False)  # it raises to end the work
 
     def build_of(self, path: str) -> Build:

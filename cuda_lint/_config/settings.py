@@ -13,7 +13,7 @@ from cuda_lint_ir.launch import StatedLaunch
 
 from .._errors import UsageError, unknown
 from .._project import textfile
-from .._project.paths import shown_path
+from .._project.paths import joined, shown_path
 from . import rule_pages, stated_launches, values
 
 T = TypeVar("T")
@@ -31,6 +31,8 @@ class Settings:
     compile_commands: str | bool = True  # or whether to look for one
     launches: Mapping[str, StatedLaunch] = field(default_factory=dict)
     confirm: bool = True
+    large_sizes: bool = False
+    require_proofs: bool = False
     exclude: tuple[str, ...] = ()
     select: tuple[str, ...] | None = None
     ignore: tuple[str, ...] = ()
@@ -86,7 +88,7 @@ def _blaming(place: str) -> Iterator[None]:
 
 def _settings(table: object, folder: str) -> Settings:
     def path(value: object) -> str:
-        return os.path.normpath(os.path.join(folder, _expect(value, str, "a path").replace("\\", "/")))
+        return joined(folder, _expect(value, str, "a path"))
 
     readers: dict[str, Callable[[Any], Any]] = {
         "arch": lambda value: tuple(name for each in _list(value) for name in values.targets(str(each))),
@@ -94,7 +96,9 @@ def _settings(table: object, folder: str) -> Settings:
         "defines": lambda value: tuple(map(values.define, _strings(value))),
         "compile-commands": lambda value: value if isinstance(value, bool) else path(value),
         "launches": lambda value: _table(value, _kernel_name, _launch),
-        "confirm": lambda value: _expect(value, bool, "true or false"),
+        "confirm": _switch,
+        "large-sizes": _switch,
+        "require-proofs": _switch,
         "exclude": lambda value: tuple(each.removeprefix("./") for each in _strings(value)),
         "select": _rule_list,
         "ignore": _rule_list,
@@ -118,6 +122,10 @@ def _expect(value: object, kind: type[T], description: str) -> T:
     if not isinstance(value, kind) or (kind is str and "\0" in str(value)):
         raise UsageError(f"expected {description}, not {value!r}")
     return value
+
+
+def _switch(value: object) -> bool:
+    return _expect(value, bool, "true or false")
 
 
 def _list(value: object) -> list[object]:

@@ -15,7 +15,7 @@ _DEFINE = re.compile(r"([A-Za-z_$][\w$]*(?:\([^)]*\))?)(?:=(.*))?", re.DOTALL)
 
 
 def targets(text: str) -> tuple[str, ...]:
-    """`sm_80,sm_90` or `RTX 4090`, as keys of the table of devices."""
+    """`sm_80,sm_90` or `RTX 4090`, as names that `find_device` gives back."""
     if device := find_device(text):
         return (device.name,)
     names = [each.strip() for each in re.split(r"[,;]" if re.search(r"[,;]", text) else r"\s", text) if each.strip()]
@@ -26,7 +26,7 @@ def targets(text: str) -> tuple[str, ...]:
 
 
 def known_targets(names: Iterable[str]) -> tuple[str, ...]:
-    """Build files also name `native`, `all` and devices newer than our table, which are left out."""
+    """The proper names of the targets. Build files also say `native` and `all`, which are left out."""
     return tuple(dict.fromkeys(device.name for name in names if (device := find_device(name))))
 
 

@@ -27,6 +27,11 @@ def upward(folder: str, top: str | None = None) -> Iterator[str]:
         yield (folder := parent)
 
 
+def joined(folder: str, path: str) -> str:
+    """A path from a build file or a setting, which may have been written on Windows, made absolute."""
+    return os.path.normpath(os.path.join(folder, path.replace("\\", "/")))
+
+
 def closeness(path: str, other: str) -> int:
     """How many folders the two paths start with in common."""
     pairs = zip(path.split(os.sep)[:-1], other.split(os.sep)[:-1], strict=False)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
 from functools import cached_property
@@ -15,8 +15,9 @@ from .errors import Unsupported
 from .guesses import template_arguments
 from .instance_search import InstanceSearch
 from .lowering.operands import stand_in
-from .preprocess.files import Files, Piece, SourceFile
-from .preprocess.preprocessor import Preprocessor, define
+from .preprocess.compilation import Compilation
+from .preprocess.files import Files, SourceFile
+from .preprocess.preprocessor import Preprocessor
 from .preprocess.tokens import lex
 from .semantics import functions, overloading, resolve, types, unit
 from .semantics.call_graph import LAUNCH_WORDS, Path
@@ -30,18 +31,9 @@ from .syntax.stream import Stream
 class TranslationUnit:
     """Implements `cuda_lint_ir.program.Program`."""
 
-    def __init__(
-        self,
-        file: SourceFile,
-        files: Files,
-        capability: int,
-        defines: Mapping[str, str] | None = None,
-        forced: Collection[Piece] = (),
-    ) -> None:
-        given = {"__CUDA_ARCH__": str(capability * 10), "__CUDA_ARCH_LIST__": str(capability * 10), **(defines or {})}
-        added = filter(None, (define(name, value) for name, value in given.items()))
-        preprocessor = Preprocessor(files, library.macros() | {macro.name: macro for macro in added}, forced)
-        self._unit = unit.Unit(Stream(preprocessor.run(file)))
+    def __init__(self, file: SourceFile, files: Files, compilation: Compilation) -> None:
+        preprocessor = Preprocessor(files, library.macros() | compilation.macros(), compilation.forced_branches)
+        self._unit = unit.Unit(Stream(preprocessor.run(file, compilation.forced_includes)))
         self._search = InstanceSearch(self._unit)
         self.included = preprocessor.included  # by path, the file itself first
         self.problems = preprocessor.problems

@@ -10,8 +10,25 @@ from .launch import WARP_SIZE, Dim3
 KIB = 1024
 
 
+class Architecture(NamedTuple):
+    """What device code is compiled for: nvcc's virtual architecture, such as `compute_90a`."""
+
+    capability: int  # 90
+    suffix: str = ""  # "a" allows the instructions of this one capability, and "f" those of its family
+
+    def __str__(self) -> str:
+        return f"{self.capability}{self.suffix}"
+
+    @property
+    def features(self) -> tuple[int, int]:
+        """Orders architectures by how much they allow."""
+        return self.capability, ["", "f", "a"].index(self.suffix)
+
+
 class Device(NamedTuple):
-    name: str
+    """A target: the GPU that runs the code, and the architecture that the code was compiled for."""
+
+    name: str  # `find_device` gives the same device for it
     capability: int  # 86 for sm_86
     blocks_per_sm: int
     warps_per_sm: int
@@ -21,6 +38,12 @@ class Device(NamedTuple):
     shared_per_sm: int
     shared_opt_in: int  # the most for one block
     sm_count: int  # of the card; for a bare capability, of its largest common card
+    architecture: Architecture  # older than the capability after `-gencode arch=compute_75,code=sm_90`
+    limits_from: str = ""  # for a capability newer than the table, the nearest one in it
+
+    @property
+    def suffix(self) -> str:
+        return self.architecture.suffix
 
     @property
     def max_threads(self) -> int:
@@ -44,8 +67,14 @@ class Device(NamedTuple):
         return 48 * KIB
 
     @property
+    def static_shared_limit(self) -> int:
+        """The most static shared memory that ptxas accepts. Past `shared_per_block` it needs no opt-in."""
+        return self.shared_opt_in if self.suffix == "a" else self.shared_per_block
+
+    @property
     def independent_scheduling(self) -> bool:
-        return self.capability >= 70
+        """Code that was compiled for an older architecture keeps its warps in lockstep, on any GPU."""
+        return self.architecture.capability >= 70
 
     @property
     def partitions(self) -> int:
@@ -131,6 +160,7 @@ def _device(capability: int) -> Device:
         sm_shared * KIB,
         block_shared * KIB,
         sms,
+        Architecture(capability),
     )
 
 
@@ -142,12 +172,51 @@ CURRENT_DEVICES = tuple(DEVICES[f"sm_{capability}"] for capability in _TABLE if 
 """With no target, a limit is an error only if all of these refuse the launch."""
 
 
+_FIRST_WITH_SUFFIX = {"": 0, "a": 90, "f": 100}
+_FIRST_OPEN_GENERATION = 100  # from here on, NVIDIA still adds capabilities between those of the table
+
+
 def find_device(name: str) -> Device | None:
-    """Takes `sm_90a`, `compute_90`, `90`, `9.0` and `GeForce RTX 4090` alike."""
-    plain = re.sub(r"[\s._-]|nvidia|geforce|tesla|real$|virtual$", "", name.lower())
-    if capability := re.fullmatch(r"(?:sm|compute)?(\d+)[af]?", plain):
-        return DEVICES.get(f"sm_{capability[1]}")
-    return DEVICES.get(plain)
+    """Finds a target by name: `sm_90a`, `compute_90`, `9.0`, `GeForce RTX 4090`, or the pair `compute_75/sm_90`."""
+    virtual, is_pair, real = name.partition("/")
+    if is_pair:
+        architecture, device = _architecture(virtual), find_device(real)
+        return _compiled_for(device, architecture) if architecture and device else None
+    if not (architecture := _architecture(name)):
+        return DEVICES.get(_plain(name))
+    capability = architecture.capability
+    if capability not in _TABLE and capability < _FIRST_OPEN_GENERATION:
+        return None
+    nearest = DEVICES[f"sm_{max(each for each in _TABLE if each <= capability)}"]
+    if nearest.architecture == architecture:
+        return nearest
+    limits_from = "" if capability in _TABLE else nearest.name
+    return nearest._replace(
+        name=f"sm_{architecture}", capability=capability, architecture=architecture, limits_from=limits_from
+    )
+
+
+def device_named(name: str) -> Device:
+    """As `find_device`, for a name that it has accepted before. Raises KeyError for any other."""
+    if device := find_device(name):
+        return device
+    raise KeyError(name)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s._-]|nvidia|geforce|tesla|real$|virtual$", "", name.lower())
+
+
+def _architecture(name: str) -> Architecture | None:
+    found = re.fullmatch(r"(?:sm|compute|lto)?([0-9]{2,3})([af]?)", _plain(name))
+    return Architecture(int(found[1]), found[2]) if found and int(found[1]) >= _FIRST_WITH_SUFFIX[found[2]] else None
+
+
+def _compiled_for(device: Device, architecture: Architecture) -> Device | None:
+    """None where the GPU is too old to run such code."""
+    if architecture.capability >= device.capability:
+        return find_device(f"sm_{architecture}") if architecture.capability == device.capability else None
+    return device._replace(name=f"compute_{architecture}/{device.name}", architecture=architecture)
 
 
 class Occupancy(NamedTuple):

@@ -3,7 +3,7 @@ import pytest
 from cuda_lint_ir.devices import DEVICES, KIB, find_device, occupancy
 
 
-@pytest.mark.parametrize("name", ["sm_90", "sm_90a", "compute_90", "90", "9.0", "90-real", "SM_90"])
+@pytest.mark.parametrize("name", ["sm_90", "compute_90", "90", "9.0", "90-real", "SM_90"])
 def test_a_capability_has_many_spellings(name):
     assert find_device(name) is DEVICES["sm_90"]
 
@@ -24,7 +24,32 @@ def test_a_card(name, capability, sms):
     assert (device.capability, device.sm_count) == (capability, sms)
 
 
-@pytest.mark.parametrize("name", ["", "sm_", "sm_13", "sm_91", "gtx"])
+@pytest.mark.parametrize(
+    ("name", "proper", "capability", "architecture", "static_kib"),
+    [
+        ("90a-real", "sm_90a", 90, (90, "a"), 227),
+        ("compute_120a", "sm_120a", 120, (120, "a"), 99),
+        ("sm_100f", "sm_100f", 100, (100, "f"), 48),
+        ("compute_75/sm_90", "compute_75/sm_90", 90, (75, ""), 48),
+        ("compute_100f/sm_103", "compute_100f/sm_103", 103, (100, "f"), 48),
+        ("compute_90a/sm_90a", "sm_90a", 90, (90, "a"), 227),
+    ],
+)
+def test_a_target_keeps_what_it_is_compiled_for(name, proper, capability, architecture, static_kib):
+    device = find_device(name)
+    assert (device.name, device.capability, device.architecture) == (proper, capability, architecture)
+    assert device.static_shared_limit == static_kib * KIB
+    assert find_device(proper) == device
+
+
+@pytest.mark.parametrize(("name", "nearest"), [("sm_130a", "sm_121"), ("sm_107", "sm_103"), ("sm_120a", "")])
+def test_a_newer_capability_has_the_limits_of_the_nearest(name, nearest):
+    device = find_device(name)
+    assert (device.name, device.limits_from) == (name, nearest)
+    assert device.shared_opt_in == DEVICES[nearest or "sm_120"].shared_opt_in
+
+
+@pytest.mark.parametrize("name", ["", "sm_", "sm_13", "sm_91", "gtx", "sm_80a", "sm_90f", "compute_90/sm_80"])
 def test_an_unknown_name(name):
     assert find_device(name) is None
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
 from cuda_lint_ir.source import Source, Span
@@ -57,7 +57,10 @@ class Preprocessor:
         self._packings = [0]  # the stack of `#pragma pack`; 0 is none
         self._pushed: dict[str, list[Macro | None]] = {}
 
-    def run(self, file: SourceFile) -> list[Token]:
+    def run(self, file: SourceFile, forced_includes: Sequence[str] = ()) -> list[Token]:
+        self.included[file.source.path] = file
+        for name in forced_includes:
+            self._include_named(name, False, Span(file.source, 0, 0))
         self._read(file)
         self._expand()
         return self.tokens + self._unexpanded
@@ -224,14 +227,16 @@ class Preprocessor:
     def _include(self, piece: Piece) -> None:
         header = _HEADER_NAME.match(piece.source.text, piece.start, piece.end)
         header = header or _HEADER_NAME.match("".join(each.text for each in self._expander.expanded(piece.tokens)))
-        if not header or _MODELLED.fullmatch(header[1] or header[2]):
-            return
-        file = self._find(header, piece.source)
+        if header:
+            self._include_named(header[1] or header[2], not header[1], Span(piece.source, piece.start, piece.end))
+
+    def _include_named(self, name: str, angled: bool, at: Span) -> None:
+        file = None if _MODELLED.fullmatch(name) else self._files.include(name, at.source.path, angled)
         if file is None:
             return
         if self._depth >= limits.INCLUDE_DEPTH or self._inclusions >= limits.INCLUDES:
             limit = f"{limits.INCLUDE_DEPTH} nested" if self._depth >= limits.INCLUDE_DEPTH else f"{limits.INCLUDES:,}"
-            self._report(Span(piece.source, piece.start, piece.end), f"{limit} includes")
+            self._report(at, f"{limit} includes")
             self._once.add(file.source.path)
         elif file.source.path not in self._once:
             self._inclusions += 1
