@@ -16,6 +16,12 @@ class FaultKind(Enum):
     SHARED_OUT_OF_BOUNDS = "shared-out-of-bounds"  # site: the access
     SHARED_UNINITIALIZED = "shared-uninitialized"  # site: the read whose value is later used
     CROSS_BLOCK_WAIT = "cross-block-wait"  # site: the polling read, which never ends while only these blocks run
+    GLOBAL_OUT_OF_BOUNDS = "global-out-of-bounds"  # site: the access, to a buffer or a variable, or by a wild pointer
+    LOCAL_OUT_OF_BOUNDS = "local-out-of-bounds"  # site: the access
+    MISALIGNED = "misaligned"  # site: the access, or the intrinsic that requires an alignment
+    INVALID_POINTER = "invalid-pointer"  # site: the access through a null, host, freed or wild pointer
+    GLOBAL_UNINITIALIZED = "global-uninitialized"  # site: the read whose value is later used, or the atomic update
+    INDEX_OVERFLOW = "index-overflow"  # site: the calls, then the span in `Apply.written`
 
 
 class Claim(NamedTuple):

@@ -126,6 +126,7 @@ class Load:
     address: Expression
     span: Span
     volatile: bool = False
+    unaligned: bool = False  # through a packed struct: the compiler moves it byte by byte, so any address will do
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -162,6 +163,7 @@ class Store:
     value: Expression
     span: Span
     volatile: bool = False
+    unaligned: bool = False  # as for a `Load`
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -174,6 +176,7 @@ class Copy:
     span: Span  # of the write
     source_span: Span
     volatile: bool = False
+    unaligned: bool = False  # as for a `Load`, on either side
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -231,6 +234,7 @@ class Opaque:
     may_synchronize: bool = False  # it is likely to hold a barrier, or nothing at all is known of it
     is_call: bool = False  # a function's unseen body runs
     callee: str = ""  # that function's name, where it has one
+    named_like_barrier: bool = False  # only its name suggests that it synchronises
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -329,6 +333,8 @@ class Kernel(NamedTuple):
     max_threads: int | None = None  # from __launch_bounds__
     is_defined: bool = True  # else its body is in another file
     cluster: Dim3 | None = None  # from __cluster_dims__
+    block: Dim3 | None = None  # from __block_size__, which overrides the launch's own
+    grid_counts_clusters: bool = False  # __block_size__ has a second tuple: a launch's grid is then in clusters
 
 
 class Function:
@@ -341,6 +347,7 @@ class Function:
         self.assumptions: list[str] = []  # what the front end had to guess; complete once the body is lowered
         self.is_guessed = False  # a size among its template arguments was made up, and may be one that it forbids
         self.may_launch = False  # it, or something that it calls, names a launch
+        self.runs_on_host = False  # it is compiled for the host too, so device intrinsics may not stand in it
         self.length = 0  # in tokens, to judge the cost of lowering it
         self.mentions: list[Function | Global] | None = None  # `walk.reachable` keeps its work here
         self._lower = lower

@@ -166,6 +166,8 @@ class Effect(_Name):
     ASYNC_WAIT = auto()  # (n): until at most the thread's n newest committed groups are in flight
     TO_SHARED = auto()  # a pointer to its 32-bit shared address, which keeps offsets and alignment
     FROM_SHARED = auto()
+    REQUIRE_ALIGNED = auto()  # (pointer, bytes): the address must be a multiple of that power of two
+    REQUIRE_PITCH = auto()  # (pointer, bytes from one of its rows to the next, bytes): the same for that distance
     ASSERT = auto()  # a precondition to the checker, a fault to the simulator
     TRAP = auto()  # on the host too: exit, abort, throw
     EXIT = auto()  # the thread ends, as by a return from the kernel
@@ -193,6 +195,8 @@ EFFECTS: dict[Effect, tuple[tuple[Scalar | None, ...], Scalar | None]] = {
     Effect.ASYNC_WAIT: ((_U32,), None),
     Effect.TO_SHARED: ((_PTR,), _U32),
     Effect.FROM_SHARED: ((_U32,), _PTR),
+    Effect.REQUIRE_ALIGNED: ((_PTR, _U32), None),
+    Effect.REQUIRE_PITCH: ((_PTR, _U32, _U32), None),
     Effect.ASSERT: ((_BOOL,), None),
     Effect.TRAP: ((), None),
     Effect.EXIT: ((), None),

@@ -26,7 +26,8 @@ __all__ = ["Mode", "replay", "warm_cache"]
 DEFAULT_STEPS = 50_000_000
 
 _MOST_SHARED_BYTES = 1 << 20  # no device has as much, and its shadow would not fit in memory
-_BY_POISON = frozenset({FaultKind.SHARED_UNINITIALIZED, FaultKind.WARP_MASK})
+_UNINITIALIZED = frozenset({FaultKind.SHARED_UNINITIALIZED, FaultKind.GLOBAL_UNINITIALIZED})
+_BY_POISON = _UNINITIALIZED | {FaultKind.WARP_MASK}
 _RACES = frozenset({FaultKind.SHARED_RACE, FaultKind.GLOBAL_RACE})
 
 
@@ -43,7 +44,6 @@ def replay(
 ) -> list[Verdict]:
     """A verdict for each claim. `on_compile` is called just before the engine is compiled, which takes a while."""
     verdicts = dict.fromkeys(claims, Verdict.INCONCLUSIVE)
-    inputs = Inputs(witness.launch, witness.arguments, witness.fill, witness.fills, witness.seed, is_witness=True)
     try:
         check_launch(witness.launch, device, witness.blocks)
     except LaunchError:
@@ -52,7 +52,10 @@ def replay(
         return [Verdict.INCONCLUSIVE] * len(claims)
     pending = list(verdicts)
     while pending:
-        plan = Plan(kernel, inputs, device, witness.seed, max_steps, witness.blocks, pending)
+        arithmetic = [claim.sites[0] for claim in pending if claim.kind is FaultKind.INDEX_OVERFLOW]
+        plan = Plan(
+            kernel, Inputs.of(witness), device, witness.seed, max_steps, witness.blocks, pending, False, arithmetic
+        )
         verdicts |= execute(plan, partial(_follow, pending), mode, Hooks(cancel, None, on_compile))
         # A value carries the poison of one origin, so a claim that was confirmed may have hidden another.
         by_poison = [claim for claim in pending if claim.kind in _BY_POISON]
@@ -75,7 +78,9 @@ def _follow(claims: Sequence[Claim], execution: Execution) -> dict[Claim, Verdic
     for claim in claims:
         if claim not in verdicts:
             # Code that was passed over may have been taken for a barrier, or for a write, that it is not.
-            is_masked = execution.vm.passed_opaque and claim.kind in (*_RACES, FaultKind.SHARED_UNINITIALIZED)
+            is_masked = execution.vm.passed_opaque and claim.kind in _RACES | _UNINITIALIZED
+            # The arrays of a function that is not inlined lie on one stack, with no bounds of their own.
+            is_masked |= claim.kind is FaultKind.LOCAL_OUT_OF_BOUNDS and bool(execution.vm.frames)
             is_clean = is_complete and reached.issuperset(claim.sites) and not is_masked
             verdicts[claim] = Verdict.CLEAN if is_clean else Verdict.INCONCLUSIVE
     return verdicts
@@ -96,6 +101,8 @@ def _shown(execution: Execution, report: Report) -> Iterator[tuple[str, frozense
         yield fault.kind.value, frozenset(fault.sites)
         return
     sites = [fault.sites[0]]
+    if fault.kind is Kind.GLOBAL_OUT_OF_BOUNDS and fault.place and not fault.place.name:
+        yield Kind.INVALID_POINTER.value, frozenset(sites)
     if report.kind in (codes.BARRIER_MISSED, codes.GATE_MISSED, codes.GRID_MISSED):
         sites += [party.site for party in fault.parties if party.standing is Standing.WAITING]
     elif report.kind in (codes.LANES_NEVER_CALL, codes.TILE_MISSED):

@@ -9,13 +9,15 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from cuda_lint_ir import nodes as ir
-from cuda_lint_ir.launch import Dim3, Thread
+from cuda_lint_ir.launch import BufferState, Dim3, Thread
+from cuda_lint_ir.operations import Op
+from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import ArrayShape, Shape, element_name
 from cuda_lint_ir.source import Site, Source
 
 
 class Kind(Enum):
-    """The first seven have the values of `cuda_lint_ir.faults.FaultKind`."""
+    """Those that the checker can claim have the values of `cuda_lint_ir.faults.FaultKind`."""
 
     SHARED_RACE = "shared-race"  # actors: the earlier access, then the later
     GLOBAL_RACE = "global-race"
@@ -25,7 +27,10 @@ class Kind(Enum):
     SHARED_UNINITIALIZED = "shared-uninitialized"  # actors: the read, then the use of its value
     CROSS_BLOCK_WAIT = "cross-block-wait"  # resident blocks spin on global memory, and others never get an SM
     DEADLOCK = "deadlock"  # any other wait that can never end
-    GLOBAL_OUT_OF_BOUNDS = "global-out-of-bounds"  # a null or wild pointer too
+    GLOBAL_OUT_OF_BOUNDS = "global-out-of-bounds"  # a wild pointer too
+    INVALID_POINTER = "invalid-pointer"  # null, or the place's state says what is wrong with it
+    GLOBAL_UNINITIALIZED = "global-uninitialized"  # actors: the read, then the use of its value
+    INDEX_OVERFLOW = "index-overflow"  # only in arithmetic that the run was asked to check
     LOCAL_OUT_OF_BOUNDS = "local-out-of-bounds"
     MISALIGNED = "misaligned"  # the place's size is the alignment that was needed
     ASSERTION = "assertion"
@@ -56,6 +61,7 @@ class Place(NamedTuple):
     limit: int | None = None  # the size of the whole, where it is known
     shape: Shape | None = None  # of the whole
     variable: ir.Global | None = None
+    state: BufferState = BufferState.WRITTEN
 
     @property
     def element(self) -> str:
@@ -84,6 +90,15 @@ class Party(NamedTuple):
     ranks: tuple[int, ...]
 
 
+class Overflow(NamedTuple):
+    """An operation whose exact result does not fit its type."""
+
+    op: Op
+    scalar: Scalar
+    left: int
+    right: int
+
+
 class Fault(NamedTuple):
     kind: Kind
     actors: tuple[Actor, ...]
@@ -95,6 +110,8 @@ class Fault(NamedTuple):
     blocks_waiting: int = 0  # these three are for a wait across blocks
     blocks_finished: int = 0
     blocks_not_started: int = 0
+    pitch: int | None = None  # where it is the distance between a matrix's rows that is misaligned, in bytes
+    overflow: Overflow | None = None
 
     @property
     def sites(self) -> tuple[Site, ...]:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.devices import DEFAULT_DEVICE, Device
-from cuda_lint_ir.launch import WARP_SIZE, Fill, Launch, Witness
+from cuda_lint_ir.launch import WARP_SIZE, Fill, Launch, Pointee, Witness
+from cuda_lint_ir.source import Site
 
 from .bytecode.address_space import Argument, Inputs
 from .engine import codes
@@ -37,6 +38,8 @@ def simulate(
     seed: int | None = None,
     fill: Fill | None = None,
     fills: Mapping[str, Fill] | None = None,
+    pointees: Mapping[str, Pointee] | None = None,
+    arithmetic: Collection[Site] = (),
     trace: bool = False,
     max_steps: int = DEFAULT_STEPS,
     cancel: Callable[[], bool] | None = None,
@@ -48,7 +51,8 @@ def simulate(
 
     `arguments` is keyed as a witness's are, and on the names of global variables. A number that is left out is 0, and
     a pointer that is left out points at a made-up buffer. A `__constant__` variable with no initialiser is made up
-    too. Such a `__device__` variable starts as zeros, unless `fills` names it.
+    too. Such a `__device__` variable starts as zeros, unless `fills` names it. `pointees` gives the allocations
+    of made-up buffers, as a witness's does. The operations at the sites in `arithmetic` are checked for overflow.
 
     With a witness, only its blocks run, what cannot be computed is made up, and the other parameters override its
     parts. `seed` chooses the order of blocks and warps, and nothing else.
@@ -58,11 +62,14 @@ def simulate(
     given = checked_arguments(kernel, arguments or {})
     if isinstance(launch, Witness):
         given, fills, blocks = {**launch.arguments, **given}, {**launch.fills, **(fills or {})}, launch.blocks
-        inputs = Inputs(launch.launch, given, fill or launch.fill, fills, launch.seed, is_witness=True)
+        pointees = {**launch.pointees, **(pointees or {})}
+        inputs = Inputs(launch.launch, given, fill or launch.fill, fills, launch.seed, True, pointees)
     else:
-        inputs, blocks = Inputs(launch, given, fill or Fill(), fills or {}, 0, is_witness=False), None
+        inputs, blocks = Inputs(launch, given, fill or Fill(), fills or {}, 0, False, pointees or {}), None
     check_launch(inputs.launch, device, blocks)
-    plan = Plan(kernel, inputs, device, inputs.seed if seed is None else seed, max_steps, blocks, is_tracing=trace)
+    plan = Plan(
+        kernel, inputs, device, inputs.seed if seed is None else seed, max_steps, blocks, None, trace, arithmetic
+    )
     return execute(plan, _follow, mode, Hooks(cancel, progress, on_compile))
 
 

@@ -78,11 +78,14 @@ def _sites(function, calls):
         for each in reversed(list(expressions(operands(node)))):
             if isinstance(each, ir.Load):
                 yield (*calls, each.span), "read"
+            elif isinstance(each, ir.Apply) and each.written:
+                yield (*calls, each.written.span), each.op.value
         if isinstance(node, ir.Copy):
             yield (*calls, node.source_span), "read"
         if isinstance(node, ir.Store | ir.Copy | ir.Atomic):
             yield (*calls, node.span), "write"
         elif isinstance(node, ir.Intrinsic):
             yield (*calls, node.span), "call"
+            yield (*calls, node.span), node.effect.value
         elif isinstance(node, ir.Call) and isinstance(node.callee, ir.FunctionAddress) and calls.count(node.span) < 2:
             yield from _sites(node.callee.function, (*calls, node.span))

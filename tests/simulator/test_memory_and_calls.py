@@ -18,7 +18,7 @@ from tests.simulator.kernels import Kernel, faults, name_of
         ("dynamic[t] = 1", "shared-out-of-bounds", "dynamic[25]"),
         ("out[t + 1] = 1", "global-out-of-bounds", "out[32]"),
         ("table[t] = 1", "global-out-of-bounds", "table[30]"),
-        ("null[t + 2] = 1", "global-out-of-bounds", "address 0x8"),
+        ("null[t + 2] = 1", "invalid-pointer", "address 0x8"),
         ("own[t] = 1", "local-out-of-bounds", "own[3]"),
         ("*(int*)((char*)out + 2) = 1", "misaligned", "out[0]"),
         ("*(int4*)(out + 2) = {}", "misaligned", "out[2]"),

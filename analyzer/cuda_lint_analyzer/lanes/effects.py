@@ -135,6 +135,8 @@ _HANDLERS: dict[Effect, Callable[..., Value | None]] = {
     Effect.ASYNC_WAIT: _wait,
     Effect.TO_SHARED: _to_shared,
     Effect.FROM_SHARED: _from_shared,
+    Effect.REQUIRE_ALIGNED: lambda m, site, pointer, multiple: None,
+    Effect.REQUIRE_PITCH: lambda m, site, pointer, pitch, multiple: None,
     Effect.TRAP: _trap,
     Effect.EXIT: lambda m, site: barriers.exit_kernel(m, site[-1]),
 }

@@ -2,14 +2,27 @@
 
 from __future__ import annotations
 
-from cuda_lint_ir.launch import WARP_SIZE
+import operator
+
+from cuda_lint_ir.launch import WARP_SIZE, BufferState
+from cuda_lint_ir.operations import Op
 from cuda_lint_ir.shapes import ArrayShape
 from cuda_lint_ir.source import user_spans
 from cuda_lint_simulator.results import Actor, Fault, Kind, Place
 
 from .words import Names, Telling, counted
 
-_NEAR_NULL = 1 << 32
+_INVALID = {
+    BufferState.HOST: ("which is in the host's memory", "copy it to memory from cudaMalloc, or use cudaMallocManaged"),
+    BufferState.FREED: ("which has been freed", "free it after the last launch that uses it"),
+}
+_NULL = ("through a null pointer", "see where the pointer comes from: it leads into no array")
+_OPERATORS = {
+    Op.ADD: ("+", operator.add),
+    Op.SUB: ("-", operator.sub),
+    Op.MUL: ("*", operator.mul),
+    Op.SHL: ("<<", operator.lshift),
+}
 _ABORTS = {
     Kind.ASSERTION: ("fails this assertion", ""),
     Kind.TRAP: ("traps", ""),
@@ -59,7 +72,7 @@ def out_of_bounds(fault: Fault, names: Names) -> Telling:
     doing = f"{names.within(actor.thread.block)}{names.thread(actor.thread)} {_verb(actor)} {place.element}"
     help = "guard the index, or make the array large enough"
     if not place.name:
-        where = f"through a {'null' if abs(place.offset) < _NEAR_NULL else 'wild'} pointer"
+        where = "through a wild pointer"
         help = "see where the pointer comes from: it leads into no array"
     elif place.offset < 0:
         where = "before its start"
@@ -68,6 +81,28 @@ def out_of_bounds(fault: Fault, names: Names) -> Telling:
         if place.variable and place.variable.is_dynamic:
             help = "pass enough bytes, not elements, as the launch's third argument"
     return Telling(fault.kind.value, f"{doing}, {where}", [names.role(actor, f"{_verb(actor)} here")], help)
+
+
+def invalid_pointer(fault: Fault, names: Names) -> Telling:
+    (actor,), place = fault.actors, fault.place
+    assert place
+    why, help = _INVALID.get(place.state, _NULL)
+    message = f"{names.within(actor.thread.block)}{names.thread(actor.thread)} {_verb(actor)} {place.element}, {why}"
+    rule = fault.kind.value if place.name else Kind.GLOBAL_OUT_OF_BOUNDS.value
+    return Telling(rule, message, [names.role(actor, f"{_verb(actor)} here")], help)
+
+
+def overflow(fault: Fault, names: Names) -> Telling:
+    assert fault.overflow
+    (actor,), (op, scalar, left, right) = fault.actors, fault.overflow
+    symbol, compute = _OPERATORS[op]
+    bits = 8 * scalar.size
+    wrapped = scalar.wrap(compute(left, right) if op is not Op.SHL or 0 <= right < bits else 0)
+    message = (
+        f"{names.within(actor.thread.block)}{names.thread(actor.thread)} computes {left:,} {symbol} {right:,} "
+        f"in {bits} bits, which wraps to {wrapped:,}"
+    )
+    return Telling(fault.kind.value, message, [names.role(actor, "overflows here")], "widen an operand first")
 
 
 def _size(place: Place) -> str:
@@ -84,6 +119,13 @@ def _size(place: Place) -> str:
 def misaligned(fault: Fault, names: Names) -> Telling:
     (actor,), place = fault.actors, fault.place
     assert place
+    if fault.pitch is not None:
+        message = (
+            f"{names.within(actor.thread.block)}the rows of this matrix in {place.name} are {fault.pitch:,} bytes "
+            f"apart, and this call needs a multiple of {place.size}"
+        )
+        help = f"pad each row to a multiple of {place.size} bytes"
+        return Telling(fault.kind.value, message, [names.role(actor, "calls here")], help)
     message = (
         f"{names.within(actor.thread.block)}{names.thread(actor.thread)} {_verb(actor)} at byte {place.offset} of "
         f"{place.name}, and this access needs a multiple of {place.size}"
@@ -98,7 +140,7 @@ def uninitialized(fault: Fault, names: Names) -> Telling:
     reads = f"{names.within(read.thread.block)}{names.thread(read.thread)} reads {place.element}"
     return Telling(
         fault.kind.value,
-        f"{reads}, which no thread has written",
+        f"{reads}, which {'no thread' if fault.kind is Kind.SHARED_UNINITIALIZED else 'nothing'} has written",
         [names.role(read, "reads here"), names.role(use, "uses the value here")._replace(is_context=True)],
         "write every element that is read, with a neutral value where there is no data",
     )

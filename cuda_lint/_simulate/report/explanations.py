@@ -50,6 +50,18 @@ _EXPLANATIONS = {
         "An access falls outside a thread's own array",
         "On a GPU it touches the thread's other variables, or the compiler drops it.",
     ),
+    "invalid-pointer": Explanation(
+        "An access goes through a pointer that a kernel cannot use",
+        "A null, host or freed pointer aborts the launch with an illegal address, or touches another buffer.",
+    ),
+    "global-uninitialized": Explanation(
+        "A value comes from device memory that nothing wrote",
+        "cudaMalloc does not clear memory: it holds zeros in a fresh process, and old data later.",
+    ),
+    "index-overflow": Explanation(
+        "Arithmetic wraps on its way to an address",
+        "The result is too large for its type, so the access goes to another element, or outside the buffer.",
+    ),
     "misaligned": Explanation(
         "An access is not aligned", "A GPU aborts the launch unless an address is a multiple of the size of the access."
     ),

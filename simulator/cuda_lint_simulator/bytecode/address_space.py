@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.contents import MAX_POINTER_DEPTH, buffer_seed
-from cuda_lint_ir.launch import Fill, Launch, Pattern
+from cuda_lint_ir.launch import BufferState, Fill, Launch, Pattern, Pointee, Witness
 from cuda_lint_ir.meanings import meaning
 from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
@@ -37,6 +37,12 @@ class Inputs(NamedTuple):
     fills: Mapping[str, Fill]
     seed: int
     is_witness: bool
+    pointees: Mapping[str, Pointee] = {}
+
+    @staticmethod
+    def of(witness: Witness) -> Inputs:
+        launch, arguments, fill, fills = witness.launch, witness.arguments, witness.fill, witness.fills
+        return Inputs(launch, arguments, fill, fills, witness.seed, True, witness.pointees)
 
 
 class Area(NamedTuple):
@@ -47,6 +53,7 @@ class Area(NamedTuple):
     shape: Shape | None = None  # of a variable, or of one element of a buffer
     variable: ir.Global | None = None
     array: NDArray[Any] | None = None  # the caller's
+    state: BufferState = BufferState.WRITTEN
 
 
 class AddressSpace:
@@ -61,6 +68,7 @@ class AddressSpace:
         self._other_locals = 0
         self._functions: dict[ir.Function, int] = {}
         self._arrays: dict[tuple[int, int], int] = {}
+        self._allocations: dict[str, int] = {}
 
     def function(self, function: ir.Function) -> int:
         return self._functions.setdefault(function, ALIGNMENT * (len(self._functions) + 1))
@@ -77,8 +85,10 @@ class AddressSpace:
             given = self.inputs.arguments.get(name)
             if isinstance(given, np.ndarray):
                 self._pointers[name] = self._given(name, given, element)
+            elif pointee := self.inputs.pointees.get(name):
+                self._pointers[name] = self._allocation(pointee, element, name) + pointee.offset
             else:
-                self._pointers[name] = self._made_up(name, element)
+                self._pointers[name] = self._allocation(Pointee(name), element, name)
         return self._pointers[name]
 
     def local(self, name: str, shape: Shape | None, size: int) -> int:
@@ -171,7 +181,7 @@ class AddressSpace:
         # Outside a witness, a __device__ variable starts as zeros, as it does on a GPU: counters rely on that.
         is_set_by_host = inputs.is_witness or name in inputs.fills or variable.space is not ir.Space.DEVICE
         if variable.initial is None and not variable.is_const and (is_set_by_host or not size):
-            return self._made_up(name, variable.shape, variable)
+            return self._made_up(Area(Region(), name, variable.shape, variable), size or None, name)
         return self._add(Area(_real_region(np.zeros(size, np.uint8)), name, variable.shape, variable))
 
     def _given(self, name: str, array: NDArray[Any], shape: Shape | None, variable: ir.Global | None = None) -> int:
@@ -184,19 +194,27 @@ class AddressSpace:
             self._arrays[key] = self._add(Area(region, name, shape, variable, array))
         return self._arrays[key]
 
-    def _made_up(self, name: str, shape: Shape | None, variable: ir.Global | None = None) -> int:
-        size = variable.shape.size if variable else 0
-        region = Region(
-            space=codes.GLOBAL,
-            start=0 if size else -codes.REGION_REACH,
-            end=size or codes.REGION_REACH,
-            filling=self.filling(name, self.inputs.fills.get(name, self.inputs.fill)),
-            page_shift=MADE_UP_PAGE_SHIFT,
-            touched_start=codes.REGION_REACH,
-            touched_end=-codes.REGION_REACH,
-        )
-        pointer = self._add(Area(region, name, shape, variable))
-        if region.filling and len(name) - len(name.lstrip("*")) < MAX_POINTER_DEPTH:
+    def _allocation(self, pointee: Pointee, element: Shape | None, argument: str) -> int:
+        """The start of the allocation, which is laid out for the first argument that points into it."""
+        if pointee.buffer not in self._allocations:
+            area = Area(Region(), pointee.buffer, element, state=pointee.state)
+            is_usable = pointee.state in (BufferState.WRITTEN, BufferState.UNWRITTEN)
+            start = self._made_up(area, pointee.size, argument) if is_usable else self._add(area)
+            self._allocations[pointee.buffer] = start
+        return self._allocations[pointee.buffer]
+
+    def _made_up(self, area: Area, size: int | None, argument: str) -> int:
+        """Fills in the area's region. It takes memory only for the pages that are touched."""
+        name, shape, region, fills = area.name, area.shape, area.region, self.inputs.fills
+        region.space = codes.GLOBAL
+        region.start = -codes.REGION_REACH if size is None else 0
+        region.end = codes.REGION_REACH if size is None else min(size, codes.REGION_REACH)
+        region.filling = self.filling(name, fills.get(name) or fills.get(argument) or self.inputs.fill)
+        region.starts_unwritten = area.state is BufferState.UNWRITTEN
+        region.page_shift = MADE_UP_PAGE_SHIFT
+        region.touched_start, region.touched_end = codes.REGION_REACH, -codes.REGION_REACH
+        pointer = self._add(area)
+        if len(name) - len(name.lstrip("*")) < MAX_POINTER_DEPTH:
             region.filling.pointee = self.buffer(f"*{name}", shape.pointee if isinstance(shape, Leaf) else None)
         return pointer
 

@@ -61,7 +61,7 @@ class Effects:
     def store(self, node: ir.Store) -> None:
         evaluator = self._evaluator
         evaluator.incidental = rewrites.bit_field_unit(node)
-        if self._bytecode.packing.is_loose(node.address, node.value.type):
+        if self._bytecode.packing.is_loose(node, node.value.type):
             self._translate(store_bytes(node))
         else:
             place = evaluator.place(node.address)
@@ -140,6 +140,8 @@ class Effects:
         elif effect in (Effect.TO_SHARED, Effect.FROM_SHARED):
             rewrite = rewrites.to_shared if effect is Effect.TO_SHARED else rewrites.from_shared
             self._translate(rewrite(node.result, node.arguments[0], node.span) if node.result else [])
+        elif effect in (Effect.REQUIRE_ALIGNED, Effect.REQUIRE_PITCH):
+            self._require_multiple(node)
         elif effect is Effect.ASSERT:
             holds = Target()
             self._emit(codes.BRANCH, node, *self._arguments(node), target=holds)
@@ -164,6 +166,14 @@ class Effects:
         elif effect is Effect.FENCE:
             self._bytecode.syncs_in_part = self._bytecode.has_fences = self._evaluator.follows_fence = True
 
+    def _require_multiple(self, node: ir.Intrinsic) -> None:
+        *values, multiple = self._arguments(node)
+        assert isinstance(multiple, Constant)
+        named, size = [self._evaluator.named(each) for each in values], int(multiple.value)
+        fault = codes.BAD_PITCH if node.effect is Effect.REQUIRE_PITCH else codes.BAD_ALIGNMENT
+        fails = rewrites.is_no_multiple(named[-1], size)
+        self._evaluator.check(fault, fails, node.span, named[0], named[-1], size=size)
+
     def _named_barrier(self, node: ir.Intrinsic) -> None:
         evaluator = self._evaluator
         number, threads = self._arguments(node)
@@ -173,7 +183,7 @@ class Effects:
             self._emit(codes.BARRIER, node, number).number = 1
             return
         self._bytecode.syncs_in_part = True
-        name, count = self._lasting(evaluator.apply(Op.CONVERT, Scalar.U64, number)), self._lasting(threads)
+        name, count = evaluator.lasting(evaluator.apply(Op.CONVERT, Scalar.U64, number)), evaluator.lasting(threads)
         self._emit(codes.TILE_BARRIER, node, constant(Scalar.U32, codes.ALL_LANES)).number = 1
         phase = self._assembler.temporary(Scalar.U32)
         arrival = self._emit(codes.GATE_ARRIVE, node, name, count)
@@ -197,14 +207,6 @@ class Effects:
 
     def _arguments(self, node: ir.Intrinsic) -> list[Value]:
         return [self._evaluator.evaluate(argument) for argument in node.arguments]
-
-    def _lasting(self, value: Value) -> Value:
-        """The value, where it survives while other lanes of the warp run."""
-        if isinstance(value, Register) and value.is_temporary:
-            kept = self._evaluator.scope.register(value.type)
-            self._evaluator.move(kept, value)
-            return kept
-        return value
 
     def _emit(
         self, op: int, node: ir.Intrinsic | ir.Opaque, *operands: Value, target: Target | None = None

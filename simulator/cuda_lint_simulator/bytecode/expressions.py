@@ -16,6 +16,7 @@ from ..engine.state import Access, Instruction, Tally
 from .address_space import ALIGNMENT, aligned
 from .packing import load_bytes
 from .program import AccessNote, Bytecode
+from .rewrites import overflows
 from .scopes import Scope
 from .values import Constant, Local, LocalAddress, Register, Value, constant, decoded
 
@@ -63,6 +64,8 @@ class Evaluator:
         if type(node) is ir.Get:
             return self.get(node.variable, node.type)
         if type(node) is ir.Apply:
+            if node.written and self.bytecode.arithmetic and self._is_checked(node.written.span):
+                return self._checked_arithmetic(node, node.written.span)
             return self.apply(node.op, node.type, *[self.evaluate(operand) for operand in node.operands])
         if type(node) is ir.Load:
             return self._read(node)
@@ -173,6 +176,41 @@ class Evaluator:
         )
         return result
 
+    def _is_checked(self, span: Span) -> bool:
+        own = (*self.scope.calls, span)
+        start = 0 if self.scope.unit.is_kernel else -len(own)
+        return any(site[start:] == own for site in self.bytecode.arithmetic)
+
+    def _checked_arithmetic(self, node: ir.Apply, span: Span) -> Value:
+        left, right = (self.named(self.evaluate(operand)) for operand in node.operands)
+        result = self.named(self.evaluate(ir.Apply(node.type, node.op, (left, right))))
+        self.bytecode.checked_operations[span] = node
+        self.check(codes.OVERFLOW, overflows(node.op, left, right, result), span, left, right)
+        return self.evaluate(result)
+
+    def lasting(self, value: Value) -> Value:
+        """The value, where it survives the statement, and while other lanes of the warp run."""
+        if isinstance(value, Register) and value.is_temporary:
+            kept = self.scope.register(value.type)
+            self.move(kept, value)
+            return kept
+        return value
+
+    def named(self, value: Value) -> ir.Expression:
+        """An expression that gives the value, as often as it is evaluated."""
+        variable = ir.Variable("", Leaf(value.type), -1)
+        self.scope.bindings[variable] = self.lasting(value)
+        return ir.Get(value.type, variable)
+
+    def check(self, fault: int, fails: ir.Expression, span: Span, *details: ir.Expression, size: int = 0) -> None:
+        """Reports the fault where the condition holds, with two values that describe it. The run goes on."""
+        wide = (each if each.type.size == 8 else ir.Apply(Scalar.I64, Op.CONVERT, (each,)) for each in details)
+        values = [self.evaluate(each) for each in (fails, *wide)]
+        first, second, third = map(self.operand, values)
+        site = self.site(span)
+        self.assembler.emit(codes.CHECK, number=fault, first=first, second=second, third=third, size=size, site=site)
+        self.assembler.release(*values)
+
     def refuse(self, what: str, span: Span) -> None:
         self.bytecode.refusals[self.assembler.emit(codes.FAIL, number=codes.REFUSAL, site=self.site(span))] = what
 
@@ -260,7 +298,7 @@ class Evaluator:
         return self.apply(None, Scalar.PTR, base, constant(Scalar.I64, displacement), constant(Scalar.U64, 1))
 
     def _read(self, node: ir.Load) -> Value:
-        if self.bytecode.packing.is_loose(node.address, node.type):
+        if self.bytecode.packing.is_loose(node, node.type):
             first = len(self.bytecode.accesses)
             value = self.evaluate(load_bytes(node))
         else:

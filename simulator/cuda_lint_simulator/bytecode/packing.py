@@ -32,12 +32,14 @@ class Packing:
         while found := {target for target, value in given if target not in self._marked and self._is_marked(value)}:
             self._marked |= found
 
-    def is_loose(self, address: ir.Expression, scalar: Scalar) -> bool:
-        return scalar.size > 1 and bool(self._marked) and self._is_marked(address)
+    def is_loose(self, node: ir.Load | ir.Store, scalar: Scalar) -> bool:
+        return scalar.size > 1 and (node.unaligned or (bool(self._marked) and self._is_marked(node.address)))
 
     def loosened(self, copy: ir.Copy) -> ir.Copy:
         """The same copy, of bytes if either side may be packed."""
-        if not (_has_packed(copy.shape) or self._is_marked(copy.target) or self._is_marked(copy.source)):
+        if not (
+            copy.unaligned or _has_packed(copy.shape) or self._is_marked(copy.target) or self._is_marked(copy.source)
+        ):
             return copy
         return ir.Copy(copy.target, copy.source, _as_bytes(copy.shape), copy.span, copy.source_span, copy.volatile)
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.scalars import Scalar
-from cuda_lint_ir.source import Site, Source
+from cuda_lint_ir.source import Site, Source, Span
 
 from ..engine.state import Instruction, Tally
 from .address_space import AddressSpace, Inputs
@@ -26,7 +28,9 @@ class AccessNote:
 
 
 class Bytecode:
-    def __init__(self, inputs: Inputs, packing: Packing) -> None:
+    def __init__(self, inputs: Inputs, packing: Packing, arithmetic: Collection[Site]) -> None:
+        self.arithmetic = arithmetic
+        self.checked_operations: dict[Span, ir.Apply] = {}
         self.packing = packing
         self.assembler = Assembler()
         self.space = AddressSpace(inputs)

@@ -85,6 +85,31 @@ def bit_field_unit(store: ir.Store) -> ir.Load | None:
     return value if is_masked and isinstance(value, ir.Load) and value.address is store.address else None
 
 
+def overflows(op: Op, left: ir.Expression, right: ir.Expression, result: ir.Expression) -> ir.Expression:
+    """Whether the exact value of an integer sum, difference, product or left shift is not its wrapped `result`."""
+    scalar = result.type
+    zero = ir.Const(scalar, 0)
+
+    def apply(op: Op, *operands: ir.Expression) -> ir.Expression:
+        return ir.Apply(scalar, op, operands)
+
+    if op is Op.SHL:
+        return _test(Op.NE, apply(Op.SHR, result, right), left)
+    if op is Op.MUL:
+        sign = apply(Op.SHR, result, ir.Const(scalar, 8 * scalar.size - 1)) if scalar.is_signed else zero
+        return _test(Op.NE, apply(Op.MUL_HIGH, left, right), sign)
+    if not scalar.is_signed:
+        return _test(Op.LT, result, left) if op is Op.ADD else _test(Op.LT, left, right)
+    other = apply(Op.XOR, right, result if op is Op.ADD else left)
+    return _test(Op.LT, apply(Op.AND, apply(Op.XOR, left, result), other), zero)
+
+
+def is_no_multiple(value: ir.Expression, multiple: int) -> ir.Expression:
+    """Of a power of two."""
+    bits = ir.Apply(_U64, Op.CONVERT, (value,))
+    return _test(Op.NE, ir.Apply(_U64, Op.AND, (bits, ir.Const(_U64, multiple - 1))), ir.Const(_U64, 0))
+
+
 def to_shared(result: ir.Variable, pointer: ir.Expression, span: Span) -> list[ir.Statement]:
     statements: list[ir.Statement] = []
     bits = kept(ir.Apply(_U64, Op.BITCAST, (pointer,)), statements, span)

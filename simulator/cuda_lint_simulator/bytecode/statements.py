@@ -186,7 +186,8 @@ class Translator:
             if self._branch(node.condition, True, self._evaluator.scope.exits[node.then[0].label], node.span):
                 self._block(node.then)
             return
-        if (sets := plain_assignments(node)) and not any(self._is_bound(each.variable) for each in sets):
+        sets = [] if self._bytecode.arithmetic else plain_assignments(node)  # an arm that is not taken cannot overflow
+        if sets and not any(self._is_bound(each.variable) for each in sets):
             self._select(node, sets)
             return
         otherwise, end = Target(), Target()

@@ -13,6 +13,7 @@ from ..engine.state import Manner
 from .program import AccessNote, Bytecode
 
 _RACE_SPACES = {FaultKind.SHARED_RACE: codes.SHARED, FaultKind.GLOBAL_RACE: codes.GLOBAL}
+_POISON_SPACES = {FaultKind.SHARED_UNINITIALIZED: codes.SHARED, FaultKind.GLOBAL_UNINITIALIZED: codes.GLOBAL}
 _ANYWHERE = codes.SHARED | codes.GLOBAL
 
 
@@ -31,8 +32,8 @@ def choose_checks(bytecode: Bytecode, claims: Sequence[Claim] | None) -> None:
     races = [claim for claim in claims or () if claim.kind in _RACE_SPACES]
     manners: dict[_Traits, Manner] = {}
     for note in bytecode.accesses:
-        instruction = note.instruction
-        claimed = _claimed(bytecode, instruction.site, races)
+        instruction, site = note.instruction, note.instruction.site
+        claimed = _claimed(bytecode, site, races)
         if claims is None or claimed:
             traits = _traits(note, claimed)
             if traits not in manners:
@@ -42,7 +43,8 @@ def choose_checks(bytecode: Bytecode, claims: Sequence[Claim] | None) -> None:
                 )
             instruction.access.manner = manners[traits]
         if not note.is_incidental:
-            instruction.access.poisons = _is_wanted(bytecode, instruction.site, claims, FaultKind.SHARED_UNINITIALIZED)
+            wanted = (space for kind, space in _POISON_SPACES.items() if _is_wanted(bytecode, site, claims, kind))
+            instruction.access.poisons = sum(wanted)
     for traits, manner in manners.items():
         manner.rivals = [
             _conflicts(traits, other) & (_ANYWHERE if claims is None else _claimed_spaces(traits, other, races))

@@ -28,7 +28,7 @@ from .collectives import complete_collectives, force_collective
 from .gates import may_pass
 from .groups import park, schedule, wake
 from .ordering import order_block, tick
-from .pointers import space_of
+from .pointers import region_number
 from .poison import cleanse, use
 from .primitives import all_bits, count, equal_lanes, fill_bits, fill_bytes, lane_bits, lanes_in, lowest, true_lanes
 from .reports import fault_key, is_new, report_block
@@ -57,7 +57,11 @@ def arrive_at_opaque(vm: Machine, warp: Warp, instruction: Instruction, pc: int,
     may_synchronize = instruction.number != 0
     pointers = all_bits(warp.registers, instruction.first, 8, vm.scratch)
     for lane in lanes_in(lanes):
-        may_synchronize = may_synchronize or space_of(vm, pointers[lane]) == SHARED
+        region = vm.regions[region_number(vm, pointers[lane])]
+        may_synchronize = may_synchronize or region.space == SHARED
+        if region.starts_unwritten:
+            region.starts_unwritten = False
+            vm.passed_opaque = True
     if not may_synchronize:
         schedule(vm, warp, pc, lanes, warp.frame)
         return

@@ -31,6 +31,8 @@ def start_block(vm: Machine) -> Block:
         _clear_shared(block.shared)
     else:
         block = _new_block(vm)
+    if vm.started == vm.finished:
+        vm.unwritten_count = 0  # no poison outlives its block
     block.number = vm.started
     vm.started += 1
     block.rank = vm.listed_blocks[vm.next_rank] if vm.listed_blocks else vm.next_rank

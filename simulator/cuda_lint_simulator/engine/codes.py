@@ -33,6 +33,7 @@ PRINT_ARGUMENT: Final = 24
 PRINT: Final = 25
 FAIL: Final = 26  # `number` is the fault
 TALLY: Final = 27
+CHECK: Final = 28  # the fault `number` where `first` is true; `second` and `third` are 64-bit values that describe it
 FIRST_PURE: Final = 32
 
 # How poison passes through a pure operation, in its `number`.
@@ -112,11 +113,15 @@ TILE_MISSED: Final = 9
 GATE_MISSED: Final = 10
 GRID_MISSED: Final = 11
 ENDLESS_WAIT: Final = 12
-ASSERTION: Final = 13  # no run goes on after this one or a later one
-TRAP: Final = 14
-STACK_OVERFLOW: Final = 15
-BAD_CALL: Final = 16
-REFUSAL: Final = 17
+GLOBAL_UNINITIALIZED: Final = 13
+BAD_ALIGNMENT: Final = 14  # of a pointer that an intrinsic is given
+BAD_PITCH: Final = 15
+OVERFLOW: Final = 16
+ASSERTION: Final = 48  # no run goes on after this one or a later one
+TRAP: Final = 49
+STACK_OVERFLOW: Final = 50
+BAD_CALL: Final = 51
+REFUSAL: Final = 52
 
 MAX_CALL_DEPTH: Final = 4096
 PAGE_BUCKETS: Final = 1 << 13

@@ -11,8 +11,8 @@ from .groups import park, remove, schedule
 from .memory import access_memory
 from .ordering import fence
 from .poison import cleanse, spread, use
-from .primitives import all_bits, compute, count, fill_bits, lanes_in, lowest, make_up, new, true_lanes
-from .reports import report
+from .primitives import all_bits, compute, count, fill_bits, lane_bits, lanes_in, lowest, make_up, new, true_lanes
+from .reports import fault_key, is_new, report
 from .shadow import land_writes
 from .state import Frame, Group, Instruction, Machine, Warp
 
@@ -105,6 +105,8 @@ def _perform(vm: Machine, warp: Warp, instruction: Instruction, pc: int, lanes: 
     elif op == codes.MAKE_UP:
         cleanse(warp, instruction.result, lanes)
         make_up(registers, instruction, instruction.filling, instruction.first, 0, lanes, True)
+    elif op == codes.CHECK:
+        _check(vm, warp, instruction, lanes & true_lanes(registers, instruction.first), site)
     elif op == codes.GATE_INIT:
         init_gate(vm, warp, instruction, lanes)
     elif op == codes.GATE_ARRIVE:
@@ -121,6 +123,15 @@ def _perform(vm: Machine, warp: Warp, instruction: Instruction, pc: int, lanes: 
         _hand_over(vm, warp, instruction, pc, lanes, site)
         return False
     return True
+
+
+def _check(vm: Machine, warp: Warp, instruction: Instruction, failing: int, site: int) -> None:
+    if failing and is_new(vm, fault_key(instruction.number, site, 0)):
+        lane = lowest(failing)
+        made = report(vm, instruction.number, warp, lane, site)
+        made.pointer = lane_bits(warp.registers, instruction.second, 8, lane)
+        made.number = lane_bits(warp.registers, instruction.third, 8, lane)
+        made.size = instruction.size
 
 
 def _hand_over(vm: Machine, warp: Warp, instruction: Instruction, pc: int, lanes: int, site: int) -> None:

@@ -21,7 +21,7 @@ from .codes import (
 )
 from .ordering import acquire, publish, tick
 from .pointers import region_number
-from .poison import cleanse, load_poison, store_poison, use
+from .poison import cleanse, load_poison, poison_unwritten, store_poison, use
 from .primitives import (
     add_bits,
     all_bits,
@@ -67,7 +67,7 @@ def access_memory(vm: Machine, warp: Warp, instruction: Instruction, lanes: int)
         origin = number << REGION_SHIFT
         offset = pointer - origin
         if offset < region.start or offset > region.end - instruction.size or offset & (access.align - 1):
-            _refuse(vm, warp, instruction, region, lane, pointer, offset)
+            _refuse(vm, warp, instruction, number, lane, pointer)
             left &= left - 1
             continue
         if access.polls:
@@ -84,7 +84,7 @@ def access_memory(vm: Machine, warp: Warp, instruction: Instruction, lanes: int)
                 page = warp.local
                 stride = vm.local_stride
             first = -region.base
-        elif filling and instruction.op == LOAD and not region.is_written and not access.manner:
+        elif filling and instruction.op == LOAD and not (region.is_written or region.starts_unwritten or access.manner):
             is_paged = False
             first = 0
         else:
@@ -114,22 +114,29 @@ def access_memory(vm: Machine, warp: Warp, instruction: Instruction, lanes: int)
             _observe(vm, warp, instruction, region.space, page, origin, some)
 
 
-def _refuse(
-    vm: Machine, warp: Warp, instruction: Instruction, region: Region, lane: int, pointer: int, offset: int
-) -> None:
-    """A bad access reads zero and writes nothing, so that the run can go on."""
+def _refuse(vm: Machine, warp: Warp, instruction: Instruction, number: int, lane: int, pointer: int) -> None:
+    """Reports a bad access to the region with this number. It reads zero and writes nothing, and the run goes on."""
+    region = vm.regions[number]
+    offset = pointer - (number << REGION_SHIFT)
     is_outside = offset < region.start or offset > region.end - instruction.size
-    kind = OUT_OF_BOUNDS if is_outside else MISALIGNED
-    site = warp.frame.sites + instruction.site
-    is_excused = is_outside and region.is_open and 0 <= offset < REGION_REACH
-    if not is_excused and is_new(vm, fault_key(kind, site, region.space)):
-        made = report(vm, kind, warp, lane, site)
-        made.writes = instruction.op != LOAD
-        made.pointer = pointer
-        made.size = instruction.size if is_outside else instruction.access.align
+    if is_outside and not (region.is_open and 0 <= offset < REGION_REACH):
+        _report_access(vm, warp, instruction, OUT_OF_BOUNDS, lane, pointer, instruction.size)
+    if number and offset & (instruction.access.align - 1):
+        _report_access(vm, warp, instruction, MISALIGNED, lane, pointer, instruction.access.align)
     if instruction.op != STORE:
         cleanse(warp, instruction.result, 1 << lane)
         fill_bits(warp.registers, instruction.result, instruction.size, 0, 1 << lane)
+
+
+def _report_access(
+    vm: Machine, warp: Warp, instruction: Instruction, kind: int, lane: int, pointer: int, size: int
+) -> None:
+    site = warp.frame.sites + instruction.site
+    if is_new(vm, fault_key(kind, site, region_number(vm, pointer))):
+        made = report(vm, kind, warp, lane, site)
+        made.writes = instruction.op != LOAD
+        made.pointer = pointer
+        made.size = size
 
 
 def _page(vm: Machine, region: Region, address: int, offset: int) -> Page:
@@ -173,6 +180,10 @@ def _load(
     filling = region.filling
     if filling:
         _load_made_up(vm, warp, instruction, filling, page, lanes, blends)
+        if region.starts_unwritten and instruction.access.poisons & GLOBAL:
+            missing = not_written(warp.registers, instruction.size, page.marks, lanes) if page.data else lanes
+            if missing:
+                poison_unwritten(vm, warp, instruction, page, missing)
         return
     gather(warp.registers, instruction.result, instruction.size, page.data, lanes, blends)
     if page.marks:
@@ -225,6 +236,8 @@ def _write(vm: Machine, warp: Warp, instruction: Instruction, region: Region, pa
         if warp.is_poisoned:
             use(vm, warp, instruction.second, lanes, warp.frame.sites + instruction.site)
             use(vm, warp, instruction.third, lanes, warp.frame.sites + instruction.site)
+            if instruction.op == ATOMIC and instruction.number != codes.EXCHANGE:
+                use(vm, warp, instruction.result, lanes, warp.frame.sites + instruction.site)
     elif instruction.op == STORE or instruction.number == codes.EXCHANGE:
         store_poison(vm, warp, instruction.second, size, page, lanes)
     else:

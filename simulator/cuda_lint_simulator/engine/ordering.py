@@ -8,6 +8,7 @@ fence with an atomic) goes into a graph of facts, which is searched only for two
 from __future__ import annotations
 
 from .codes import ALL_LANES, THREAD_MASK, TICK
+from .lists import grown
 from .primitives import lanes_in, lowest, new, new_ints, new_table
 from .state import Block, Fact, Machine, Page, Search, Warp
 
@@ -27,8 +28,8 @@ def note_switch(vm: Machine, block: Block) -> None:
         return
     if used == vm.switch_capacity:
         vm.switch_capacity = 2 * used + 16
-        vm.switches = _grown(vm, vm.switches, 2 * used, 2 * vm.switch_capacity)
-        vm.ranks = _grown(vm, vm.ranks, used, vm.switch_capacity)
+        vm.switches = grown(vm, vm.switches, 2 * used, 2 * vm.switch_capacity)
+        vm.ranks = grown(vm, vm.ranks, used, vm.switch_capacity)
     block.resumed = tick(vm)
     vm.switches[2 * used] = block.resumed
     vm.switches[2 * used + 1] = block.number
@@ -51,13 +52,6 @@ def switch_at(vm: Machine, stamp: int) -> int:
 
 def block_at(vm: Machine, stamp: int) -> int:
     return vm.switches[2 * switch_at(vm, stamp) + 1]
-
-
-def _grown(vm: Machine, old: list[int], used: int, length: int) -> list[int]:
-    grown = new_ints(vm, length)
-    for index in range(used):
-        grown[index] = old[index]
-    return grown
 
 
 def order_block(vm: Machine, block: Block) -> None:

@@ -1,4 +1,4 @@
-"""Values that must not be used: those read from unwritten shared bytes, or shuffled from a lane that gave none.
+"""Values that must not be used: those read from unwritten bytes, or shuffled from a lane that gave none.
 
 Poison follows a value through registers and through shared and local memory, with a tag that says where it came from.
 It becomes a fault at a global store, an address or a branch.
@@ -12,8 +12,10 @@ from .codes import (
     FROM_ANY_OPERAND,
     FROM_BOTH_OPERANDS,
     FROM_CHOSEN_OPERAND,
+    GLOBAL_UNINITIALIZED,
     OFFSETS,
     POISONED,
+    SHARED,
     SITE_MASK,
     THREAD_BITS,
     THREAD_MASK,
@@ -22,6 +24,7 @@ from .codes import (
     UNWRITTEN,
     WRITTEN,
 )
+from .lists import grown
 from .primitives import (
     all_bits,
     fill_bytes,
@@ -33,13 +36,15 @@ from .primitives import (
     peek,
     true_lanes,
 )
-from .reports import fault_key, is_new, report
+from .reports import fault_key, is_known, is_new, report
 from .state import Instruction, Machine, Page, Warp
 
 # A tag is `size << SIZE_SHIFT | detail << DETAIL_SHIFT | site << THREAD_BITS | thread`. The detail is the offset of a
-# read in shared memory, or, where the size is 0, the source lane of a shuffle.
+# read in shared memory, or, where the size is 0, the source lane of a shuffle. With FROM_GLOBAL, it is an index into
+# `Machine.unwritten_reads`.
 DETAIL_SHIFT = 30
 SIZE_SHIFT = 58
+FROM_GLOBAL = 1 << 62
 
 
 def make_tag(warp: Warp, lane: int, site: int, size: int, detail: int) -> int:
@@ -95,16 +100,35 @@ def use(vm: Machine, warp: Warp, register: int, lanes: int, site: int) -> None:
     for lane in lanes_in(warp.poison[register] & lanes):
         tag = warp.tags[register * 32 + lane]
         origin = tag >> THREAD_BITS & SITE_MASK
-        size = tag >> SIZE_SHIFT
+        size = tag >> SIZE_SHIFT & 15
+        kind = GLOBAL_UNINITIALIZED if tag & FROM_GLOBAL else UNINITIALIZED if size else BAD_SOURCE_LANE
         # Whatever else is wrong with a shuffle's mask is the same fault.
-        if is_new(vm, fault_key(UNINITIALIZED if size else CALLER_NOT_IN_MASK, origin, 0)):
-            made = report(vm, UNINITIALIZED if size else BAD_SOURCE_LANE, warp, lane, origin)
+        if is_new(vm, fault_key(kind if size else CALLER_NOT_IN_MASK, origin, 0)):
+            made = report(vm, kind, warp, lane, origin)
             made.other_site = site
             made.other_block = made.block
             made.other_thread = made.thread
             made.thread = tag & THREAD_MASK
             made.size = size
             made.number = (tag & ((1 << SIZE_SHIFT) - 1)) >> DETAIL_SHIFT
+            if tag & FROM_GLOBAL:
+                made.pointer = vm.unwritten_reads[made.number]
+
+
+def poison_unwritten(vm: Machine, warp: Warp, instruction: Instruction, page: Page, lanes: int) -> None:
+    """Poisons what these lanes have just read from a page of a global buffer, where nothing had written."""
+    site = warp.frame.sites + instruction.site
+    if is_known(vm, fault_key(GLOBAL_UNINITIALIZED, site, 0)):
+        return
+    if vm.unwritten_count + 32 > vm.unwritten_capacity:
+        vm.unwritten_capacity = 2 * vm.unwritten_capacity + 1024
+        vm.unwritten_reads = grown(vm, vm.unwritten_reads, vm.unwritten_count, vm.unwritten_capacity)
+    offsets = all_bits(warp.registers, OFFSETS, 8, vm.scratch)
+    for lane in lanes_in(lanes):
+        tag = FROM_GLOBAL | make_tag(warp, lane, site, instruction.size, vm.unwritten_count)
+        poison_lane(vm, warp, instruction.result, lane, tag)
+        vm.unwritten_reads[vm.unwritten_count] = page.address + offsets[lane]
+        vm.unwritten_count += 1
 
 
 def load_poison(vm: Machine, warp: Warp, instruction: Instruction, page: Page, lanes: int, site: int) -> None:
@@ -120,7 +144,7 @@ def load_poison(vm: Machine, warp: Warp, instruction: Instruction, page: Page, l
             if mark == POISONED:
                 poison_lane(vm, warp, instruction.result, lane, page.tags[offset])
                 break
-            if mark == UNWRITTEN and instruction.access.poisons:
+            if mark == UNWRITTEN and instruction.access.poisons & SHARED:
                 poison_lane(vm, warp, instruction.result, lane, make_tag(warp, lane, site, size, offsets[lane]))
                 break
 

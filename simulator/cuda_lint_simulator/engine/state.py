@@ -32,7 +32,7 @@ class Access(Record):
     synchronizes: bool  # atomic or volatile: it may pass on what a fence published
     polls: bool
     is_async: bool
-    poisons: bool  # reading unwritten shared bytes gives poison
+    poisons: int  # the set of spaces where reading unwritten bytes gives poison
     order_flip: int  # xored in so that an atomic's values compare as signed 64-bit integers
 
 
@@ -86,6 +86,7 @@ class Region(Record):
     data: Bytes  # of a real global buffer
     filling: Filling | None  # of a made-up one
     is_written: bool
+    starts_unwritten: bool  # the host has stored nothing in it
     page_shift: int
     recent: Page | None
     touched_start: int
@@ -369,6 +370,9 @@ class Machine(Record):
     print_lanes: int
     print_arguments: list[int]
     passed_opaque: bool
+    unwritten_reads: list[int]  # the pointers that the tags of poison from global memory refer to
+    unwritten_count: int
+    unwritten_capacity: int
     finished: int  # blocks
 
     # The scheduler

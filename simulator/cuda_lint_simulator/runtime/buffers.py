@@ -41,7 +41,22 @@ def collect_buffers(execution: Execution) -> dict[str, Buffer]:
             if extent or not area.name.startswith("*"):
                 contents = partial(_contents, area, extent, written[number])
                 buffers[area.name] = Buffer(True, extent, contents, bool(written[number]))
+    for name, pointee in execution.plan.inputs.pointees.items():
+        whole = buffers.get(pointee.buffer)
+        if whole and name not in buffers:
+            buffers[name] = _from_offset(whole, pointee.offset)
     return buffers
+
+
+def _from_offset(whole: Buffer, offset: int) -> Buffer:
+    """An allocation as an argument sees it that points so many bytes into it."""
+    extent = range(max(whole.extent.start - offset, 0), whole.extent.stop - offset) if offset else whole.extent
+
+    def contents() -> NDArray[Any]:
+        elements = whole.contents()
+        return elements[(offset - min(whole.extent.start, 0)) // elements.itemsize :] if offset else elements
+
+    return whole._replace(extent=extent or range(0), contents=contents)
 
 
 def _written_pages(execution: Execution) -> defaultdict[int, Written]:

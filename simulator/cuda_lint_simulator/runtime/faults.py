@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
+from cuda_lint_ir.launch import BufferState
 from cuda_lint_ir.shapes import ArrayShape
 
 from ..bytecode.address_space import Area
@@ -12,7 +13,7 @@ from ..engine import codes
 from ..engine.pointers import region_number
 from ..engine.primitives import lanes_in
 from ..engine.state import Block, Group, Machine, Report, Warp
-from ..results import Actor, Fault, Kind, MaskProblem, Party, Place, Standing
+from ..results import Actor, Fault, Kind, MaskProblem, Overflow, Party, Place, Standing
 from .execution import Execution
 
 MAX_BLOCKS_LISTED = 8
@@ -44,14 +45,22 @@ def describe(execution: Execution, report: Report) -> Fault:
         return Fault(Kind.SHARED_UNINITIALIZED, (actor, _other(execution, report)), place)
     if kind == codes.ENDLESS_WAIT:
         return _endless_wait(execution)
+    if kind == codes.OVERFLOW:
+        node = execution.bytecode.checked_operations[actor.site[-1]]
+        overflow = Overflow(node.op, node.type, node.type.wrap(report.pointer), node.type.wrap(report.number))
+        return Fault(Kind.INDEX_OVERFLOW, (actor,), overflow=overflow)
     if report.stuck:
         return _missing_arrival(execution, report, report.stuck)
     area, place = _place(execution, report.pointer, report.size)
     if kind == codes.RACE:
         race = Kind.SHARED_RACE if area.region.space == codes.SHARED else Kind.GLOBAL_RACE
         return Fault(race, (_other(execution, report), actor), place)
-    if kind == codes.MISALIGNED:
-        return Fault(Kind.MISALIGNED, (actor,), place)
+    if kind in (codes.MISALIGNED, codes.BAD_ALIGNMENT, codes.BAD_PITCH):
+        return Fault(Kind.MISALIGNED, (actor,), place, pitch=report.number if kind == codes.BAD_PITCH else None)
+    if kind == codes.GLOBAL_UNINITIALIZED:
+        return Fault(Kind.GLOBAL_UNINITIALIZED, (actor, _other(execution, report)), place)
+    if area.state in (BufferState.HOST, BufferState.FREED) or abs(report.pointer) < codes.REGION_REACH:
+        return Fault(Kind.INVALID_POINTER, (actor,), place)
     if area.region.space == codes.LOCAL and area.shape is None:
         return Fault(Kind.STACK_OVERFLOW, (actor,))
     return Fault(_OUT_OF_BOUNDS.get(area.region.space, Kind.GLOBAL_OUT_OF_BOUNDS), (actor,), place)
@@ -80,10 +89,10 @@ def _place(execution: Execution, pointer: int, size: int) -> tuple[Area, Place]:
 
 def _place_in(area: Area, offset: int, size: int) -> Place:
     region, shape = area.region, area.shape
-    if shape and region.space == codes.GLOBAL and not area.variable:
+    if shape and region.space not in (codes.SHARED, codes.LOCAL) and not area.variable:
         shape = ArrayShape(shape, 0)
     limit = None if region.is_open or region.end == codes.REGION_REACH else region.end
-    return Place(area.name, offset, size, limit, shape, area.variable)
+    return Place(area.name, offset, size, limit, shape, area.variable, area.state)
 
 
 def _mask_fault(execution: Execution, report: Report, caller: Actor) -> Fault:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.devices import Device, occupancy
 from cuda_lint_ir.faults import Claim
 from cuda_lint_ir.launch import WARP_SIZE, Dim3, Launch
+from cuda_lint_ir.source import Site
 
 from ..bytecode.address_space import Inputs
 from ..bytecode.program import Bytecode
@@ -41,6 +42,7 @@ class Plan(NamedTuple):
     blocks: Sequence[Dim3] | None = None  # to run, all resident together; None for the whole grid
     claims: Sequence[Claim] | None = None  # None for every check
     is_tracing: bool = False
+    arithmetic: Collection[Site] = ()  # the operations to check for overflow
 
 
 def check_launch(launch: Launch, device: Device, blocks: Sequence[Dim3] | None) -> None:
@@ -76,7 +78,7 @@ def build_machine(plan: Plan, bytecode: Bytecode) -> Machine:
     vm.syncs_in_part = bytecode.syncs_in_part
     vm.chain_samples = 255 if plan.claims and bytecode.syncs_in_part else 2
     vm.has_fences = bytecode.has_fences
-    vm.tracks_poison = any(note.instruction.access.poisons for note in bytecode.accesses)
+    vm.tracks_poison = any(note.instruction.access.poisons & codes.SHARED for note in bytecode.accesses)
     vm.print_arguments = [0] * (WARP_SIZE * max((len(kinds) for _, kinds in bytecode.prints), default=0))
 
     vm.grid_x, vm.grid_y = launch.grid.x, launch.grid.y
