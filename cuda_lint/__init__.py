@@ -7,13 +7,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ._api import Finding, KernelStatus, Place, Report, check
+    from ._api import Finding, KernelStatus, Place, Proof, Report, check
     from ._simulate.module import SimulationError, load
 
 __version__ = "0.1.0"
-__all__ = ["Finding", "KernelStatus", "Place", "Report", "SimulationError", "__version__", "check", "load"]
+__all__ = ["Finding", "KernelStatus", "Place", "Proof", "Report", "SimulationError", "__version__", "check", "load"]
 
-_MODULES = dict.fromkeys(("Finding", "KernelStatus", "Place", "Report", "check"), "._api")
+_MODULES = dict.fromkeys(("Finding", "KernelStatus", "Place", "Proof", "Report", "check"), "._api")
 _MODULES |= dict.fromkeys(("SimulationError", "load"), "._simulate.module")
 
 

@@ -16,6 +16,7 @@ from ._batch.runner import Means
 from ._config import values
 from ._config.configuration import Overrides
 from ._config.options import Build
+from ._review.proofs import proof_of
 
 PathLike = str | os.PathLike[str]
 
@@ -49,14 +50,27 @@ class Finding:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Proof:
+    """What a kernel's proof assumes, or else the reason that the kernel has none."""
+
+    assumptions: tuple[str, ...] = ()
+    reason: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class KernelStatus:
-    """How far one `__global__` function was checked. `reason` says why its status is not "checked"."""
+    """How far one `__global__` function was checked. `reason` says why its status is not "checked".
+
+    `proved` says that it has no shared race, divergent block barrier or shared overrun under any launch of the project.
+    """
 
     path: Path
     line: int
     name: str
     status: Literal["checked", "partial", "skipped", "inactive"]
     reason: str | None
+    proved: bool = False
+    proof: Proof = Proof()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,5 +136,13 @@ def _place(each: findings.Related) -> Place:
 
 
 def _kernel(each: KernelReport) -> KernelStatus:
-    at = each.location
-    return KernelStatus(path=Path(at.path), line=at.line, name=each.name, status=each.status.value, reason=each.reason)
+    at, proof = each.location, proof_of(each)
+    return KernelStatus(
+        path=Path(at.path),
+        line=at.line,
+        name=each.name,
+        status=each.status.value,
+        reason=each.reason,
+        proved=proof.is_proved,
+        proof=Proof(assumptions=proof.assumptions, reason=proof.reason or None),
+    )

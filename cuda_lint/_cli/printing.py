@@ -36,6 +36,9 @@ def show(outcome: Outcome, format: str, is_verbose: bool, colour: str, replay_fl
             print(*text.full(entry, paint, replay_flags), "", sep="\n")
         else:
             print(text.concise(entry.finding, paint) if format == "concise" else github.annotation(entry.finding))
+    if is_verbose and format != "github":
+        for line in filter(None, (text.proof(each, paint) for each in outcome.kernels)):
+            print(line)
     for problem in outcome.problems if format == "github" else ():
         print(github.problem(problem))
     print(summary(outcome, paint, is_verbose))

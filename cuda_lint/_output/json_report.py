@@ -10,6 +10,7 @@ from cuda_lint_ir.launch import Fill, Witness
 
 from .._analysis.results import KernelReport
 from .._project.paths import shown_path
+from .._review.proofs import proof_of
 
 VERSION = 1
 Json = dict[str, Any]
@@ -20,13 +21,15 @@ def report(kernels: Iterable[KernelReport], findings: Iterable[Finding]) -> Json
 
 
 def kernel(each: KernelReport) -> Json:
-    at = each.location
+    at, proof = each.location, proof_of(each)
     return {
         "path": shown_path(at.path),
         "line": at.line,
         "name": each.name,
         "status": each.status.value,
         "reason": each.reason,
+        "proved": proof.is_proved,
+        "proof": {"assumptions": list(proof.assumptions)} if proof.is_proved else {"reason": proof.reason},
     }
 
 

@@ -8,6 +8,7 @@ from cuda_lint_ir.findings import Severity, Status
 
 from .._batch.check import Outcome
 from .._config.rule_pages import NOT_ANALYZED
+from .._review.proofs import proof_of
 from .terminal import Painter, Style, counted
 
 
@@ -17,6 +18,7 @@ def summary(outcome: Outcome, paint: Painter, is_verbose: bool) -> str:
     findings = outcome.findings
     severities = Counter(each.severity for each in findings)
     hints = sum(each.severity is Severity.INFO and each.rule != NOT_ANALYZED for each in findings)
+    proved = sum(proof_of(each).is_proved for each in outcome.kernels)
     alarms = [
         paint(counted(severities[each], each.value), Style[each.name])
         for each in (Severity.ERROR, Severity.WARNING)
@@ -27,6 +29,7 @@ def summary(outcome: Outcome, paint: Painter, is_verbose: bool) -> str:
         *[counted(hints, "hint")] * bool(hints),
         *[f"{outcome.suppressed} suppressed"] * bool(outcome.suppressed),
         *[f"{outcome.baselined} in the baseline"] * bool(outcome.baselined),
+        *[f"{proved} proved"] * bool(proved),
     ]
     checked = statuses[Status.CHECKED]
     sentences = [f"Checked {checked} of {checked + unchecked} kernels: {', '.join(tallies)}."]

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from cuda_lint_ir.findings import Finding
+from cuda_lint_ir.findings import Finding, Status
 from cuda_lint_ir.source import Location, Source
 
+from .._analysis.results import KernelReport
 from .._batch.check import Entry
 from .._project.paths import shown_path
 from . import excerpt, notes
@@ -35,6 +36,16 @@ def full(entry: Entry, paint: Painter, replay_flags: Sequence[str]) -> Iterator[
     replay = notes.replay_command(entry, replay_flags)
     for note in (*notes.notes(finding), *([f"replay: {replay}"] if replay else [])):
         yield f"{margin} {paint('=', Style.FRAME)} {harmless(note)}"
+
+
+def proof(kernel: KernelReport, paint: Painter) -> str | None:
+    """A line on what a kernel's proof assumes, or why it has none. One that was not checked has a finding instead."""
+    found = kernel.proof
+    if found is None or kernel.status is not Status.CHECKED or (found.is_proved and not found.assumptions):
+        return None
+    verdict = f"is proved, assuming that {' and that '.join(found.assumptions)}"
+    message = f"{kernel.name} {verdict if found.is_proved else f'is not proved: {found.reason}'}"
+    return f"{_place(kernel.location)}: {paint('proof', Style.INFO)}: {harmless(message)}"
 
 
 def _marks(finding: Finding) -> list[Mark]:

@@ -16,7 +16,9 @@ def test_check_gives_findings_kernels_and_problems(user):
     assert (finding.rule, finding.severity, finding.evidence) == ("shared-race", "error", "simulated")
     assert (finding.path, finding.line, finding.column, finding.end_line, finding.end_column) == (path, 4, 23, 4, 46)
     assert [(each.path, each.line) for each in finding.related] == [(path, 3)]
-    assert report.kernels == (cuda_lint.KernelStatus(path=path, line=1, name="mirror", status="checked", reason=None),)
+    [kernel] = report.kernels
+    assert (kernel.path, kernel.line, kernel.name, kernel.status, kernel.reason) == (path, 1, "mirror", "checked", None)
+    assert isinstance(kernel, cuda_lint.KernelStatus) and not kernel.proved and kernel.proof.reason
     assert report.problems == {user.folder / "missing.cu": "no such file or directory"}
 
 
