@@ -69,6 +69,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     paths = [path for each in args.paths or ["."] for path in _expanded(each)]
     _refuse_misspelt_command(paths[0])
+    if args.write_baseline:
+        baseline.read_to_replace(args.write_baseline)  # to refuse before a long check, and before any fix
     overrides = _overrides(args)
     progress = Progress(sys.stderr)
     means = Means(args.jobs or min(processors(), _MOST_DEFAULT_JOBS), not args.no_cache, progress.of_files)

@@ -26,7 +26,7 @@ class Rewrite:
 
     def write(self) -> None:
         """Raises OSError."""
-        textfile.write_atomically(self.path, self._decoded.encode(self._text))
+        textfile.save(self.path, self._decoded.encode(self._text))
 
     def diff(self, name: str) -> bytes:
         """One that `git apply` takes, unless the file is UTF-16."""

@@ -68,16 +68,65 @@ def with_plain_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def is_read_only(path: str) -> bool:
+    """Whether the file may not be written. Root may write anything, so the permission bits count as well."""
+    return not (os.access(path, os.W_OK) and os.stat(path).st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
+
+
 def write_atomically(path: str, data: bytes) -> None:
-    """Readers see the old file or the new one. A link stays a link, and permissions stay. Raises OSError."""
+    """Writes a file of our own, so that readers see the old contents or the new ones. Raises OSError."""
+    _replace(os.path.realpath(path), data, like=None)
+
+
+def save(path: str, data: bytes) -> None:
+    """Writes a file of the user's, keeping its links, owner, permissions and extended attributes. Raises OSError.
+
+    It is replaced atomically where a new file can have all of those. Otherwise it is overwritten in place.
+    """
     path = os.path.realpath(path)
+    if not os.path.exists(path):
+        return write_atomically(path, data)
+    if not os.path.isfile(path):
+        raise OSError("it is not a regular file")
+    if is_read_only(path):
+        raise OSError("it is read-only")
+    if (status := os.stat(path)).st_nlink == 1:
+        with suppress(PermissionError):  # the folder is read-only, or the file is someone else's
+            return _replace(path, data, like=status)
+    return _overwrite(path, data)
+
+
+def _replace(path: str, data: bytes, like: os.stat_result | None) -> None:
     draft = os.path.join(os.path.dirname(path), f".cuda-lint-{os.urandom(8).hex()}")
     try:
         with open(draft, "xb") as file:
-            with suppress(FileNotFoundError):
-                os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
+            if like:
+                import shutil
+
+                if hasattr(os, "chown"):
+                    os.chown(draft, like.st_uid, like.st_gid)
+                shutil.copystat(path, draft)
             file.write(data)
+        if like:
+            os.utime(draft)  # copystat gave it the old time, at which make would not rebuild
         os.replace(draft, path)
     finally:
         with suppress(OSError):
             os.unlink(draft)
+
+
+def _overwrite(path: str, data: bytes) -> None:
+    """Writes over a file, and puts the old bytes back if that fails. They fit, as the file only shrinks at the end."""
+
+    def put(contents: bytes) -> None:
+        with open(path, "r+b") as file:
+            file.write(contents)
+            file.truncate()
+
+    with open(path, "rb") as file:
+        old = file.read()
+    try:
+        put(data)
+    except BaseException:
+        put(old)
+        raise

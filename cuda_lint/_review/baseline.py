@@ -48,33 +48,43 @@ class Baseline:
 
 
 def read(path: str) -> list[Entry]:
-    """Raises `UsageError`."""
-    folder = os.path.realpath(os.path.dirname(path))
+    """The entries of a baseline file. Raises `UsageError`."""
     try:
-        document = json.loads(textfile.read(path))
-        if (version := document["version"]) != VERSION:
-            raise textfile.UnreadableFile(f"its version is {version!r}, and this cuda-lint reads version {VERSION}")
-        entries = [Entry(*(str(each[key]) for key in Entry._fields)) for each in document["accepted"]]
+        return _parse(path, textfile.read(path))
     except textfile.UnreadableFile as error:
-        problem = str(error)
+        raise UsageError(f"{shown_path(path)}: {error}; --write-baseline makes one") from None
+
+
+def read_to_replace(path: str) -> list[Entry]:
+    """The entries of the file that a new baseline would replace. Raises `UsageError` for any other kind of file."""
+    try:
+        text = textfile.read(path) if os.path.exists(path) else ""
+        return _parse(path, text) if text.strip() else []
+    except textfile.UnreadableFile as error:
+        advice = "only a baseline is replaced, so choose another name or delete the file"
+        raise UsageError(f"{shown_path(path)}: {error}; {advice}") from None
+
+
+def _parse(path: str, text: str) -> list[Entry]:
+    try:
+        document = json.loads(text)
+        version = document["version"]
+        if type(version) is int and version > VERSION:
+            raise textfile.UnreadableFile(f"its version is {version!r}, and this cuda-lint reads version {VERSION}")
+        if version != VERSION or not isinstance(document["accepted"], list):
+            raise TypeError
+        entries = [Entry(*(str(each[key]) for key in Entry._fields)) for each in document["accepted"]]
     except (ValueError, RecursionError) as error:
-        problem = f"it is not valid JSON: {textfile.cause(error)}"
+        raise textfile.UnreadableFile(f"it is not a baseline, nor valid JSON: {textfile.cause(error)}") from None
     except (KeyError, TypeError):
-        problem = "it is not a baseline"
-    else:
-        return [each._replace(path=os.path.normpath(os.path.join(folder, each.path))) for each in entries]
-    raise UsageError(f"{shown_path(path)}: {problem}; --write-baseline makes one")
+        raise textfile.UnreadableFile("it is not a baseline") from None
+    folder = os.path.realpath(os.path.dirname(path))
+    return [each._replace(path=os.path.normpath(os.path.join(folder, each.path))) for each in entries]
 
 
 def write(path: str, entries: Iterable[Entry], checked: Collection[str]) -> None:
-    """Keeps the entries of the files that are still there and were not checked. Raises `UsageError`."""
-    try:
-        old = read(path)
-    except UsageError:
-        old = []
-        # `--write-baseline a.cu b.cu` is an easy slip.
-        if os.path.lexists(path) and not path.lower().endswith(".json"):
-            raise UsageError(f"{shown_path(path)}: it is not a baseline, so it is left as it is") from None
+    """Writes a baseline, keeping the old entries of files that exist and were not checked. Raises `UsageError`."""
+    old = read_to_replace(path)
     entries = list(entries)
     seen = {os.path.realpath(each) for each in checked}
     new = Baseline(entries)
@@ -83,6 +93,6 @@ def write(path: str, entries: Iterable[Entry], checked: Collection[str]) -> None
     accepted = sorted(each._replace(path=portable(each.path, folder)) for each in (*kept, *entries))
     document = {"version": VERSION, "accepted": [each._asdict() for each in accepted]}
     try:
-        textfile.write_atomically(path, (json.dumps(document, indent=2) + "\n").encode())
+        textfile.save(path, (json.dumps(document, indent=2) + "\n").encode())
     except OSError as error:
         raise UsageError(f"{shown_path(path)}: cannot write it: {textfile.cause(error)}") from None

@@ -50,7 +50,7 @@ def test_it_may_be_saved_by_any_editor(user):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("<<<<<<< HEAD", "it is not valid JSON: "),
+        ("<<<<<<< HEAD", "it is not a baseline, nor valid JSON: "),
         ("[]", "it is not a baseline"),
         ('{"version": 1, "accepted": [3]}', "it is not a baseline"),
         ('{"version": 2}', "its version is 2, and this cuda-lint reads version 1"),
@@ -66,6 +66,24 @@ def test_a_missing_one_is_named(user):
     assert user.complaint("--write-baseline", "no/such.json").endswith("cannot write it: no such file or directory")
 
 
-def test_writing_it_never_replaces_another_kind_of_file(user):
-    assert "it is not a baseline" in user.complaint("--write-baseline", "src/a.cu")
-    assert user.read("src/a.cu") == RACY
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("src/a.cu", RACY),
+        ("package.json", '{"name": "app", "version": "1.2.0"}'),
+        ("lock.json", '{"version": 1, "packages": []}'),
+        ("votes.json", '{"version": 1, "accepted": {}}'),
+        ("tsconfig.json", "// with comments\n{}"),
+        ("newer.json", '{"version": 2, "accepted": []}'),
+    ],
+)
+def test_writing_it_never_replaces_another_kind_of_file(user, name, content):
+    user.write({name: content})
+    assert "only a baseline is replaced" in user.complaint("--write-baseline", name)
+    assert user.read(name) == content
+
+
+def test_writing_it_fills_an_empty_file(user):
+    user.write({"known.json": ""})
+    user.run("--write-baseline", "known.json")
+    assert user.alarms() == []
