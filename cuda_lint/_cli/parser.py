@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import os
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import NoReturn, TypeVar
 
 from .._errors import UsageError, closest, unknown
+from .._project.paths import is_source
 
 T = TypeVar("T")
 
@@ -19,10 +21,16 @@ class Parser(argparse.ArgumentParser):
         super().__init__(program, description=description, formatter_class=formatter, allow_abbrev=False)
 
     def parse(self, words: Sequence[str]) -> argparse.Namespace:
-        """Flags and paths may come in any order, and all after `--` is a path."""
-        if "--" in words:
-            at = words.index("--")
-            words = [*words[:at], *(f"./{each}" if each.startswith("-") else each for each in words[at + 1 :])]
+        """Flags and paths may come in any order, and all after `--` is a path.
+
+        So is the name of a source file that exists, such as `-x.cu`: pre-commit passes names with no `--` before them.
+        """
+        end = words.index("--") if "--" in words else len(words)
+        words = [
+            f"./{word}" if word.startswith("-") and (at > end or (is_source(word) and os.path.isfile(word))) else word
+            for at, word in enumerate(words)
+            if at != end
+        ]
         args, others = self.parse_known_intermixed_args(words)
         if flag := next((each.partition("=")[0] for each in others if each.startswith("-")), None):
             close = closest(flag, self._option_string_actions)

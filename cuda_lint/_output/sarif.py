@@ -13,7 +13,7 @@ from cuda_lint_ir.source import Location
 from .. import __version__
 from .._batch.selection import Problem
 from .._config import rule_pages
-from .._project.paths import is_under, portable
+from .._project.paths import is_under, portable, upward
 from . import notes
 from .json_report import Json
 from .terminal import harmless
@@ -26,11 +26,12 @@ _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: 
 def report(findings: Sequence[Finding], problems: Sequence[Problem]) -> Json:
     names = sorted({each.rule for each in findings})
     pages = rule_pages.pages() if names else {}
+    root = _root([*(each.location.path for each in findings), *(each.path for each in problems)])
     notifications = [
         {
             "level": "error",
             "message": _message(each.message),
-            "locations": [{"physicalLocation": {"artifactLocation": _artifact(each.path)}}],
+            "locations": [{"physicalLocation": {"artifactLocation": _artifact(each.path, root)}}],
         }
         for each in problems
     ]
@@ -38,11 +39,22 @@ def report(findings: Sequence[Finding], problems: Sequence[Problem]) -> Json:
     run = {
         "tool": {"driver": driver},
         "invocations": [{"executionSuccessful": not problems, "toolExecutionNotifications": notifications}],
-        "originalUriBaseIds": {_BASE: {"uri": Path.cwd().as_uri().removesuffix("/") + "/"}},
+        "originalUriBaseIds": {_BASE: {"uri": Path(root).as_uri().removesuffix("/") + "/"}},
         "columnKind": "unicodeCodePoints",
-        "results": [_result(each, names.index(each.rule)) for each in findings],
+        "results": [_result(each, names.index(each.rule), root) for each in findings],
     }
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
+
+
+def _root(paths: Sequence[str]) -> str:
+    """The folder that paths are given from, which code scanning takes for the root of the repository.
+
+    The repository around the working directory comes first, since a file's own may be a submodule of it.
+    """
+    here = os.getcwd()
+    folders = (folder for start in (here, *paths[:1]) for folder in upward(start))
+    roots = (each for each in folders if os.path.lexists(os.path.join(each, ".git")))
+    return next((root for root in roots if not paths or any(is_under(each, root) for each in paths)), here)
 
 
 def _rule(page: rule_pages.RulePage) -> Json:
@@ -54,9 +66,9 @@ def _rule(page: rule_pages.RulePage) -> Json:
     }
 
 
-def _result(finding: Finding, rule_index: int) -> Json:
+def _result(finding: Finding, rule_index: int, root: str) -> Json:
     related = [
-        {"id": number, **_location(each.location), "message": _message(each.message)}
+        {"id": number, **_location(each.location, root), "message": _message(each.message)}
         for number, each in enumerate(finding.related, 1)
     ]
     return {
@@ -64,7 +76,7 @@ def _result(finding: Finding, rule_index: int) -> Json:
         "ruleIndex": rule_index,
         "level": _LEVELS[finding.severity],
         "message": _message(finding.message, *notes.notes(finding)),
-        "locations": [_location(finding.location)],
+        "locations": [_location(finding.location, root)],
         "relatedLocations": related,
         "properties": {"kernel": finding.kernel, "evidence": finding.evidence.value},
     }
@@ -76,12 +88,12 @@ def _message(*lines: str) -> Json:
     return {"text": text.replace("](", "] (").replace("{", "{{").replace("}", "}}")}
 
 
-def _location(at: Location) -> Json:
+def _location(at: Location, root: str) -> Json:
     region = {"startLine": at.line, "startColumn": at.column, "endLine": at.end_line, "endColumn": at.end_column}
-    return {"physicalLocation": {"artifactLocation": _artifact(at.path), "region": region}}
+    return {"physicalLocation": {"artifactLocation": _artifact(at.path, root), "region": region}}
 
 
-def _artifact(path: str) -> Json:
-    if is_under(path, os.getcwd()):
-        return {"uri": quote(os.fsencode(portable(path, os.getcwd()))), "uriBaseId": _BASE}
+def _artifact(path: str, root: str) -> Json:
+    if is_under(path, root):
+        return {"uri": quote(os.fsencode(portable(path, root))), "uriBaseId": _BASE}
     return {"uri": Path(path).as_uri()}

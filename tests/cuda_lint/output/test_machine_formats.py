@@ -3,6 +3,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 import jsonschema
+import pytest
 
 from cuda_lint._output import sarif
 from cuda_lint_ir.findings import Finding, Severity
@@ -22,7 +23,9 @@ def test_json_has_every_kernel_and_finding(user):
     report = user.report()
     race, unchecked = report["findings"]
     assert (report["version"], report["problems"]) == (1, [])
-    assert report["kernels"][0] == {"path": "a.cu", "line": 1, "name": "mirror", "status": "checked", "reason": None}
+    assert [report["kernels"][0][key] for key in ("path", "line", "name", "status", "reason", "proved")] == [
+        *("a.cu", 1, "mirror", "checked", None, False)
+    ]
     assert [race[key] for key in ("rule", "severity", "evidence", "kernel")] == [
         *("shared-race", "error", "simulated", "mirror")
     ]
@@ -43,6 +46,16 @@ def test_sarif_follows_its_schema(user):
     assert run["tool"]["driver"]["rules"][race["ruleIndex"]]["id"] == race["ruleId"] == "shared-race"
     assert (race["level"], unchecked["level"], run["columnKind"]) == ("error", "note", "unicodeCodePoints")
     assert run["invocations"][0]["executionSuccessful"] is False
+
+
+@pytest.mark.parametrize(("folder", "named"), [("gpu", "."), ("..", "project/gpu")])
+def test_sarif_paths_start_at_the_root_of_the_repository(user, monkeypatch, folder, named):
+    user.write({"gpu/a.cu": RACY})
+    monkeypatch.chdir(folder)
+    run = valid_sarif(user.run("--format", "sarif", named).out)
+    place = run["results"][0]["locations"][0]["physicalLocation"]
+    assert place["artifactLocation"] == {"uri": "gpu/a.cu", "uriBaseId": "SRCROOT"}
+    assert run["originalUriBaseIds"]["SRCROOT"]["uri"] == user.folder.as_uri() + "/"
 
 
 def test_sarif_of_a_clean_run(user):
@@ -77,3 +90,9 @@ def test_github_paths_start_at_the_workspace_and_ranges_have_no_columns(user, mo
     monkeypatch.chdir("gpu")
     out = user.run("--format", "github").out
     assert out.startswith("::error title=cuda-lint (block-limit),file=gpu/a.cu,line=2,endLine=3::")
+
+
+@pytest.mark.parametrize("name", ["-x.cu", "-Ifoo.cu", "--write-baseline=a.cu"])
+def test_a_file_whose_name_looks_like_a_flag_is_reported(user, name):
+    user.write({name: RACY})
+    assert user.alarms(name) == [f"{name}:4 shared-race"]
