@@ -2,27 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cache
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
-from cuda_lint_analyzer.launches.inference import Launches, relinked
-from cuda_lint_analyzer.launches.sites import LaunchSite, OptIn
-from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.findings import Evidence, Finding
-from cuda_lint_ir.program import Program
 from cuda_lint_ir.source import Location, Source
 
 from .._analysis.pipeline import KernelAnalysis
-from .._analysis.units import Unit, Units
-from .._config.options import Options
-from .._project.project import Project
+from .._analysis.units import Unit
 from .edit import Edit
-
-
-class CannotBorrow(BaseException):
-    """A name is not enough to find an overload, or an instance for a lambda. An `Exception` would count as a bug."""
 
 
 class Lender(NamedTuple):
@@ -52,48 +41,3 @@ class Lender(NamedTuple):
                 for each in analysis.suspicions
             ],
         )
-
-
-class BorrowingUnits(Units):
-    def __init__(self, project: Project, options: Options, lender: Lender) -> None:
-        super().__init__(project, options)
-        self._lender = lender
-
-    def of(self, path: str) -> Unit:
-        old = self._lender.units.get(path)
-        if old is None:
-            raise CannotBorrow
-        if all(self.project.text_or_nothing(at) == each.source.text for at, each in old.program.included.items()):
-            return old
-        unit = super().of(path)
-        if "launches" not in vars(unit):
-            unit.launches = cast(Launches, _Borrowed(old.launches, unit.program))
-        return unit
-
-
-class _Borrowed:
-    """Stands in for `Launches`: those of the old text, each with its kernel from the new."""
-
-    opt_ins: tuple[OptIn, ...] = ()
-
-    def __init__(self, old: Launches, program: Program) -> None:
-        self._old = old
-        self._find_kernel = cache(program.find_kernel)
-        self._launched = {_key(each): each for each in old.kernels}
-        self.kernels = [each for each in program.kernels() if _key(each) in self._launched]
-
-    def of(self, definition: ir.KernelDefinition, *how: Any) -> Iterator[LaunchSite]:
-        if sum(_key(each) == _key(definition) for each in self.kernels) > 1:
-            raise CannotBorrow
-        for site in self._old.of(self._launched[_key(definition)], *how) if definition in self.kernels else ():
-            try:
-                kernel = self._find_kernel(site.kernel.name)
-            except LookupError:
-                raise CannotBorrow from None
-            if not (kernel.kernel and kernel.kernel.definition == definition):
-                raise CannotBorrow
-            yield relinked(site, kernel)
-
-
-def _key(definition: ir.KernelDefinition) -> tuple[str, str]:
-    return definition.span.source.path, definition.name

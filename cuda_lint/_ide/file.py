@@ -10,12 +10,13 @@ from cuda_lint_ir.findings import Finding
 from cuda_lint_ir.source import Source
 
 from .._analysis import confirmation
+from .._analysis.launch_reuse import CannotReuse, UnitsAfterEdit
 from .._analysis.pipeline import check_file
 from .._analysis.results import FileReport
 from .._analysis.subjects import Subject
 from .._analysis.units import Units
 from .._project.project import UnreadableFile
-from .borrowing import BorrowingUnits, CannotBorrow, Lender
+from .borrowing import Lender
 from .edit import Edit
 from .kernel import Kernel
 from .launches import written_launches
@@ -69,8 +70,8 @@ class TrackedFile:
     def quick_pass(self, units: Units) -> Iterator[None]:
         """Checks the kernels that are touched or new. It yields after each."""
         if self.lender:
-            look = Round(self.path, BorrowingUnits(units.project, units.options, self.lender), self.sources)
-            with suppress(CannotBorrow):
+            look = Round(self.path, UnitsAfterEdit(units.project, units.options, self.lender.units), self.sources)
+            with suppress(CannotReuse):
                 yield from self._run(look, self._quick_steps(look, self.lender))
         if self.is_touched:
             look = self.round = self.round or Round(self.path, units, self.sources)

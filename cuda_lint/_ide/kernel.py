@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from cuda_lint_analyzer.search.candidate import BLOCK, GRID, SHARED_BYTES
 from cuda_lint_analyzer.suspicion import Suspicion, conclude
 from cuda_lint_ir import walk
 from cuda_lint_ir.faults import Verdict
 from cuda_lint_ir.findings import Evidence, Finding, Status
 from cuda_lint_ir.source import Location
 
+from .._analysis.launches import known_sizes
 from .._analysis.pipeline import KernelAnalysis
 from .._analysis.results import KernelReport
 from .._analysis.subjects import Subject
@@ -107,8 +107,9 @@ def _facts(analysis: KernelAnalysis) -> LaunchFacts | None:
     best = analysis.report.launch
     if not (best and analysis.device):
         return None
-    known = (part not in analysis.guessed for part in (GRID, BLOCK, SHARED_BYTES))
-    return LaunchFacts(best.kernel, best.launch, analysis.device, analysis.report.static_shared_bytes, *known)
+    return LaunchFacts(
+        best.kernel, best.launch, analysis.device, analysis.report.static_shared_bytes, known_sizes(analysis)
+    )
 
 
 def _replay(suspicion: Suspicion) -> _Replay:

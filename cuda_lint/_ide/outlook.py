@@ -10,6 +10,7 @@ from cuda_lint_ir.findings import Finding
 from cuda_lint_ir.launch import Launch
 from cuda_lint_ir.source import Location, Source
 
+from .._analysis.launches import Known
 from .._analysis.results import KernelReport
 
 
@@ -18,9 +19,7 @@ class LaunchFacts(NamedTuple):
     launch: Launch
     device: Device
     static_shared_bytes: int | None  # None if the kernel's definition was not seen
-    is_grid_known: bool
-    is_block_known: bool
-    is_shared_known: bool
+    known: Known
 
 
 class WrittenLaunch(NamedTuple):

@@ -9,10 +9,11 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.findings import Evidence, Finding, Severity
 from cuda_lint_ir.launch import Dim3, Launch, StatedLaunch
 from cuda_lint_ir.scalars import Scalar
-from cuda_lint_ir.source import Location, user_spans
+from cuda_lint_ir.source import Location
 from cuda_lint_simulator.flows import counters
 from cuda_lint_simulator.run import Argument, ArgumentError
 
+from .._analysis.launches import source_launches
 from .._analysis.pipeline import FileAnalysis, KernelAnalysis
 from .._analysis.subjects import Subject
 from .._analysis.units import Units
@@ -137,18 +138,14 @@ def _completed(kernel: ir.Function, request: Request, found: Mapping[str, int | 
 
 def _fixed_parts(subject: Subject, kernel: ir.Function, block: Dim3, launched_at: Location | None) -> set[str]:
     """Those that the host code leaves no doubt about."""
-    sites = [
-        site
-        for unit, definition in subject.homes
-        for site in unit.launches.of(definition)
-        if site.kernel is kernel and user_spans(site.site)[-1].location == launched_at
-    ]
-    site = max(sites, key=lambda each: each.launch.block == block, default=None)
-    if site is None or site.guesses:
+    launches = (each for home in subject.homes for each in source_launches(*home))
+    here = [each for each in launches if each.kernel is kernel and each.location == launched_at]
+    found = max(here, key=lambda each: each.launch.block == block, default=None)
+    if found is None or not found.is_certain:
         return set()
-    unknowns = {name: site.argument_unknowns.get(name, 0) for name in site.arguments}
-    unknowns |= {GRID: any(site.grid_unknowns), BLOCK: any(site.block_unknowns), SHARED_BYTES: site.shared_unknowns}
-    return {name for name, mask in unknowns.items() if not mask}
+    known = found.known
+    sizes = {GRID: known.grid, BLOCK: known.block, SHARED_BYTES: known.shared_bytes}
+    return {*known.arguments, *(name for name, is_known in sizes.items() if is_known)}
 
 
 def _replaying(units: Units, request: Request, wanted: FindingAt) -> Choice:

@@ -9,6 +9,7 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.shapes import Part, parts
 from cuda_lint_ir.walk import reachable
 
+from .._analysis.launches import launched_kernels
 from .._analysis.pipeline import FileAnalysis
 from .._analysis.units import Unit, Units
 from .._errors import UsageError
@@ -71,7 +72,7 @@ def likeliest(candidates: list[Home], argument_names: Collection[str]) -> Home:
 
     def fit(home: Home) -> tuple[int, bool]:
         taken = sum(each.name in argument_names for each in parameters(home.instance(None))) if argument_names else 0
-        return taken, home.definition in home.unit.launches.kernels
+        return taken, home.definition in launched_kernels(home.unit)
 
     return candidates[0] if len(candidates) == 1 else max(candidates, key=fit)
 

@@ -58,12 +58,12 @@ def _launch(facts: LaunchFacts, verb: str, markup: Markup) -> Iterator[str]:
     warps = counted(-(-threads // WARP_SIZE), "warp") + (f", with {counted(spare, 'idle lane')}" if spare else "")
     static = "unknown" if facts.static_shared_bytes is None else f"{facts.static_shared_bytes:,} bytes"
     dynamic = (
-        "unknown" if launch.shared_bytes is None else f"{launch.shared_bytes:,} bytes{_guess(facts.is_shared_known)}"
+        "unknown" if launch.shared_bytes is None else f"{launch.shared_bytes:,} bytes{_guess(facts.known.shared_bytes)}"
     )
     yield markup.items(
         [
-            f"Grid: {counted(launch.grid.volume, 'block')}{_guess(facts.is_grid_known)}",
-            f"Block: {counted(threads, 'thread')}{_guess(facts.is_block_known)} in {warps}",
+            f"Grid: {counted(launch.grid.volume, 'block')}{_guess(facts.known.grid)}",
+            f"Block: {counted(threads, 'thread')}{_guess(facts.known.block)} in {warps}",
             f"Shared memory: static {static}, dynamic {dynamic}",
             *_occupancy(facts, markup),
         ]

@@ -13,7 +13,7 @@ from cuda_lint._ide.file import EngineMissing
 from cuda_lint._ide.workspace import Workspace
 from cuda_lint._project.project import Project
 from cuda_lint._review.review import review
-from cuda_lint_analyzer.launches.interpreter import HostRun
+from cuda_lint_grammar.program import TranslationUnit
 from cuda_lint_ir.source import Source, Span
 from tests.server import kernels
 
@@ -99,9 +99,9 @@ def test_an_edit_spares_other_files_and_the_lexed_headers(rig):
 
 
 @pytest.mark.parametrize("overload", ["", "__global__ void reverse(int*) {}\n"])
-def test_an_edit_in_a_kernel_borrows_its_launches(rig, monkeypatch, overload):
-    host_runs, run = [], HostRun.run
-    monkeypatch.setattr(HostRun, "run", lambda *arguments: host_runs.append(1) or run(*arguments))
+def test_an_edit_in_a_kernel_reuses_its_launches(rig, monkeypatch, overload):
+    host_runs, roots = [], TranslationUnit.host_launchers
+    monkeypatch.setattr(TranslationUnit, "host_launchers", lambda self: host_runs.append(1) or roots(self))
     launch = "void go(float* data) { reverse<<<0, 256>>>(data); }\n"
     rig.edit(overload + kernels.SOUND + launch)
     rig.settle()

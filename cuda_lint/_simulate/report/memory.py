@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from xml.etree.ElementTree import Element
 
-from cuda_lint_analyzer import wording
 from cuda_lint_ir.launch import WARP_SIZE
 from cuda_lint_ir.nodes import Space
+from cuda_lint_ir.source import user_spans
 from cuda_lint_simulator.results import Place, Scene, Touch, WordUse
 
 from ..messages.words import Names, counted, listed, ranges, spelled
@@ -89,7 +89,7 @@ def _row(
                 yield box("word.idle", x, top, width, _HALF, f"{span}: not {title}")
                 continue
             who = f"warp{'s' * (len(warps) > 1)} {listed(map(spelled, ranges(warps)))}"
-            earliest = f"{names.thread(touch.first.thread)} on line {wording.place(touch.first.site).line}"
+            earliest = f"{names.thread(touch.first.thread)} on line {user_spans(touch.first.site)[-1].line}"
             strength = "strong" if is_culprit else ""
             yield box(f"word.{kind}.{strength}", x, top, width, _HALF, f"{span}: {title} by {who}, first by {earliest}")
             yield text(f"inside.{strength}", x + width / 2, top + _HALF - 4, _fitting(who, warps, width))

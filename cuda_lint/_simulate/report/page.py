@@ -7,9 +7,8 @@ from functools import cache
 from importlib.resources import files
 from xml.etree.ElementTree import Element, tostring
 
-from cuda_lint_analyzer import wording
 from cuda_lint_ir.findings import Finding
-from cuda_lint_ir.source import Location, Source
+from cuda_lint_ir.source import Location, Source, user_spans
 from cuda_lint_simulator.results import Kind, Scene, Trace
 
 from ..._project.project import Project
@@ -160,8 +159,8 @@ def _without_faults(outcome: Outcome, sources: Sources) -> Element:
     if not outcome.is_clean or choice.replayed:
         headline = "The finding did not show in this run" if outcome.is_clean else "The run did not finish"
         words = ending if outcome.is_clean else f"{ending} No fault was found until then."
-        refused = [Mark(wording.place(run.refusal.site), TONES[0], "the run stops here")] if run.refusal else []
-        excerpt = source.excerpt(refused, sources) if refused else None
+        stop = user_spans(run.refusal.site)[-1].location if run.refusal else None
+        excerpt = source.excerpt([Mark(stop, TONES[0], "the run stops here")], sources) if stop else None
         return tag("section.fault.warning", tag("h2", headline), tag("p.message", words), excerpt)
     size = f"{counted(choice.launch.grid.volume, 'block')} of {counted(choice.launch.block.volume, 'thread')}"
     hidden = f", apart from {outcome.suppressed} that the project suppresses" if outcome.suppressed else ""

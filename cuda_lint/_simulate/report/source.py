@@ -8,9 +8,8 @@ from itertools import pairwise
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from cuda_lint_analyzer import wording
 from cuda_lint_ir.launch import WARP_SIZE
-from cuda_lint_ir.source import Location, Source
+from cuda_lint_ir.source import Location, Source, user_spans
 from cuda_lint_simulator.results import LineCounts
 
 from ..._project.paths import shown_path
@@ -47,7 +46,7 @@ def excerpt(marks: Sequence[Mark], sources: Sources) -> Element:
 def marks_of(problem: Problem) -> list[Mark]:
     finding = problem.finding
     roles = zip(problem.roles, TONES, strict=False)
-    marks = [Mark(wording.place(role.site), tone, role.label) for role, tone in roles if role.site]
+    marks = [Mark(user_spans(role.site)[-1].location, tone, role.label) for role, tone in roles if role.site]
     if all(each.location != finding.location for each in marks):
         marks.insert(0, Mark(finding.location, "plain" if problem.roles else TONES[0], finding.label))
     known = {(each.location, each.label) for each in marks}
