@@ -1,4 +1,4 @@
-"""Notices changes to the files that were read. Many editors cannot watch files, and none watches them all."""
+"""Polls the disk for changes to the files that were read. Many editors cannot watch files, and none watches all."""
 
 from __future__ import annotations
 
@@ -10,14 +10,16 @@ _Stamp = tuple[int, int, int] | None
 _COARSEST_CLOCK_NS = 2 * 10**9  # FAT's
 
 
-class Stamps:
+class FileStamps:
+    """The time, size and inode that some files had when they were last polled."""
+
     def __init__(self) -> None:
         self._stamps: dict[str, _Stamp] = {}
-        self._last_look = time.time_ns()
+        self._last_poll = time.time_ns()
 
     def changed(self, paths: Iterable[str]) -> set[str]:
-        """Since the last call. A path that is new here counts if it may have been written after it was read."""
-        since, self._last_look = self._last_look - _COARSEST_CLOCK_NS, time.time_ns()
+        """The paths that changed since the last call. A new one counts if it may have been written since then."""
+        since, self._last_poll = self._last_poll - _COARSEST_CLOCK_NS, time.time_ns()
         old, self._stamps = self._stamps, {path: _stamp(path) for path in paths}
         return {
             path

@@ -9,7 +9,7 @@ from cuda_lint_ir.source import Location
 
 from .._analysis.launches import SourceLaunch, launched_kernels, source_launches
 from .._analysis.pipeline import FileAnalysis
-from .outlook import LaunchFacts, WrittenLaunch
+from .snapshot import LaunchFacts, WrittenLaunch
 
 
 def written_launches(analysis: FileAnalysis, check_cancelled: Callable[[], None]) -> Iterator[WrittenLaunch]:

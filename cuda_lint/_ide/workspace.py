@@ -1,4 +1,4 @@
-"""The open files, and the closed ones whose kernels bear on them."""
+"""Keeps the results of the open files up to date, with those of the closed files that affect them."""
 
 from __future__ import annotations
 
@@ -19,34 +19,38 @@ from .._fixes.search import Fix, find_fix
 from .._project import textfile
 from .._project.paths import is_under
 from .._review.review import order, review
-from . import neighbours
-from .edit import Edit
-from .file import TrackedFile
-from .outlook import CheckedKernel, Outlook, Sheet, Shown, WrittenLaunch
-from .roots import Roots
-from .unfinished import Unfinished
+from . import related_files
+from .file_state import FileState
+from .half_typed import HalfTypedFiles
+from .projects import Projects
+from .snapshot import CheckedKernel, DocumentResults, ReportedFinding, Snapshot, WrittenLaunch
+from .text_change import TextChange
 
 
 class Workspace:
-    """`check_cancelled` may raise a `BaseException` at any time in a pass. The next pass takes the work up again."""
+    """The files of an editor. Use it from one thread.
+
+    `check_cancelled` may raise a `BaseException` at any time in a pass, and the next pass takes the work up again.
+    `on_compile` is called before the simulator is compiled, and may raise `EngineMissing` to put that off.
+    """
 
     def __init__(self, check_cancelled: Callable[[], None], on_compile: Callable[[], None]) -> None:
         self.buffers: dict[str, str] = {}  # the one that was edited last is last
-        self.roots = Roots(self.buffers)
+        self.projects = Projects(self.buffers)
         self.is_settled = True  # the command line would now say the same
         self._check_cancelled = check_cancelled
         self._on_compile = on_compile
         self._versions: dict[str, int] = {}
-        self._files: dict[str, TrackedFile] = {}
+        self._files: dict[str, FileState] = {}
         self._units: dict[str, Units] = {}  # by root
-        self._unfinished = Unfinished()
+        self._half_typed = HalfTypedFiles()
         self._fixes: dict[object, Fix | None] = {}
 
     @property
-    def is_holding(self) -> bool:
-        """Some code looks half typed, so it keeps its old findings until `settle`."""
-        return bool(self._unfinished.paths) or any(
-            each.is_held for file in self._files.values() for each in file.kernels
+    def has_half_typed_code(self) -> bool:
+        """Whether some code looks half typed. It keeps its old findings until `settle`."""
+        return bool(self._half_typed.paths) or any(
+            each.keeps_old_findings for file in self._files.values() for each in file.kernels
         )
 
     @property
@@ -55,53 +59,53 @@ class Workspace:
 
     @property
     def needs_indexing(self) -> bool:
-        return any(map(self.roots.is_new, self.buffers))
+        return any(map(self.projects.is_new, self.buffers))
 
     def edit(self, path: str, text: str, version: int) -> None:
-        """Opens the file, if it is not open."""
+        """Sets a file's text, and opens the file if it is not open."""
         is_watched = path in self.buffers and any(
             path in each.sources and (each.kernels or each.launches) for each in self._files.values()
         )
-        old = self.roots.project(path).file(path) if is_watched else None
+        old = self.projects.project(path).file(path) if is_watched else None
         self.buffers.pop(path, None)
         self.buffers[path], self._versions[path] = textfile.with_plain_newlines(text), version
-        self.roots.refresh([path])
+        self.projects.refresh([path])
         edit = self._follow_texts().get(path)
         if old and edit:
-            self._unfinished.follow(old, self.roots.project(path).file(path), edit.hunks[-1].new_end)
+            self._half_typed.follow(old, self.projects.project(path).file(path), edit.hunks[-1].new_end)
 
     def close(self, path: str) -> None:
         self.buffers.pop(path, None)
         self._versions.pop(path, None)
-        self._unfinished.forget(path)
-        self.roots.refresh([path], relist=True)
+        self._half_typed.forget(path)
+        self.projects.refresh([path], relist=True)
         self._follow_texts()
         if not self.buffers:
             self._keep_only([])
 
     def set_folders(self, folders: Sequence[str]) -> None:
-        self.roots.set_folders(folders)
+        self.projects.set_folders(folders)
         self._follow_texts()
 
-    def follow_disk(self, told: Collection[str] = ()) -> bool:
-        """Whether anything has changed. `told` are paths that the editor says have."""
-        if not self.roots.follow_disk(told):
+    def follow_disk(self, notified: Collection[str] = ()) -> bool:
+        """Takes in changes on disk, and says whether there were any. The editor knows that `notified` have changed."""
+        if not self.projects.follow_disk(notified):
             return False
         self._follow_texts()
         return True
 
-    def _follow_texts(self) -> dict[str, Edit]:
+    def _follow_texts(self) -> dict[str, TextChange]:
         """Moves all places to where they are in the texts as they now stand."""
         self.is_settled = False
         self._fixes.clear()
         self._units.clear()
-        edits: dict[str, Edit] = {}
+        edits: dict[str, TextChange] = {}
         for file in self._files.values():
-            file.round, project = None, self.roots.project(file.path)
+            file.check, project = None, self.projects.project(file.path)
             for path, old in list(file.sources.items()):
                 if (text := project.text_or_nothing(path)) != old.text:
                     if path not in edits or (edits[path].old.text, edits[path].new.text) != (old.text, text):
-                        edits[path] = Edit(old, Source(path, text))
+                        edits[path] = TextChange(old, Source(path, text))
                     file.follow(edits[path])
         return edits
 
@@ -110,83 +114,85 @@ class Workspace:
         opened = [self._track(path) for path in self._open_paths()]
         launched = (self._files[path] for each in opened for path in each.launches_into if path in self._files)
         for file in dict.fromkeys([*opened, *launched]):
-            if file.is_touched and self._unfinished.paths.isdisjoint(file.sources):
+            if file.is_dirty and self._half_typed.paths.isdisjoint(file.sources):
                 yield from file.quick_pass(self._units_for(file.path))
-                self._drop_lenders()
+                self._drop_earlier_units()
 
     def settle(self) -> Iterator[tuple[int, int]]:
-        """Brings all up to what the command line says. After each kernel, it yields the files done and known of."""
-        for path in list(self._unfinished.paths):
-            self._unfinished.accept(self.roots.project(path).file(path))
+        """The full pass. After each kernel, it yields how many files are done, and how many it knows of so far."""
+        for path in list(self._half_typed.paths):
+            self._half_typed.accept(self.projects.project(path).file(path))
         pending = self._open_paths()
         included: dict[str, list[str]] = {}  # the open files in each of their includers
         for done, path in enumerate(pending):
-            file, project = self._track(path), self.roots.project(path)
-            if not (file.basis and file.basis.stands_in(project, self._options(path))):
-                file.basis = None
+            file, project = self._track(path), self.projects.project(path)
+            if not (file.dependencies and file.dependencies.are_unchanged(project, self._options(path))):
+                file.dependencies = None
                 yield from ((done, len(pending)) for _ in file.full_pass(self._units_for(path), self._on_compile))
-                self._drop_lenders()
+                self._drop_earlier_units()
             if path in self.buffers:
-                includers = self._beside(path, neighbours.includers(project, self._options(path), path))
+                includers = self._beside(path, related_files.includers(project, self._options(path), path))
                 included |= {each: [*included.get(each, ()), path] for each in includers}
                 more = [*self._beside(path, file.launches_into), *includers]
             else:
-                more = self._beside(path, neighbours.callers(project, file.launches_into, included.get(path, ())))
+                more = self._beside(path, related_files.callers(project, file.launches_into, included.get(path, ())))
             pending += (each for each in dict.fromkeys(more) if each not in pending)
         self._keep_only(pending)
-        self.is_settled = all(each.basis for each in self._files.values())
+        self.is_settled = all(each.dependencies for each in self._files.values())
 
     def has_settled(self, path: str) -> bool:
-        return path in self._files and self._files[path].basis is not None
+        return path in self._files and self._files[path].dependencies is not None
 
-    def fix(self, shown: Shown) -> Fix | None:
+    def fix(self, shown: ReportedFinding) -> Fix | None:
+        """Searches for a verified fix, which takes several checks. The answer is kept until the next edit."""
         finding, home = shown
-        configuration = self.roots.configuration(home)
+        configuration = self.projects.configuration(home)
 
         def may_edit(path: str) -> bool:
             return path in self.buffers or (is_under(path, configuration.root) and not configuration.excludes(path))
 
         key = home, order(finding)
         if key not in self._fixes:
-            project, options = self.roots.project(home), self._options(home)
+            project, options = self.projects.project(home), self._options(home)
             self._fixes[key] = find_fix(project, options, home, finding, may_edit)
         return self._fixes[key]
 
     def _open_paths(self) -> list[str]:
-        """The one that was edited last comes first."""
-        return [path for path in reversed(self.buffers) if not self.roots.configuration(path).excludes(path)]
+        """The open files that the settings do not exclude, starting with the one that was edited last."""
+        return [path for path in reversed(self.buffers) if not self.projects.configuration(path).excludes(path)]
 
-    def _track(self, path: str) -> TrackedFile:
-        return self._files.get(path) or self._files.setdefault(path, TrackedFile(path))
+    def _track(self, path: str) -> FileState:
+        return self._files.get(path) or self._files.setdefault(path, FileState(path))
 
     def _keep_only(self, paths: Collection[str]) -> None:
         self._files = {path: self._files[path] for path in paths}
         self._units.clear()
-        self.roots.keep_only(self.buffers)
+        self.projects.keep_only(self.buffers)
 
     def _options(self, path: str) -> Options:
-        return replace(self.roots.configuration(path).options, check_cancelled=self._check_cancelled)
+        return replace(self.projects.configuration(path).options, check_cancelled=self._check_cancelled)
 
     def _units_for(self, path: str) -> Units:
-        """The headers of one unit share it."""
-        root = self.roots.configuration(path).root
+        """The translation units of the file's project, which its files share."""
+        root = self.projects.configuration(path).root
         if root not in self._units:
-            self._units[root] = RecordingUnits(self.roots.project(path), self._options(path))
+            self._units[root] = RecordingUnits(self.projects.project(path), self._options(path))
         return self._units[root]
 
-    def _drop_lenders(self) -> None:
-        """They are large, so only the file that is being edited keeps one."""
+    def _drop_earlier_units(self) -> None:
+        """Frees the earlier units of all but the file that is being edited, as they are large."""
         for file in self._files.values():
             if file.path != next(reversed(self.buffers)):
-                file.lender = None
+                file.earlier = None
 
     def _beside(self, path: str, others: Sequence[str]) -> list[str]:
-        root = self.roots.configuration(path).root
-        configured = ((each, self.roots.configuration(each)) for each in others)
+        """Those of the other files that are in the same project, and not excluded."""
+        root = self.projects.configuration(path).root
+        configured = ((each, self.projects.configuration(each)) for each in others)
         return [each for each, found in configured if found.root == root and not found.excludes(each)]
 
-    def outlook(self) -> Outlook:
-        findings: list[Shown] = []
+    def snapshot(self) -> Snapshot:
+        findings: list[ReportedFinding] = []
         complaints: list[str] = []
         files = sorted(self._files.values(), key=self._root_of)
         for root, group in groupby(files, key=self._root_of):
@@ -201,28 +207,28 @@ class Workspace:
         complaints += (f"{each.path}: {each.problem}" for each in reports if each.problem)
         sources = {path: source for each in files for path, source in each.sources.items()}
         sources |= {path: Source(path, text) for path, text in self.buffers.items() if path not in sources}
-        sheets = {path: self._sheet(path) for path in self.buffers}
-        return Outlook(sheets, findings, sources, [*self.roots.complaints, *complaints], self.is_settled)
+        documents = {path: self._results(path) for path in self.buffers}
+        return Snapshot(documents, findings, sources, [*self.projects.complaints, *complaints], self.is_settled)
 
-    def _root_of(self, file: TrackedFile) -> str:
-        return self.roots.configuration(file.path).root
+    def _root_of(self, file: FileState) -> str:
+        return self.projects.configuration(file.path).root
 
-    def _reviewed(self, files: Sequence[TrackedFile]) -> Iterator[Shown]:
-        reports = [each.report for each in files if each.is_whole or each.path in self.buffers]
-        seen = review(self.roots.configuration(files[0].path), self.roots.project(files[0].path), reports)
+    def _reviewed(self, files: Sequence[FileState]) -> Iterator[ReportedFinding]:
+        reports = [each.report for each in files if each.has_checked_all or each.path in self.buffers]
+        seen = review(self.projects.configuration(files[0].path), self.projects.project(files[0].path), reports)
         for finding, home in zip(seen.findings, seen.homes, strict=True):
-            is_early = finding.rule == rule_pages.UNUSED_SUPPRESSION.name and not self._files[home].is_whole
+            is_early = finding.rule == rule_pages.UNUSED_SUPPRESSION.name and not self._files[home].has_checked_all
             if not is_early and (home in self.buffers or finding.location.path in self.buffers):
-                yield Shown(finding, home)
+                yield ReportedFinding(finding, home)
 
-    def _sheet(self, path: str) -> Sheet:
-        file = self._files.get(path) or TrackedFile(path)
+    def _results(self, path: str) -> DocumentResults:
+        file = self._files.get(path) or FileState(path)
         kernels = [CheckedKernel(each.report, each.facts) for each in file.kernels]
         launches = [self._completed(each, file) for each in file.launches]
-        return Sheet(self._versions[path], kernels, launches)
+        return DocumentResults(self._versions[path], kernels, launches)
 
-    def _completed(self, launch: WrittenLaunch, file: TrackedFile) -> WrittenLaunch:
-        """A launch of a kernel that is only declared gets its static shared memory from the file that defines it."""
+    def _completed(self, launch: WrittenLaunch, file: FileState) -> WrittenLaunch:
+        """Adds the static shared size to a launch of a kernel that another file defines."""
         if launch.facts.static_shared_bytes is None:
             homes = (self._files[path] for path in file.launches_into if path in self._files)
             for facts in (kernel.facts for home in homes for kernel in home.kernels):

@@ -22,7 +22,7 @@ from .._errors import UsageError
 from .._project.paths import shown_path
 from . import buffers, kernels
 from .kernels import Home
-from .records import BLOCK, GRID, SHARED_BYTES, ZEROS, Choice, FindingAt, Origin, Request, Suspected
+from .records import BLOCK, GRID, SHARED_BYTES, ZEROS, Choice, FindingAt, Origin, Request, Suspected, UnknownArgument
 
 _MOST_GUESSED_THREADS = 1 << 20
 
@@ -30,6 +30,10 @@ _MOST_GUESSED_THREADS = 1 << 20
 def choose(units: Units, request: Request) -> Choice:
     """Raises `UsageError` or `ArgumentError`."""
     choice = _replaying(units, request, request.finding) if request.finding else _launching(units, request)
+    known = kernels.argument_names(choice.kernel)
+    for name in request.arguments:
+        if name not in known:
+            raise UnknownArgument(choice.kernel, name, known)
     for name in request.fills.keys() - buffers.shapes(choice.kernel).keys():
         raise ArgumentError(choice.kernel, f"'{name}' is neither a pointer nor a variable that the kernel uses")
     return choice

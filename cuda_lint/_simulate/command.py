@@ -5,14 +5,11 @@ from __future__ import annotations
 import argparse
 import json
 import os
-import re
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
-from cuda_lint_ir.launch import Fill
 from cuda_lint_simulator.results import Ending
-from cuda_lint_simulator.run import DEFAULT_STEPS, Argument
+from cuda_lint_simulator.run import DEFAULT_STEPS
 
 from .._config.configuration import Overrides, configure
 from .._errors import UsageError
@@ -20,13 +17,12 @@ from .._output.terminal import complain, painter
 from .._project import textfile
 from .._project.paths import shown_path
 from .._project.project import Project
-from . import array_files, buffers, json_output, text_output
+from . import array_files, buffers, given_values, json_output, text_output
 from .files import simulate_file
-from .records import ZEROS, FindingAt, Outcome, Request
+from .records import FindingAt, Outcome, Request
 from .watching import watched
 
 CLEAN, FAULTY, UNFINISHED, INTERRUPTED = 0, 1, 2, 130
-_WORDS = {"true": 1, "false": 0, "null": 0, "nullptr": 0}
 
 
 def run(args: argparse.Namespace, overrides: Overrides) -> int:
@@ -54,29 +50,11 @@ def run(args: argparse.Namespace, overrides: Overrides) -> int:
 
 def _request(args: argparse.Namespace, overrides: Overrides) -> Request:
     path = os.path.abspath(args.file)
-    arguments: dict[str, Argument] = {**array_files.read_npz(args.inputs)} if args.inputs else {}
-    fills: dict[str, Fill] = {}
-    for name, text in args.arg:
-        arguments.pop(name, None)
-        if text == "zeros":
-            fills[name] = ZEROS
-        else:
-            arguments[name] = _value(name, text)
+    arguments = array_files.read_npz(args.inputs) if args.inputs else {}
     finding = FindingAt(os.path.abspath(args.finding[0] or path), args.finding[1]) if args.finding else None
     steps = args.max_steps or DEFAULT_STEPS
-    return Request(path, overrides.kernel, overrides.launch, finding, None, arguments, fills, args.seed, steps)
-
-
-def _value(name: str, text: str) -> Argument:
-    if text.lower().endswith(".npy"):
-        return array_files.read_npy(os.path.abspath(text))
-    if text in _WORDS:
-        return _WORDS[text]
-    with suppress(ValueError):
-        return int(text.rstrip("uUlL"), 0)
-    with suppress(ValueError):
-        return float(re.sub(r"(?<=[\d.])[fF]$", "", text))
-    raise UsageError(f"--arg {name}: '{text}' is not a number, a .npy file, 'zeros' or 'null'")
+    request = Request(path, overrides.kernel, overrides.launch, finding, None, arguments, {}, args.seed, steps)
+    return given_values.added(request, args.arg, os.getcwd())
 
 
 def _check_target(flag: str, path: str | None, suffixes: tuple[str, ...], others: Sequence[str]) -> None:

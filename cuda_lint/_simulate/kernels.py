@@ -87,6 +87,13 @@ def parameter_parts(kernel: ir.Function, except_for: Collection[str] = ()) -> li
     return [part for each in parameters(kernel) if each.name not in except_for for part in parts(each.shape, each.name)]
 
 
+def argument_names(kernel: ir.Function) -> list[str]:
+    """Each name that a value can be given under: the parameters, their parts, and the global variables it uses."""
+    variables = (each.name for each in reachable(kernel)[1] if each.space is not ir.Space.SHARED)
+    names = (*(each.name for each in parameters(kernel)), *(each.path for each in parameter_parts(kernel)), *variables)
+    return list(dict.fromkeys(names))
+
+
 def has_dynamic_shared(kernel: ir.Function) -> bool:
     return any(each.is_dynamic for each in reachable(kernel)[1])
 

@@ -14,11 +14,23 @@ from cuda_lint_ir.findings import Finding
 from cuda_lint_ir.launch import Dim3, Fill, Launch, Pattern, StatedLaunch, Witness
 from cuda_lint_ir.source import Location, Site
 from cuda_lint_simulator.results import Ending, Fault, Run, Scene
-from cuda_lint_simulator.run import DEFAULT_STEPS, Argument
+from cuda_lint_simulator.run import DEFAULT_STEPS, Argument, ArgumentError
+
+from .._errors import UsageError
 
 # The parts of a launch other than its arguments. No parameter can have these names.
 GRID, BLOCK, SHARED_BYTES = "the grid", "the block", "the dynamic shared size"
 ZEROS = Fill(Pattern.CONSTANT, 0)
+
+
+class UnknownArgument(UsageError):
+    """A value was given under a name that the kernel does not have."""
+
+    def __init__(self, kernel: ir.Function, name: str, known: Sequence[str]) -> None:
+        problem = f"'{name}' is neither a parameter nor a variable that the kernel uses"
+        super().__init__(str(ArgumentError(kernel, problem)))
+        self.name = name
+        self.known = known
 
 
 class FindingAt(NamedTuple):

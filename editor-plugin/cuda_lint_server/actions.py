@@ -8,12 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from lsprotocol import types
 
-from cuda_lint._config.comments import directives
-from cuda_lint._fixes.search import Fix
-from cuda_lint._ide.outlook import CheckedKernel, Shown
-from cuda_lint._output.terminal import harmless
-from cuda_lint_ir.findings import Finding, Status
-from cuda_lint_ir.launch import Dim3
+from cuda_lint._ide import CheckedKernel, Fix, ReportedFinding, Status, harmless, launch_to_state
 
 from . import simulate
 from .diagnostics import diagnostic
@@ -22,7 +17,6 @@ from .positions import overlaps
 from .view import View
 
 KIND = types.CodeActionKind.QuickFix
-_USUAL_BLOCK = Dim3(256)
 _PLACEHOLDER = re.compile(r"\$\{\d:([^}]*)\}| \$0")
 
 _Edits = Mapping[str, Sequence[types.TextEdit | types.SnippetTextEdit]]
@@ -47,10 +41,10 @@ class Actions:
         """`fixes` go with `findings`."""
         for shown, fix in zip(self.findings, fixes, strict=True):
             yield from self._for_finding(shown, fix)
-        for kernel in self._view.sheet.kernels:
+        for kernel in self._view.results.kernels:
             yield from self._for_kernel(kernel)
 
-    def _for_finding(self, shown: Shown, fix: Fix | None) -> Iterator[types.CodeAction]:
+    def _for_finding(self, shown: ReportedFinding, fix: Fix | None) -> Iterator[types.CodeAction]:
         finding = shown.finding
         about = [diagnostic(finding, self._view.positions)]
         if fix:
@@ -71,13 +65,11 @@ class Actions:
             yield types.CodeAction(f"Simulate {report.name}", KIND, command=command)
         own = self._view.findings_of(kernel) if self.findings else []
         assuming = [each.finding for each in self.findings if each in own and each.finding.assumptions]
-        is_wanted = (is_at_head or assuming) and not self._has_stated_launch(kernel)
-        if is_wanted and (edit := self._comment(report.extent.line, _launch(kernel, assuming))):
+        source = self._view.snapshot.sources[self._view.path]
+        parts = launch_to_state(kernel, source, assuming) if is_at_head or assuming else {}
+        snippet = " ".join(f"{name}=${{{at}:{value}}}" for at, (name, value) in enumerate(parts.items(), 1))
+        if parts and (edit := self._comment(report.extent.line, snippet)):
             yield types.CodeAction(f"State the launch of {report.name}", KIND, edit=edit)
-
-    def _has_stated_launch(self, kernel: CheckedKernel) -> bool:
-        written = directives(self._view.outlook.sources[self._view.path])
-        return any(each.is_launch and each.subject_line == kernel.report.extent.line for each in written)
 
     def _fixing(self, fix: Fix) -> types.WorkspaceEdit:
         edits = defaultdict(list)
@@ -117,12 +109,3 @@ class Actions:
                 for path, own in edits.items()
             ]
         )
-
-
-def _launch(kernel: CheckedKernel, assuming: Sequence[Finding]) -> str:
-    """The sizes that it was checked with, for the user to correct."""
-    witnesses = [*(each.witness for each in assuming), kernel.report.launch]
-    launch = next((each.launch for each in witnesses if each), None)
-    block = str(launch.block if launch else _USUAL_BLOCK).removeprefix("dim3").replace(" ", "")
-    shared = f" shared-bytes=${{2:{launch.shared_bytes}}}" if launch and launch.shared_bytes else ""
-    return f"block=${{1:{block}}}{shared}"

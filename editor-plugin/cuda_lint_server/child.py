@@ -12,7 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar, cast
 
-from cuda_lint._process import prepare
+from cuda_lint._ide import prepare_process
 
 from . import stdio
 
@@ -68,7 +68,7 @@ def _serve() -> None:
         os.read(incoming.fileno(), 1)  # the pipe closes however the server ends
         os._exit(1)
 
-    prepare(is_batch=False)
+    prepare_process(is_batch=False)
     work = pickle.load(incoming)
     threading.Thread(target=end_with_parent, daemon=True).start()
     send(True, work(lambda *report: send(False, report)))

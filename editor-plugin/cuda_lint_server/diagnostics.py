@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from lsprotocol import types
 
-from cuda_lint._output.notes import one_line
-from cuda_lint._output.terminal import harmless
-from cuda_lint_ir.findings import Finding, Related, Severity
+from cuda_lint._ide import Finding, Related, Severity, harmless, one_line
 
 from .positions import Positions
 

@@ -9,9 +9,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
-from cuda_lint import __version__
-from cuda_lint._ide.roots import STEERING_NAMES
-from cuda_lint._project.paths import HEADER_SUFFIXES, UNIT_SUFFIXES
+from cuda_lint._ide import CONFIGURATION_FILES, SOURCE_SUFFIXES, __version__
 
 from . import actions, hovers, lenses, simulate
 from .markup import Markup
@@ -61,8 +59,8 @@ def _initialize(ls: Server, params: types.InitializeParams) -> None:
 def _watch_files(ls: Server, params: types.InitializedParams) -> None:
     workspace = ls.client_capabilities.workspace
     if workspace and workspace.did_change_watched_files and workspace.did_change_watched_files.dynamic_registration:
-        suffixes = ",".join(each.removeprefix(".") for each in (*UNIT_SUFFIXES, *HEADER_SUFFIXES))
-        patterns = [f"**/*.{{{suffixes}}}", *(f"**/{name}" for name in STEERING_NAMES)]
+        suffixes = ",".join(each.removeprefix(".") for each in SOURCE_SUFFIXES)
+        patterns = [f"**/*.{{{suffixes}}}", *(f"**/{name}" for name in CONFIGURATION_FILES)]
         options = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher(each) for each in patterns])
         registration = types.Registration("cuda-lint-files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
         ls.client_register_capability(types.RegistrationParams([registration]))

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from lsprotocol import types
 
-from cuda_lint._output.terminal import harmless
+from cuda_lint._ide import harmless
 
 _ACTIVE = re.compile(r"[\\`*_\[\]<>&~|$@]|:(?=//)|(?<=www)\.")
 

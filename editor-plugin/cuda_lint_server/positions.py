@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from lsprotocol import types
 from pygls import uris
 
-from cuda_lint_ir.source import Location, Source
+from cuda_lint._ide import Location, Source
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 

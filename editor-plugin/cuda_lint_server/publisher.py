@@ -1,4 +1,4 @@
-"""Sends the editor what has changed from one outlook to the next."""
+"""Sends the editor what has changed from one snapshot to the next."""
 
 from __future__ import annotations
 
@@ -8,9 +8,7 @@ from collections.abc import Mapping, Sequence
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from cuda_lint._ide.outlook import Outlook
-from cuda_lint._output.terminal import harmless
-from cuda_lint_ir.findings import Status
+from cuda_lint._ide import Snapshot, Status, harmless
 
 from .diagnostics import diagnostic
 from .documents import Document
@@ -37,27 +35,27 @@ class Publisher:
         if sent := self._diagnostics.get(path):
             self._diagnostics[path] = types.PublishDiagnosticsParams(sent.uri, sent.diagnostics, version=-1)
 
-    def publish(self, outlook: Outlook, documents: Mapping[str, Document], positions: Positions) -> None:
-        sheets = outlook.sheets
+    def publish(self, snapshot: Snapshot, documents: Mapping[str, Document], positions: Positions) -> None:
+        results = snapshot.documents
         current = {
-            path: each for path, each in documents.items() if path in sheets and sheets[path].version == each.serial
+            path: each for path, each in documents.items() if path in results and results[path].version == each.serial
         }
         found = defaultdict(list)
-        for shown in outlook.findings:
+        for shown in snapshot.findings:
             found[shown.finding.location.path].append(diagnostic(shown.finding, positions))
         for path in dict.fromkeys([*current, *found, *self._diagnostics]):
             if path in current:
                 self._send(path, types.PublishDiagnosticsParams(current[path].uri, found[path], current[path].version))
-            elif path not in documents and path not in sheets:
+            elif path not in documents and path not in results:
                 uri = self._diagnostics[path].uri if path in self._diagnostics else positions.uri(path)
                 self._send(path, types.PublishDiagnosticsParams(uri, found[path]))
                 if not found[path]:
                     del self._diagnostics[path]
-        views = [View(path, outlook, positions) for path in current]
+        views = [View(path, snapshot, positions) for path in current]
         self._refresh_lenses(views)
-        self._complain(outlook.complaints)
+        self._complain(snapshot.complaints)
         for view in views:
-            self._tell_status(view, current[view.path], outlook.is_settled and len(current) == len(documents))
+            self._tell_status(view, current[view.path], snapshot.is_settled and len(current) == len(documents))
 
     def _send(self, path: str, params: types.PublishDiagnosticsParams) -> None:
         if params != self._diagnostics.get(path):
@@ -85,7 +83,7 @@ class Publisher:
         experimental = self._server.client_capabilities.experimental
         if not (isinstance(experimental, Mapping) and experimental.get(STATUS_CAPABILITY)):
             return
-        states = [each.report.status for each in view.sheet.kernels if each.report.status is not Status.INACTIVE]
+        states = [each.report.status for each in view.results.kernels if each.report.status is not Status.INACTIVE]
         status = {
             "uri": document.uri,
             "version": document.version,

@@ -11,9 +11,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from cuda_lint._errors import UsageError
-from cuda_lint._ide.roots import working_folder
-from cuda_lint._output.terminal import harmless
+from cuda_lint._ide import Page, UsageError, harmless, working_folder
 
 from . import child, simulator
 from .progress import Progress
@@ -46,9 +44,9 @@ class Reports:
             raise Refusal(f"Cannot simulate: {harmless(str(error))}") from None
         finally:
             progress.set(None)
-        return page._asdict()
+        return {"kernel": page.kernel, "html": page.html}
 
-    def _open(self, page: simulator.Page) -> None:
+    def _open(self, page: Page) -> None:
         self._folder = self._folder or tempfile.TemporaryDirectory(prefix="cuda-lint-", ignore_cleanup_errors=True)
         with tempfile.NamedTemporaryFile(prefix="report-", suffix=".html", dir=self._folder.name, delete=False) as file:
             file.write(page.html.encode(errors="replace"))
@@ -65,13 +63,13 @@ class Reports:
             self._folder.cleanup()
 
 
-async def _run(session: Session, argument: Argument, progress: Progress) -> simulator.Page:
+async def _run(session: Session, argument: Argument, progress: Progress) -> Page:
     view = await session.view(argument.uri)
     if view is None:
         raise UsageError("the file is not open")
-    request = argument.request(view)
+    simulation = argument.simulation(view)
     buffers = {path: each.text for path, each in session.documents.items()}
-    work = partial(simulator.run, request, working_folder(request.path, session.folders), buffers)
+    work = partial(simulator.run, simulation, working_folder(simulation.path, session.folders), buffers)
     page = await child.run(work, progress.set)
     if isinstance(page, UsageError):
         raise page

@@ -12,8 +12,7 @@ from typing import ParamSpec
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from cuda_lint._fixes.search import Fix, is_fixable
-from cuda_lint._ide.outlook import Outlook, Shown
+from cuda_lint._ide import Fix, ReportedFinding, Snapshot, is_fixable
 
 from . import child, simulator
 from .documents import Document
@@ -34,7 +33,7 @@ class Session:
         self._server = server
         self._loop = asyncio.get_running_loop()
         self._serials = count()
-        self._outlook = Outlook({}, (), {}, (), is_settled=False)
+        self._snapshot = Snapshot({}, (), {}, (), is_settled=False)
         self._news = asyncio.Event()
         self._publisher = Publisher(server)
         self._warming: asyncio.Task[None] | None = None
@@ -81,18 +80,18 @@ class Session:
         with suppress(TimeoutError):
             async with asyncio.timeout(patience):
                 while path and path in self.documents:
-                    sheet = self._outlook.sheets.get(path)
-                    if sheet and sheet.version == self.documents[path].serial:
-                        return View(path, self._outlook, self._positions())
+                    results = self._snapshot.documents.get(path)
+                    if results and results.version == self.documents[path].serial:
+                        return View(path, self._snapshot, self._positions())
                     await self._news.wait()
         return None
 
     def is_current(self, view: View) -> bool:
         """Whether no document has changed since."""
         serials = {path: each.serial for path, each in self.documents.items()}
-        return serials == {path: each.version for path, each in view.outlook.sheets.items()}
+        return serials == {path: each.version for path, each in view.snapshot.documents.items()}
 
-    async def fixes(self, findings: Sequence[Shown], patience: float) -> list[Fix | None]:
+    async def fixes(self, findings: Sequence[ReportedFinding], patience: float) -> list[Fix | None]:
         """A search that takes longer goes on, and the next request has its result at once."""
         answers = [
             asyncio.wrap_future(self._worker.find_fix(each)) if is_fixable(each.finding) else None for each in findings
@@ -108,12 +107,12 @@ class Session:
 
     def _positions(self) -> Positions:
         encoding = self._server.server_capabilities.position_encoding or types.PositionEncodingKind.Utf16
-        return Positions(encoding, self._outlook.sources, {path: each.uri for path, each in self.documents.items()})
+        return Positions(encoding, self._snapshot.sources, {path: each.uri for path, each in self.documents.items()})
 
-    def _show(self, outlook: Outlook) -> None:
-        self._outlook = outlook
+    def _show(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
         self._announce()
-        self._publisher.publish(outlook, self.documents, self._positions())
+        self._publisher.publish(snapshot, self.documents, self._positions())
 
     def _announce(self) -> None:
         self._news.set()

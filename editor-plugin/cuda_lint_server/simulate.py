@@ -9,12 +9,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from cuda_lint._config import stated_launches
-from cuda_lint._errors import UsageError
-from cuda_lint._ide.outlook import CheckedKernel
-from cuda_lint._simulate.records import FindingAt, Request
-from cuda_lint_ir.findings import Finding
-from cuda_lint_ir.source import Location
+from cuda_lint._ide import CheckedKernel, Finding, Location, Simulation, UsageError
 
 from .positions import contains
 from .view import View
@@ -40,20 +35,19 @@ class Argument:
                     return Argument(uri, types.Position(line, character), rule, launch, opens)
         raise JsonRpcInvalidParams(f"{COMMAND} takes one argument: {{uri, position, rule?, launch?, open?}}")
 
-    def request(self, view: View) -> Request:
-        """Raises `UsageError`."""
+    def simulation(self, view: View) -> Simulation:
+        """Finds the kernel or the finding at the position. Raises `UsageError`."""
         place = view.positions.place(view.path, self.position)
         kernel = view.kernel_at(*place)
         if self.rule:
             there = [each for each in view.findings if contains(each.finding.location, *place)]
             for finding, home in (*there, *(view.findings_of(kernel) if kernel else ())):
                 if finding.rule == self.rule and finding.witness:
-                    return Request(home, finding=FindingAt(finding.location.path, finding.location.line, self.rule))
+                    return Simulation(home, finding)
             raise UsageError(f"there is no {self.rule} finding to replay on line {place[0]}")
         if kernel is None:
             raise UsageError(f"there is no kernel on line {place[0]}")
-        launch = stated_launches.parse_comment(self.launch.strip())
-        return Request(view.path, kernel.report.name, launch, kernel_line=kernel.report.location.line)
+        return Simulation(view.path, kernel, self.launch)
 
 
 def command_for_kernel(view: View, kernel: CheckedKernel) -> types.Command:

@@ -6,9 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
-from cuda_lint._ide.outlook import CheckedKernel, Outlook, Sheet, Shown
-from cuda_lint_ir.findings import Severity
-from cuda_lint_ir.source import Location
+from cuda_lint._ide import CheckedKernel, DocumentResults, Location, ReportedFinding, Severity, Snapshot
 
 from .positions import Positions, contains
 
@@ -16,7 +14,7 @@ from .positions import Positions, contains
 @dataclass(frozen=True)
 class View:
     path: str
-    outlook: Outlook
+    snapshot: Snapshot
     positions: Positions
 
     @property
@@ -24,42 +22,42 @@ class View:
         return self.positions.uri(self.path)
 
     @property
-    def sheet(self) -> Sheet:
-        return self.outlook.sheets[self.path]
+    def results(self) -> DocumentResults:
+        return self.snapshot.documents[self.path]
 
     @property
-    def findings(self) -> list[Shown]:
-        return [each for each in self.outlook.findings if each.finding.location.path == self.path]
+    def findings(self) -> list[ReportedFinding]:
+        return [each for each in self.snapshot.findings if each.finding.location.path == self.path]
 
     def kernel_at(self, line: int, column: int) -> CheckedKernel | None:
-        return next((each for each in self.sheet.kernels if contains(each.report.extent, line, column)), None)
+        return next((each for each in self.results.kernels if contains(each.report.extent, line, column)), None)
 
-    def findings_of(self, kernel: CheckedKernel) -> list[Shown]:
+    def findings_of(self, kernel: CheckedKernel) -> list[ReportedFinding]:
         """Wherever they lie, the gravest first."""
         name = kernel.report.name
         overloads = [each.report.extent for each in self._kernels_by_name[name] if each is not kernel]
         own = (each for each in self._findings_by_kernel[name] if not any(_is_in(each, at) for at in overloads))
         return sorted(own, key=lambda each: each.finding.severity.rank)
 
-    def alarms_of(self, kernel: CheckedKernel) -> list[Shown]:
+    def alarms_of(self, kernel: CheckedKernel) -> list[ReportedFinding]:
         return [each for each in self.findings_of(kernel) if each.finding.severity is not Severity.INFO]
 
     @cached_property
     def _kernels_by_name(self) -> defaultdict[str, list[CheckedKernel]]:
         found = defaultdict(list)
-        for each in self.sheet.kernels:
+        for each in self.results.kernels:
             found[each.report.name].append(each)
         return found
 
     @cached_property
-    def _findings_by_kernel(self) -> defaultdict[str, list[Shown]]:
+    def _findings_by_kernel(self) -> defaultdict[str, list[ReportedFinding]]:
         found = defaultdict(list)
-        for each in self.outlook.findings:
+        for each in self.snapshot.findings:
             if each.home == self.path:
                 found[each.finding.kernel].append(each)
         return found
 
 
-def _is_in(shown: Shown, extent: Location) -> bool:
+def _is_in(shown: ReportedFinding, extent: Location) -> bool:
     at = shown.finding.location
     return at.path == extent.path and contains(extent, at.line, at.column)

@@ -11,16 +11,12 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import NamedTuple
 
-from cuda_lint._fixes.search import Fix
-from cuda_lint._ide.file import EngineMissing
-from cuda_lint._ide.outlook import Outlook, Shown
-from cuda_lint._ide.workspace import Workspace
-from cuda_lint._stack import with_deep_stack
+from cuda_lint._ide import EngineMissing, Fix, ReportedFinding, Snapshot, Workspace, with_deep_stack
 
 # All in seconds.
 _PAUSE = 0.3  # after a keystroke, before all is checked and confirmed
 _PAUSE_IF_HALF_TYPED = 3.0
-_BETWEEN_OUTLOOKS = 0.25  # in a long pass
+_BETWEEN_SNAPSHOTS = 0.25  # in a long pass
 _BETWEEN_POLLS = 1.0
 _POLLING_SHARE = 0.02  # of the idle time, at most
 
@@ -28,7 +24,7 @@ _POLLING_SHARE = 0.02  # of the idle time, at most
 class Listener(NamedTuple):
     """These are called on the worker's thread."""
 
-    show: Callable[[Outlook], None]
+    show: Callable[[Snapshot], None]
     progress: Callable[[str | None], None]  # None at the end
     need_engine: Callable[[], None]
 
@@ -43,7 +39,7 @@ class Worker:
         self._workspace = Workspace(self._check_interrupted, self._on_compile)
         self._news = threading.Condition()
         self._changes: deque[Callable[[Workspace], object]] = deque()
-        self._questions: deque[tuple[Shown, Future[Fix | None]]] = deque()
+        self._questions: deque[tuple[ReportedFinding, Future[Fix | None]]] = deque()
         self._last_typed = self._last_shown = 0.0
         self._may_compile = False
         threading.Thread(target=with_deep_stack, args=[self._run], daemon=True).start()
@@ -59,7 +55,7 @@ class Worker:
         self._may_compile = True
         self.change(lambda workspace: None)
 
-    def find_fix(self, shown: Shown) -> Future[Fix | None]:
+    def find_fix(self, shown: ReportedFinding) -> Future[Fix | None]:
         """A change before the answer makes it None."""
         answer: Future[Fix | None] = Future()
         with self._news:
@@ -96,7 +92,7 @@ class Worker:
                 self._after_step()
             if is_awaited:
                 self._show()
-            pause = _PAUSE_IF_HALF_TYPED if workspace.is_holding else _PAUSE
+            pause = _PAUSE_IF_HALF_TYPED if workspace.has_half_typed_code else _PAUSE
             self._wait(self._last_typed + pause - time.monotonic(), lambda: False)
             for done, total in workspace.settle():
                 if done:
@@ -123,11 +119,11 @@ class Worker:
 
     def _after_step(self) -> None:
         self._check_interrupted()
-        if time.monotonic() - self._last_shown > _BETWEEN_OUTLOOKS:
+        if time.monotonic() - self._last_shown > _BETWEEN_SNAPSHOTS:
             self._show()
 
     def _show(self) -> None:
-        self._listener.show(self._workspace.outlook())
+        self._listener.show(self._workspace.snapshot())
         self._last_shown = time.monotonic()
 
     def _answer(self, is_last_chance: bool = False) -> None:

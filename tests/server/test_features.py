@@ -116,8 +116,8 @@ async def test_stating_the_launch_turns_a_warning_into_an_error(editor, project)
 async def test_a_plain_editor_gets_plain_answers(project):
     path = project / "a.cu"
     async with started(types.ClientCapabilities(experimental=capabilities().experimental)) as editor:
-        await editor.open(path, kernels.SOUND)
-        assert (await editor.hover(path, "reverse")).startswith("cuda-lint: checked with reverse<<<1, 256>>>")
+        await editor.open(path, kernels.REVERSE)
+        assert "cuda-lint: checked with reverse<<<1, 256>>>" in await editor.hover(path, "reverse")
         actions = await editor.actions(path, "reverse")
         assert list(actions) == ["Simulate reverse", "State the launch of reverse"]
         assert actions["State the launch of reverse"].edit.changes

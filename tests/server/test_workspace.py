@@ -8,8 +8,8 @@ from cuda_lint._analysis import confirmation
 from cuda_lint._analysis.pipeline import FileAnalysis, check_file
 from cuda_lint._analysis.units import Units
 from cuda_lint._config.configuration import configure
-from cuda_lint._ide.edit import Edit
-from cuda_lint._ide.file import EngineMissing
+from cuda_lint._ide.file_state import EngineMissing
+from cuda_lint._ide.text_change import TextChange
 from cuda_lint._ide.workspace import Workspace
 from cuda_lint._project.project import Project
 from cuda_lint._review.review import review
@@ -51,7 +51,7 @@ class Rig:
 
     @property
     def findings(self):
-        return [each.finding for each in self.workspace.outlook().findings]
+        return [each.finding for each in self.workspace.snapshot().findings]
 
 
 @pytest.fixture
@@ -93,9 +93,9 @@ def test_an_edit_spares_other_files_and_the_lexed_headers(rig):
     rig.edit(kernels.DIVERGENT, "other.cu")
     rig.edit(kernels.CALLER)
     rig.settle()
-    lexed = rig.workspace.roots.project(str(header)).file(str(header))
+    lexed = rig.workspace.projects.project(str(header)).file(str(header))
     assert rig.edit(kernels.CALLER.replace("255", "254")) == rig.settle() == ["reverse"]
-    assert rig.workspace.roots.project(str(header)).file(str(header)) is lexed
+    assert rig.workspace.projects.project(str(header)).file(str(header)) is lexed
 
 
 @pytest.mark.parametrize("overload", ["", "__global__ void reverse(int*) {}\n"])
@@ -145,7 +145,7 @@ def test_a_statement_that_is_typed_above_a_barrier_never_raises_a_race(rig):
     for length in range(len(line) + 1):
         rig.edit(kernels.SOUND.replace(kernels.BARRIER, f"{line[:length]}\n{kernels.BARRIER}"))
         assert rig.findings == [], line[:length]
-    assert not rig.workspace.is_holding
+    assert not rig.workspace.has_half_typed_code
 
 
 def test_random_edits_and_interruptions_settle_to_a_check_from_scratch(rig):
@@ -207,4 +207,4 @@ def test_a_replay_that_needs_the_engine_waits_for_it(rig, monkeypatch):
 def test_a_place_follows_its_text(new, moved):
     before, after = Source("a.cu", "one\ns[t] = 1;\nlast\n"), Source("a.cu", new)
     expected = moved and Span(after, new.index(moved), new.index(moved) + len(moved)).location
-    assert Edit(before, after).moved(Span(before, 4, 8).location) == expected
+    assert TextChange(before, after).moved(Span(before, 4, 8).location) == expected

@@ -1,4 +1,4 @@
-"""Spares the quick pass the host code. Inferring launches can take seconds, and a kernel's body has no part in it."""
+"""Keeps the translation units of an earlier text, so that the quick pass can reuse their launches."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ from cuda_lint_ir.source import Location, Source
 
 from .._analysis.pipeline import KernelAnalysis
 from .._analysis.units import Unit
-from .edit import Edit
+from .text_change import TextChange
 
 
-class Lender(NamedTuple):
+class EarlierUnits(NamedTuple):
     """The units of an earlier text, which differs from the present one only inside kernels."""
 
     units: Mapping[str, Unit]
@@ -23,9 +23,12 @@ class Lender(NamedTuple):
     def updated(
         self, analysis: KernelAnalysis, sources: Mapping[str, Source], old: Iterable[Finding]
     ) -> KernelAnalysis:
-        """A borrowed launch has its place in the earlier text, and only the full pass can judge it again."""
+        """Adapts an analysis that reused these launches to the present texts, `sources`.
+
+        The launches' locations are moved. The `old` findings about limits are kept, as only the full pass checks those.
+        """
         paths = (path for path, source in self.sources.items() if source is not sources[path])
-        edits = {path: Edit(self.sources[path], sources[path]) for path in paths}
+        edits = {path: TextChange(self.sources[path], sources[path]) for path in paths}
 
         def moved(at: Location | None) -> Location | None:
             return edits[at.path].moved(at) if at and at.path in edits else at

@@ -15,13 +15,13 @@ _FUNCTION = re.compile(
 
 
 def includers(project: Project, options: Options, path: str) -> list[str]:
-    """A fault in a helper shows only through the kernels that call it."""
+    """The CUDA files that include a header. A fault in a helper shows only through the kernels that call it."""
     if path.lower().endswith(UNIT_SUFFIXES) and not project.is_cuda(path):
         return []
     return list(filter(project.is_cuda, project.includers(path, options.build_of(path).include_folders)))
 
 
 def callers(project: Project, candidates: Iterable[str], headers: Iterable[str]) -> list[str]:
-    """Those that name a function of the headers. They may count on their includer for the `#include`."""
+    """The candidates that name a function of the headers, which they may use with no `#include` of their own."""
     names = {name for each in headers for name in _FUNCTION.findall(project.text_or_nothing(each))}
     return [each for each in candidates if not names.isdisjoint(re.findall(r"\w+", project.text_or_nothing(each)))]

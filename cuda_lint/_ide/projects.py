@@ -1,4 +1,4 @@
-"""Gives each file its project and its settings, as the command line would, and keeps them true to the disk."""
+"""Finds each file's project and settings as the command line would, and reads them again when they change."""
 
 from __future__ import annotations
 
@@ -9,20 +9,23 @@ from .._config import compile_commands
 from .._config.configuration import Configuration, Configurations, Overrides
 from .._config.settings import FILE_NAMES, Settings
 from .._errors import UsageError
-from .._project.paths import is_source, is_under, upward
+from .._project.paths import HEADER_SUFFIXES, UNIT_SUFFIXES, is_source, is_under, upward
 from .._project.project import Project
 from .._review import baseline
-from .disk import Stamps
+from .disk import FileStamps
 
-STEERING_NAMES = (*FILE_NAMES, compile_commands.FILE_NAME, "CMakeLists.txt", ".gitignore")
+CONFIGURATION_FILES = (*FILE_NAMES, compile_commands.FILE_NAME, "CMakeLists.txt", ".gitignore")
+SOURCE_SUFFIXES = (*UNIT_SUFFIXES, *HEADER_SUFFIXES)
 
 
 def working_folder(path: str, folders: Sequence[str]) -> str:
-    """What stands for the command line's working directory: the innermost of the editor's folders around the file."""
+    """The innermost of the editor's folders that holds the file. It plays the command line's working directory."""
     return max((each for each in folders if is_under(path, each)), key=len, default=os.path.dirname(path))
 
 
-class Roots:
+class Projects:
+    """The projects and configurations of the open files. `buffers` holds their unsaved texts."""
+
     def __init__(self, buffers: Mapping[str, str]) -> None:
         self._buffers = buffers
         self._folders: Sequence[str] = ()
@@ -30,7 +33,7 @@ class Roots:
         self._configurations: dict[str, Configuration] = {}  # by a file's folder
         self._complaints: dict[str, str] = {}  # likewise
         self._projects: dict[str, Project] = {}  # by root
-        self._texts, self._listings, self._steering = Stamps(), Stamps(), Stamps()
+        self._texts, self._listings, self._configuration_stamps = FileStamps(), FileStamps(), FileStamps()
 
     @property
     def complaints(self) -> list[str]:
@@ -73,27 +76,27 @@ class Roots:
     def refresh(self, paths: Collection[str], relist: bool = False) -> None:
         self._projects = {root: each.refreshed(paths, self._buffers, relist) for root, each in self._projects.items()}
 
-    def follow_disk(self, told: Collection[str] = ()) -> bool:
-        """Whether anything has changed. `told` are paths that the editor says have."""
+    def follow_disk(self, notified: Collection[str] = ()) -> bool:
+        """Forgets what has changed on disk, and says whether anything has. The editor knows that `notified` have."""
         projects = self._projects.values()
         texts = self._texts.changed({path for each in projects for path in each.paths_read} - self._buffers.keys())
         listings = self._listings.changed({folder for each in projects for folder in each.tree.folders_read})
-        steering = self._steering.changed(set(self._steering_files()))
-        steering |= {path for path in told if not is_source(path)}
-        if steering:
+        configuration = self._configuration_stamps.changed(set(self._configuration_files()))
+        configuration |= {path for path in notified if not is_source(path)}
+        if configuration:
             self._forget_settings()
-        if texts or listings or steering or told:
-            self.refresh({*texts, *told} - self._buffers.keys(), relist=True)
+        if texts or listings or configuration or notified:
+            self.refresh({*texts, *notified} - self._buffers.keys(), relist=True)
             return True
         return False
 
     def _forget_settings(self) -> None:
         self._finders, self._configurations, self._complaints = {}, {}, {}
 
-    def _steering_files(self) -> Iterator[str]:
-        """Those that decide the settings, or would if they were there."""
+    def _configuration_files(self) -> Iterator[str]:
+        """The files that decide the configuration, or would if they existed."""
         folders = {above for folder in self._configurations for above in upward(folder)}
-        yield from (os.path.join(folder, name) for folder in folders for name in STEERING_NAMES)
+        yield from (os.path.join(folder, name) for folder in folders for name in CONFIGURATION_FILES)
         for configuration in set(self._configurations.values()):
             given = configuration.settings.compile_commands
             database = compile_commands.find(configuration.root) if given is True else given
@@ -104,7 +107,7 @@ class Roots:
 
 
 def _read_the_rest(configuration: Configuration) -> None:
-    """Raises now the `UsageError` that a check would."""
+    """Reads the build files and the baseline, to raise now the `UsageError` that a check would."""
     configuration.options.build_of(configuration.root)
     if configuration.settings.baseline:
         baseline.read(configuration.settings.baseline)

@@ -1,4 +1,4 @@
-"""The last result for one kernel, and what it takes to carry that across edits."""
+"""Keeps one kernel's results, and carries them across edits."""
 
 from __future__ import annotations
 
@@ -16,8 +16,8 @@ from .._analysis.launches import known_sizes
 from .._analysis.pipeline import KernelAnalysis
 from .._analysis.results import KernelReport
 from .._analysis.subjects import Subject
-from .edit import Edit
-from .outlook import LaunchFacts
+from .snapshot import LaunchFacts
+from .text_change import TextChange
 
 _WORD = re.compile(r"[^\W\d]\w*")
 _DEFINED = re.compile(r"#\s*define\s+(\w+)|(\w+)\s*=(?!=)")
@@ -27,22 +27,24 @@ _Replay = tuple[Location, str]  # a suspicion's place, and the rest of what it c
 
 
 @dataclass
-class Kernel:
+class KernelState:
+    """The latest results of one kernel, and the lines and words that they depend on."""
+
     report: KernelReport
     facts: LaunchFacts | None = None
     findings: list[Finding] = field(default_factory=list)
     verdicts: dict[_Replay, Verdict] = field(default_factory=dict)
     lines: set[tuple[str, int]] = field(default_factory=set)  # of its helpers, its macros and its launch
-    words: frozenset[str] = frozenset()
-    telling_families: int = 1
-    is_held: bool = False  # it is broken, and these are the results from before
-    is_touched: bool = False  # an edit has probably changed its findings
+    words: frozenset[str] = frozenset()  # the identifiers in its text
+    telling_families: int = 1  # how many groups of launches a quick pass must try to show the findings again
+    keeps_old_findings: bool = False  # it looks half typed, and these are the results from before
+    is_dirty: bool = False  # an edit has probably changed its findings
 
     @staticmethod
-    def of(subject: Subject, analysis: KernelAnalysis, verdicts: Mapping[Suspicion, Verdict]) -> Kernel:
+    def of(subject: Subject, analysis: KernelAnalysis, verdicts: Mapping[Suspicion, Verdict]) -> KernelState:
         findings = [*analysis.findings, *conclude(analysis.suspicions, verdicts)]
         places = [analysis.report.launched_at, *(each.location for each in findings)]
-        return Kernel(
+        return KernelState(
             analysis.report,
             _facts(analysis),
             findings,
@@ -53,17 +55,17 @@ class Kernel:
         )
 
     def verdicts_for(self, analysis: KernelAnalysis) -> dict[Suspicion, Verdict]:
-        """Until the simulator has run again, its old verdicts stand in, or each keystroke would change a colour."""
+        """The old verdicts that fit a new analysis. Without them, each keystroke would make errors into warnings."""
         return {each: verdict for each in analysis.suspicions if (verdict := self.verdicts.get(_replay(each)))}
 
     def is_broken_in(self, report: KernelReport) -> bool:
-        """Something new stops the check, which is most often code that is half typed."""
+        """Whether something new stops the kernel's check. Most often that is half-typed code."""
         is_stopped = report.status in (Status.PARTIAL, Status.SKIPPED)
         return is_stopped and _without_numbers(report.reason) != _without_numbers(self.report.reason)
 
-    def feels(self, edit: Edit, is_in_a_kernel: bool) -> bool:
-        """A guess, which decides only what is checked at once."""
-        if self.holds(edit) or any(edit.is_near(path, line, line, _MARGIN) for path, line in self._outer_lines()):
+    def is_affected_by(self, edit: TextChange, is_in_a_kernel: bool) -> bool:
+        """Guesses whether an edit changes the findings. A wrong guess only delays them until the full pass."""
+        if self.contains(edit) or any(edit.is_near(path, line, line, _MARGIN) for path, line in self._outer_lines()):
             return True
         if is_in_a_kernel:
             return False
@@ -81,7 +83,7 @@ class Kernel:
             and self.report.location.line < lines[0] <= lines[-1] <= self.report.extent.end_line
         )
 
-    def holds(self, edit: Edit) -> bool:
+    def contains(self, edit: TextChange) -> bool:
         extent = self.report.extent
         return edit.is_near(extent.path, extent.line, extent.end_line)
 
@@ -89,14 +91,15 @@ class Kernel:
         extent = self.report.extent
         return (each for each in self.lines if each[0] != extent.path or not extent.line <= each[1] <= extent.end_line)
 
-    def follow(self, edit: Edit) -> bool:
-        """Moves every place. False if the kernel's name was deleted."""
+    def follow(self, edit: TextChange) -> bool:
+        """Moves every location through an edit. False if the kernel's name was deleted."""
         report = self.report
         location, extent = edit.moved(report.location), edit.moved(report.extent)
         if not (location and extent):
             return False
         launched_at = report.launched_at and edit.moved(report.launched_at)
-        self.report = report._replace(location=location, extent=extent, launched_at=launched_at)
+        proof = None if self.is_dirty else report.proof  # it was of other code
+        self.report = report._replace(location=location, extent=extent, launched_at=launched_at, proof=proof)
         self.findings = edit.moved_findings(self.findings)
         self.verdicts = {(to, claim): each for (at, claim), each in self.verdicts.items() if (to := edit.moved(at))}
         self.lines = {(path, edit.moved_line(path, line)) for path, line in self.lines}

@@ -1,6 +1,6 @@
-"""Tells that a line is still being typed.
+"""Detects that a line is still being typed, so that its file can keep its old findings.
 
-The parser cannot: `while (x)` above a barrier is valid code, and it takes the barrier away.
+The parser cannot tell: `while (x)` above a barrier is valid code, and it takes the barrier away.
 """
 
 from __future__ import annotations
@@ -16,19 +16,21 @@ _DEPTHS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 
 
 class _LooseEnds(NamedTuple):
-    """Finished code has some too, so only their growth says something."""
+    """Counts the signs of unfinished code. Finished code has some too, so only an increase means anything."""
 
     lines: int  # that end within a statement
     brackets: int  # that have no partner
 
 
-class Unfinished:
+class HalfTypedFiles:
+    """The files in which the user is in the middle of a line."""
+
     def __init__(self) -> None:
         self.paths: set[str] = set()
         self._before: dict[str, _LooseEnds] = {}  # as each file was when its line was begun
 
     def follow(self, old: SourceFile, new: SourceFile, cursor: int) -> None:
-        """`cursor` is the offset in the new text where the change ends."""
+        """Takes note of an edit. `cursor` is the offset in the new text where the change ends."""
         path, text = new.source.path, new.source.text
         before, now = self._before.get(path) or _loose_ends(old), _loose_ends(new)
         line_end = text.find("\n", max(cursor - 1, 0))
@@ -41,7 +43,7 @@ class Unfinished:
             self.forget(path)
 
     def accept(self, file: SourceFile) -> None:
-        """The user has stopped. They may go on with the line, but its brackets no longer hold up other edits."""
+        """Takes a file as it is, once the user has stopped typing. Its open brackets then hold up no later edit."""
         path = file.source.path
         self.paths.remove(path)
         self._before[path] = self._before[path]._replace(brackets=open_brackets(file))

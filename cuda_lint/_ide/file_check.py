@@ -1,4 +1,4 @@
-"""One look at a file as it now is, and a record of all that its results rest on."""
+"""Checks one version of a file, and records what the results depend on."""
 
 from __future__ import annotations
 
@@ -16,23 +16,25 @@ from .._config.options import Options
 from .._project.project import Project, Question
 
 
-class Basis:
+class Dependencies:
+    """The options of a check, and each question that it asked of the project, with the answer."""
+
     def __init__(self, options: Options) -> None:
         self.answers: dict[Question, object] = {}
         self._options = _comparable(options)
 
-    def stands_in(self, project: Project, options: Options) -> bool:
+    def are_unchanged(self, project: Project, options: Options) -> bool:
         answers = (answer == _answer(project, options, question) for question, answer in self.answers.items())
         return self._options == _comparable(options) and all(answers)
 
 
-class Round:
-    """The quick pass and the full pass may share one, unless something changes between them."""
+class FileCheck:
+    """The analysis of one version of a file. The full pass reuses the quick pass's, if nothing changed between."""
 
     def __init__(self, path: str, units: Units, sources: dict[str, Source]) -> None:
         """Each text that is read is added to `sources`."""
         self.units = units
-        self.basis = Basis(units.options)
+        self.dependencies = Dependencies(units.options)
         self._path = path
         self._sources = sources
         self._kernels: dict[int, KernelAnalysis] = {}
@@ -47,7 +49,7 @@ class Round:
         return self._kernels[id(subject)]
 
     def recorded(self, steps: Iterator[None]) -> Iterator[None]:
-        """Others use the project between the steps, and what they ask is no part of this."""
+        """Runs the steps, and records what they ask. What other checks ask between two steps is left out."""
         while True:
             with self.units.project.recording() as asked:
                 try:
@@ -60,8 +62,8 @@ class Round:
 
     def _record(self, asked: set[Question]) -> None:
         project = self.units.project
-        for question in asked - self.basis.answers.keys():
-            self.basis.answers[question] = _answer(project, self.units.options, question)
+        for question in asked - self.dependencies.answers.keys():
+            self.dependencies.answers[question] = _answer(project, self.units.options, question)
             if question[0] == "text" and (path := question[1]) not in self._sources:
                 self._sources[path] = Source(path, project.text_or_nothing(path))
 

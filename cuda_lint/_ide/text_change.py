@@ -23,7 +23,9 @@ class Hunk(NamedTuple):
     new_end: int
 
 
-class Edit:
+class TextChange:
+    """The difference between two texts of one file."""
+
     def __init__(self, old: Source, new: Source) -> None:
         self.path = new.path
         self.old = old
@@ -32,7 +34,7 @@ class Edit:
 
     @cached_property
     def old_lines(self) -> list[range]:
-        """Those that each hunk stands on."""
+        """For each hunk, the lines of the old text that it touches."""
         return [range(self.old.position(each.start)[0], self.old.position(each.end)[0] + 1) for each in self.hunks]
 
     @cached_property
@@ -43,7 +45,7 @@ class Edit:
         return "\n".join([*before, *after])
 
     def is_near(self, path: str, first: int, last: int, margin: int = 0) -> bool:
-        """Whether it is on those lines of the old text, or within so many more."""
+        """Whether the change touches those lines of the old text, or comes within `margin` lines of them."""
         return path == self.path and any(
             first - margin <= lines[-1] and lines[0] <= last + margin for lines in self.old_lines
         )
@@ -54,7 +56,7 @@ class Edit:
         return self.new.position(self._moved_offset(offset(self.old, line, 1), is_end=False))[0]
 
     def moved(self, at: Location) -> Location | None:
-        """None if its text was deleted."""
+        """Where a range of the old text is in the new. None if it was deleted."""
         if at.path != self.path:
             return at
         start, end = offset(self.old, at.line, at.column), offset(self.old, at.end_line, at.end_column)
@@ -76,7 +78,7 @@ class Edit:
         ]
 
     def _moved_offset(self, at: int, is_end: bool) -> int:
-        """Text that is inserted at either end of a range stays outside it."""
+        """Maps one end of a range to the new text. What was inserted at either end stays outside the range."""
         shift = 0
         for hunk in self.hunks:
             if at < hunk.start or (at == hunk.start and is_end):
@@ -93,7 +95,7 @@ def offset(source: Source, line: int, column: int) -> int:
 
 
 def _line_hunks(old: Source, new: Source) -> Iterator[Hunk]:
-    """Whole lines come first, as a new line often starts like its neighbour."""
+    """The runs of changed lines. Characters are compared only later, as a new line often starts like the next."""
     before, after = _lines(old.text), _lines(new.text)
     head, tail = _common_ends(before, after)
     before, after = before[head : len(before) - tail], after[head : len(after) - tail]

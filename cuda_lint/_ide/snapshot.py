@@ -1,4 +1,4 @@
-"""What an editor shows at one moment. None of it changes later, so it can be handed to another thread."""
+"""The results at one moment. They are immutable, so another thread can show them."""
 
 from __future__ import annotations
 
@@ -15,6 +15,8 @@ from .._analysis.results import KernelReport
 
 
 class LaunchFacts(NamedTuple):
+    """What a hover says of a launch."""
+
     kernel: str  # with namespaces and template arguments
     launch: Launch
     device: Device
@@ -32,22 +34,22 @@ class CheckedKernel(NamedTuple):
     facts: LaunchFacts | None  # of the launch that suits it best
 
 
-class Shown(NamedTuple):
+class ReportedFinding(NamedTuple):
     finding: Finding
     home: str  # the file whose check gave it
 
 
-class Sheet(NamedTuple):
-    """Of one open file."""
+class DocumentResults(NamedTuple):
+    """The kernels and launches of one open file."""
 
     version: int
     kernels: Sequence[CheckedKernel]
     launches: Sequence[WrittenLaunch]
 
 
-class Outlook(NamedTuple):
-    sheets: Mapping[str, Sheet]
-    findings: Sequence[Shown]  # those in the open files, and those of their kernels, in order of place
+class Snapshot(NamedTuple):
+    documents: Mapping[str, DocumentResults]
+    findings: Sequence[ReportedFinding]  # those in the open files, and those of their kernels, in order of place
     sources: Mapping[str, Source]  # the texts that all the places refer to
     complaints: Sequence[str]  # about the settings
     is_settled: bool  # the command line would now say the same
