@@ -5,16 +5,18 @@ Those two see the analyzer's launches only through this module and `launch_reuse
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from cuda_lint_analyzer.launches.inference import FIRST_SIZE
+from cuda_lint_analyzer.launches.sites import LaunchSite
 from cuda_lint_analyzer.search import candidate
+from cuda_lint_analyzer.search.families import Sites
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.devices import Device
 from cuda_lint_ir.launch import Launch
 from cuda_lint_ir.source import Location, user_spans
 
-from .pipeline import KernelAnalysis
 from .units import Unit
 
 
@@ -46,35 +48,34 @@ def launched_kernels(unit: Unit) -> list[ir.KernelDefinition]:
     return list(unit.launches.kernels)
 
 
-def source_launches(unit: Unit, definition: ir.KernelDefinition) -> Iterator[SourceLaunch]:
-    """The unit's launches of a kernel as the source has them, whatever the user has stated."""
-    for site in unit.launches.of(definition):
-        guessed = {name: unknowns for name, unknowns in site.argument_unknowns.items() if unknowns}
-        known = Known(
-            not any(site.grid_unknowns),
-            not any(site.block_unknowns),
-            not site.shared_unknowns,
-            frozenset(site.arguments.keys() - guessed.keys()),
-        )
-        grid_axes = {
-            name: tuple(axis for axis, own in enumerate(site.grid_unknowns) if own & unknowns)
-            for name, unknowns in guessed.items()
-        }
-        at = user_spans(site.site)[-1].location
-        yield SourceLaunch(
-            site.kernel,
-            at,
-            unit.device,
-            site.launch,
-            site.arguments,
-            known,
-            grid_axes,
-            site.is_consistent,
-            not site.guesses,
-        )
+def source_launches(unit: Unit, definition: ir.KernelDefinition) -> list[SourceLaunch]:
+    """One unit's launches of a kernel as the source has them, whatever the user has stated."""
+    return [_described(site, unit.device) for site in unit.launches.of(definition)]
 
 
-def known_sizes(analysis: KernelAnalysis) -> Known:
-    """Which of the grid, the block and the shared size of `analysis.report.launch` were stated or are in the source."""
-    guessed = analysis.guessed
+def described(sites: Sites, device: Device) -> list[SourceLaunch]:
+    """All the launches that a kernel is checked with, as the source has them."""
+    return [_described(site, device) for site in sites(FIRST_SIZE, None)]
+
+
+def _described(site: LaunchSite, device: Device) -> SourceLaunch:
+    guessed = {name: unknowns for name, unknowns in site.argument_unknowns.items() if unknowns}
+    known = Known(
+        not any(site.grid_unknowns),
+        not any(site.block_unknowns),
+        not site.shared_unknowns,
+        frozenset(site.arguments.keys() - guessed.keys()),
+    )
+    grid_axes = {
+        name: tuple(axis for axis, own in enumerate(site.grid_unknowns) if own & unknowns)
+        for name, unknowns in guessed.items()
+    }
+    at = user_spans(site.site)[-1].location
+    return SourceLaunch(
+        site.kernel, at, device, site.launch, site.arguments, known, grid_axes, site.is_consistent, not site.guesses
+    )
+
+
+def known_sizes(guessed: Collection[str]) -> Known:
+    """Which of the grid, the block and the shared size are not among the guesses of a `KernelAnalysis`."""
     return Known(candidate.GRID not in guessed, candidate.BLOCK not in guessed, candidate.SHARED_BYTES not in guessed)

@@ -16,7 +16,7 @@ from .._output.notes import one_line
 from .._output.terminal import counted, harmless
 from .._process import prepare as prepare_process
 from .._stack import with_deep_stack
-from .descriptions import Description, describe_finding, describe_kernel, describe_launch, kernel_state
+from .descriptions import Description, describe_finding, describe_kernel, describe_launch, describe_status
 from .file_state import EngineMissing
 from .projects import CONFIGURATION_FILES, SOURCE_SUFFIXES, working_folder
 from .simulation import Page, Progress, Simulation, compile_simulator, simulate
@@ -51,9 +51,9 @@ __all__ = [
     "describe_finding",
     "describe_kernel",
     "describe_launch",
+    "describe_status",
     "harmless",
     "is_fixable",
-    "kernel_state",
     "launch_to_state",
     "one_line",
     "prepare_process",

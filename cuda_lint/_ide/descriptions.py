@@ -33,7 +33,7 @@ class Description(NamedTuple):
     paragraphs: Sequence[str] = ()
 
 
-def kernel_state(kernel: CheckedKernel) -> str:
+def describe_status(kernel: CheckedKernel) -> str:
     """How far a kernel was checked, in a few words, such as "proved" or "partly checked: ..."."""
     report, proof = kernel.report, kernel.report.proof
     if proof and proof.is_proved:

@@ -155,12 +155,8 @@ class FileState:
         report = check_file(Units(check.units.project, check.units.options), self.path)
         self._kernels = [KernelState(each) for each in report.kernels]
         self._other_findings, self._problem = list(report.findings), report.problem
-        self.launches, self.launches_into, self.dependencies, self.earlier = (
-            [],
-            report.launches_into,
-            check.dependencies,
-            None,
-        )
+        self.launches, self.launches_into = [], report.launches_into
+        self.dependencies, self.earlier = check.dependencies, None
         yield
 
     def _pair_with(self, subjects: Sequence[Subject]) -> None:

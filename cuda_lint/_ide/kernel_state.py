@@ -111,7 +111,7 @@ def _facts(analysis: KernelAnalysis) -> LaunchFacts | None:
     if not (best and analysis.device):
         return None
     return LaunchFacts(
-        best.kernel, best.launch, analysis.device, analysis.report.static_shared_bytes, known_sizes(analysis)
+        best.kernel, best.launch, analysis.device, analysis.report.static_shared_bytes, known_sizes(analysis.guessed)
     )
 
 

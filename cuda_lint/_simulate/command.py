@@ -94,7 +94,7 @@ def _save(outcome: Outcome, project: Project, outputs: str | None, report: str |
 
 def _write(path: str, contents: bytes) -> None:
     try:
-        textfile.write_atomically(path, contents)
+        textfile.save(path, contents)
     except OSError as error:
         raise UsageError(f"{shown_path(path)} was not written: {textfile.cause(error)}") from None
 

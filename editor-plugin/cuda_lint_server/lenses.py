@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from cuda_lint._ide import CheckedKernel, Status, counted, harmless, kernel_state
+from cuda_lint._ide import CheckedKernel, Status, counted, describe_status, harmless
 
 from . import simulate
 from .view import View
@@ -25,5 +25,5 @@ def lenses(view: View) -> Iterator[types.CodeLens]:
 
 def _title(view: View, kernel: CheckedKernel) -> str:
     counts = Counter(each.finding.severity for each in view.alarms_of(kernel))
-    parts = [*(counted(count, severity) for severity, count in counts.items()), harmless(kernel_state(kernel))]
+    parts = [*(counted(count, severity) for severity, count in counts.items()), harmless(describe_status(kernel))]
     return f"cuda-lint: {', '.join(parts)}".replace("$(", "$ (")  # VS Code would draw an icon there
