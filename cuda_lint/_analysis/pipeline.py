@@ -15,23 +15,21 @@ from cuda_lint_analyzer.launches.sites import UNSEEN_OPT_IN, LaunchSite, OptIn
 from cuda_lint_analyzer.rules import not_analyzed
 from cuda_lint_analyzer.search.families import Sites
 from cuda_lint_analyzer.suspicion import Suspicion, conclude
-from cuda_lint_grammar.written import written_kernels
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
-from cuda_lint_ir.devices import DEFAULT_DEVICE, DEVICES, Device
+from cuda_lint_ir.devices import Device
 from cuda_lint_ir.findings import Finding, Status
 from cuda_lint_ir.launch import StatedLaunch
-from cuda_lint_ir.source import Span
 
 from .._config import stated_launches
 from .._project.project import UnreadableFile
-from . import confirmation
+from . import confirmation, launches, targets
+from .launches import SourceLaunch
 from .results import FileReport, KernelReport
-from .subjects import FileSubjects, Subject
+from .subjects import FileSubjects, Subject, is_launched, written_subjects
 from .units import Unit, Units
 
 DEBUG_VARIABLE = "CUDA_LINT_DEBUG"  # when set, a bug of ours raises instead of costing a kernel
-_OTHER_TARGETS = ("sm_61", "sm_70", "sm_90")
 _ATTRIBUTE = "(?:FuncAttributeMaxDynamicSharedMemorySize|FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED)"
 _OPT_IN = re.compile(rf"(?m)^[^/\n]*{_ATTRIBUTE}")
 
@@ -45,6 +43,7 @@ class KernelAnalysis(NamedTuple):
     guessed: Sequence[str] = ()  # the parts of that launch that are guesses
     only_traps: bool = False
     telling_families: int = 1  # of launches: so many were needed for these suspicions
+    launches: Sequence[SourceLaunch] = ()  # as the source has them
 
     def concluded(self, confirm: bool) -> list[Finding]:
         verdicts = confirmation.verdicts(self.suspicions, self.device) if confirm and self.device else {}
@@ -56,28 +55,18 @@ class FileAnalysis(FileSubjects):
         """A bug of ours costs this kernel alone. With `most_families` it is a sketch, which leaves the limits out."""
         try:
             found = self._check(subject, most_families)
-            others = (
-                (self._check(each, most_families) for each in self._on_other_targets(subject))
-                if found.only_traps
-                else ()
-            )
-            return next((each for each in others if each.kernel), found)
+            home = self._home(subject) if subject.homes else None
+            others = targets.elsewhere(self._units, subject, home, found.kernel, found.only_traps) if home else ()
+            checks = (self._check(each, most_families) for each in others)
+            return next((each for each in checks if each.kernel), found)
         except Exception as error:
             if os.environ.get(DEBUG_VARIABLE):
                 raise
             return _unchecked(subject, Status.SKIPPED, f"internal error: {type(error).__name__}: {error}"[:200])
 
-    def _on_other_targets(self, subject: Subject) -> Iterator[Subject]:
-        """Where nobody named a target, code for another generation of GPU is checked on that one."""
-        home = self._home(subject)[0]
-        for name in _OTHER_TARGETS if home.targets.is_default else ():
-            unit = Unit(self._units.project, home.path, self._options, home.forced, DEVICES[name])
-            own = (each for each in unit.program.kernels() if each.span.location == subject.span.location)
-            yield replace(subject, homes=[(unit, each) for each in own if each.name == subject.name])
-
     def _home(self, subject: Subject) -> tuple[Unit, ir.KernelDefinition]:
         """A file that is included was written to see what its includer declares."""
-        return max(subject.homes, key=lambda each: (each[1] in each[0].launches.kernels, each[0].path != self.path))
+        return max(subject.homes, key=lambda each: (is_launched(*each), each[0].path != self.path))
 
     def _stated_launch(self, definition: ir.KernelDefinition) -> StatedLaunch:
         settings = self._options.launches.get(definition.name, StatedLaunch())
@@ -87,8 +76,7 @@ class FileAnalysis(FileSubjects):
         if not subject.homes:
             if subject.written and subject.written.is_dead:
                 return _unchecked(subject, Status.INACTIVE, "it is in a branch that is never compiled for CUDA")
-            problems = (problem for unit in self._seen_in for _, problem in unit.program.problems)
-            return _unchecked(subject, Status.SKIPPED, next(problems, "its declaration could not be read"))
+            return _unchecked(subject, Status.SKIPPED, next(iter(subject.cuts), "its declaration could not be read"))
         unit, definition = self._home(subject)
         try:
             stated = self._stated_launch(definition)
@@ -111,17 +99,20 @@ class FileAnalysis(FileSubjects):
             definition, lambda: [only] if only else unit.program.instances(definition), sites, stated, most_families
         )
         findings = check.findings + ([] if most_families else self._limit_findings(unit, definition, sites, stated))
-        suspicions = check.suspicions
-        for assumption in _assumptions(unit, definition):
-            findings = [each.assuming(assumption) for each in findings]
-            suspicions = [replace(each, finding=each.finding.assuming(assumption)) for each in suspicions]
+        in_source = [] if most_families else launches.described(sites, unit.device)
+        status, reason = check.status, check.reason
+        if subject.cuts and status is Status.CHECKED:
+            status, reason = Status.PARTIAL, subject.cuts[0]
+            findings.append(not_analyzed.finding(subject.name, subject.span.location, reason))
+        findings = [subject.assuming(unit, each) for each in findings]
+        suspicions = [replace(each, finding=subject.assuming(unit, each.finding)) for each in check.suspicions]
         shared = walk.static_shared_bytes(walk.reachable(check.kernel)[1]) if check.kernel else 0
         report = KernelReport(
             subject.name,
             subject.span.location,
             definition.extent.location,
-            check.status,
-            check.reason,
+            status,
+            reason,
             check.launch,
             check.launched_at,
             shared,
@@ -135,6 +126,7 @@ class FileAnalysis(FileSubjects):
             check.guessed,
             check.only_traps,
             check.telling_families,
+            in_source,
         )
 
     def _limit_findings(
@@ -163,19 +155,20 @@ class FileAnalysis(FileSubjects):
 
     def _foreign_launches(self) -> Iterator[tuple[Unit, ir.KernelDefinition]]:
         """It runs no host code for a file that only instantiates templates, of which large projects have hundreds."""
-        for unit in (each for each in self._seen_in if each.program.may_launch_in(self.path)):
+        for unit in self._seen_in:
             own = {each for each in unit.program.kernels() if each.span.source.path == self.path}
-            for definition in unit.launches.kernels:
+            for definition in unit.program.kernels_launched_from(self.path):
                 spans = (span for site in unit.launches.of(definition) for span in site.site)
-                if definition not in own and not unit.forced and any(span.source.path == self.path for span in spans):
+                if definition not in own and any(span.source.path == self.path for span in spans):
                     yield unit, definition
 
     def launch_findings(self) -> list[Finding]:
         """Of this file's launches of kernels that are defined elsewhere."""
-        findings = []
+        findings: list[Finding] = []
         for unit, definition in self._foreign_launches() if not self._options.kernel else ():
             sites = partial(unit.launches.of, definition)
-            findings += self._limit_findings(unit, definition, sites, self._options.launch, with_static=False)
+            found = self._limit_findings(unit, definition, sites, self._options.launch, with_static=False)
+            findings += (unit.assuming(definition, each) for each in found)
         return findings
 
     def launches_into(self) -> tuple[str, ...]:
@@ -185,7 +178,7 @@ class FileAnalysis(FileSubjects):
             else self._units.project.definer(definition.name, self.path)
             for unit, definition in self._foreign_launches()
         )
-        return tuple(dict.fromkeys(path for path in paths if path and path != self.path))
+        return tuple(dict.fromkeys(path for path in (*paths, *self.instantiates_in) if path and path != self.path))
 
 
 def check_file(units: Units, path: str) -> FileReport:
@@ -205,10 +198,7 @@ def check_file(units: Units, path: str) -> FileReport:
         if os.environ.get(DEBUG_VARIABLE):
             raise
         reason = f"internal error: {type(error).__name__}: {error}"[:200]
-        lost = [
-            _unchecked(Subject(each.name, each.span), Status.SKIPPED, reason)
-            for each in written_kernels(units.project.file(path))
-        ]
+        lost = [_unchecked(each, Status.SKIPPED, reason) for each in written_subjects(units.project, path)]
         findings = [finding for each in lost for finding in each.findings]
         return FileReport(path, tuple(each.report for each in lost), tuple(findings), problem=None if lost else reason)
 
@@ -223,13 +213,6 @@ def _linked(
                 kernel = home.program.find_kernel(site.kernel.name)
                 if kernel.kernel and not site.kernel.kernel.is_defined and kernel.kernel.definition == definition:
                     yield relinked(site, kernel)
-
-
-def _assumptions(unit: Unit, definition: ir.KernelDefinition) -> Iterator[str]:
-    if unit.forced:
-        yield f"the branch on line {Span(definition.span.source, list(unit.forced)[-1].start, 0).line} is compiled"
-    if unit.targets.is_default and unit.device is not DEFAULT_DEVICE:
-        yield f"the target is {unit.device.name}"
 
 
 def _unchecked(subject: Subject, status: Status, reason: str) -> KernelAnalysis:

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 
 from cuda_lint_grammar.written import WrittenKernel, written_kernels
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.findings import Finding
 from cuda_lint_ir.source import Span
 
 from .._project.index import has_launch
-from .._project.project import UnreadableFile
+from .._project.project import Project, UnreadableFile
 from .units import Unit, Units
 
 
@@ -24,9 +25,24 @@ class Subject:
     written: WrittenKernel | None = None
     homes: list[tuple[Unit, ir.KernelDefinition]] = field(default_factory=list)
 
+    cuts: list[str] = field(default_factory=list)  # the limits that ended the search for its launches and instances
+
     @property
     def is_launched(self) -> bool:
-        return any(definition in unit.launches.kernels for unit, definition in self.homes)
+        return any(is_launched(*each) for each in self.homes)
+
+    def assuming(self, home: Unit, finding: Finding) -> Finding:
+        """The finding, with the guesses about the project that it rests on. `home` is where the kernel was checked."""
+        return home.assuming(next(definition for unit, definition in self.homes if unit is home), finding)
+
+
+def is_launched(unit: Unit, definition: ir.KernelDefinition) -> bool:
+    return bool(list(unit.launches.of(definition)))
+
+
+def written_subjects(project: Project, path: str) -> list[Subject]:
+    """The kernels in a file's text, before any unit has been read."""
+    return [Subject(each.name, each.span, each) for each in written_kernels(project.file(path))]
 
 
 class FileSubjects:
@@ -42,9 +58,10 @@ class FileSubjects:
         self._seen_in: list[Unit] = []
         self._subjects: dict[tuple[int, str], Subject] = {}
         if self._is_cuda:
-            for written in written_kernels(units.project.file(path)):
-                self._subjects[written.span.start, written.name] = Subject(written.name, written.span, written)
+            self._subjects = {(each.span.start, each.name): each for each in written_subjects(units.project, path)}
             self._gather()
+            for subject in self._subjects.values():
+                subject.cuts += (problem for unit in self._seen_in for _, problem in unit.program.problems)
 
     @property
     def subjects(self) -> list[Subject]:
@@ -54,6 +71,13 @@ class FileSubjects:
     @property
     def seen_in(self) -> Sequence[Unit]:
         return self._seen_in
+
+    @property
+    def instantiates_in(self) -> list[str]:
+        """The files with kernels that this one's explicit instantiations lead to."""
+        return [
+            each.span.source.path for unit in self._seen_in for each in unit.program.kernels_instantiated_in(self.path)
+        ]
 
     def _see(self, unit: Unit) -> None:
         self._seen_in.append(unit)

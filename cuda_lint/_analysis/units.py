@@ -12,7 +12,9 @@ from cuda_lint_analyzer.rules.rule import Targets
 from cuda_lint_grammar.preprocess.compilation import Compilation
 from cuda_lint_grammar.preprocess.files import Piece
 from cuda_lint_grammar.program import TranslationUnit
+from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.devices import DEFAULT_DEVICE, Device
+from cuda_lint_ir.findings import Finding
 
 from .._config.options import Options
 from .._project.paths import UNIT_SUFFIXES
@@ -48,6 +50,14 @@ class Unit:
     @cached_property
     def launches(self) -> Launches:
         return Launches(self.program, self.device, self._check_cancelled)
+
+    def assuming(self, definition: ir.KernelDefinition, finding: Finding) -> Finding:
+        """The finding, with the guesses that went into this unit's reading of the kernel and its launches."""
+        if self.forced:
+            finding = finding.assuming(f"the branch on line {list(self.forced)[-1].span.line} is compiled")
+        if self.targets.is_default and self.device is not DEFAULT_DEVICE:
+            finding = finding.assuming(f"the target is {self.device.name}")
+        return finding
 
 
 class Units:

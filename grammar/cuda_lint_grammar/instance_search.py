@@ -18,21 +18,13 @@ _MOST_TOKENS = 60_000  # of host code lowered in one search, since dispatch tabl
 class InstanceSearch:
     def __init__(self, unit: Unit) -> None:
         self._unit = unit
-        self._roots: dict[ir.Function, int] = {}  # numbered in the order that they are searched
         self._named: dict[ir.Function, list[ir.Function]] = {}
 
-    def add_roots(self, roots: Sequence[ir.Function]) -> None:
-        for root in roots:
-            self._roots.setdefault(root, len(self._roots))
-
-    def find(self, wanted: FunctionDeclaration) -> list[ir.Function]:
+    def find(self, wanted: FunctionDeclaration, roots: Sequence[ir.Function]) -> list[ir.Function]:
         """Those that code has named already, or else depth first through the functions whose words lead there."""
         if named := [each.function for each in self._unit.named[wanted] if not each.rests_on_guess]:
             return named[:_MOST_FOUND]
         leading = self._unit.calls.leading_to([wanted.name])
-        declarations = (each for name in leading for each in self._unit.calls.definitions(name))
-        near = (instance.function for each in declarations for instance in self._unit.named.get(each, ()))
-        roots = sorted((each for each in near if each in self._roots), key=self._roots.__getitem__)
         pending = [(root, False) for root in reversed(roots)]
         seen: set[ir.Function] = set()
         found: list[ir.Function] = []

@@ -32,11 +32,13 @@ class TranslationUnit:
     """Implements `cuda_lint_ir.program.Program`."""
 
     def __init__(self, file: SourceFile, files: Files, compilation: Compilation) -> None:
-        preprocessor = Preprocessor(files, library.macros() | compilation.macros(), compilation.forced_branches)
+        preprocessor = Preprocessor(files, library.macros() | compilation.macros(True), compilation.forced_branches)
         self._unit = unit.Unit(Stream(preprocessor.run(file, compilation.forced_includes)))
         self._search = InstanceSearch(self._unit)
+        self._instances_of: dict[syntax.FunctionDeclaration, list[ir.Function]] = {}
         self.included = preprocessor.included  # by path, the file itself first
         self.problems = preprocessor.problems
+        self.missing_headers = list(preprocessor.missing_headers.values())
 
     @cached_property
     def _kernels(self) -> dict[ir.KernelDefinition, tuple[Path, syntax.FunctionDeclaration]]:
@@ -46,41 +48,65 @@ class TranslationUnit:
     def kernels(self) -> Sequence[ir.KernelDefinition]:
         return list(self._kernels)
 
-    def host_roots(self) -> Sequence[ir.Function]:
-        return self._roots
-
-    @cached_property
-    def _roots(self) -> list[ir.Function]:
+    def host_roots(self, kernel: str | None = None) -> Sequence[ir.Function]:
         """A template among them may have its address taken by one of the others."""
-        roots = self._unit.calls.roots
-        self._search.add_roots(plain := self._host_instances(each for each in roots if not each[1].templates))
-        self._search.add_roots(templates := self._host_instances(each for each in roots if each[1].templates))
-        return plain + templates
+        roots = self._leading_to(kernel, self._unit.calls.roots)
+        plain = self._host_instances((each for each in roots if not each[1].templates), ())
+        return plain + self._host_instances((each for each in roots if each[1].templates), plain)
 
-    def host_launchers(self) -> Sequence[ir.Function]:
-        launchers = [each for each in self._unit.calls.launching if each[1].words & LAUNCH_WORDS]
-        self.host_roots()  # the search for instances starts from them
-        return self._host_instances(launchers)
+    def host_launchers(self, kernel: str | None = None) -> Sequence[ir.Function]:
+        launchers = [
+            each for each in self._leading_to(kernel, self._unit.calls.launching) if each[1].words & LAUNCH_WORDS
+        ]
+        return self._host_instances(launchers, self.host_roots(kernel))
+
+    def _leading_to(
+        self, kernel: str | None, functions: list[tuple[Path, syntax.FunctionDeclaration]]
+    ) -> list[tuple[Path, syntax.FunctionDeclaration]]:
+        names = self._unit.calls.leading_to([kernel]) if kernel and functions else None
+        return [each for each in functions if names is None or not names.isdisjoint(each[1].words)]
+
+    def kernels_launched_from(self, path: str) -> list[ir.KernelDefinition]:
+        """The kernels that a host function in that file may lead to, declared ones included. It lowers nothing."""
+        words = {word for _, each in self._unit.calls.launching if each.span.source.path == path for word in each.words}
+        declared = _kernel_declarations(self._unit.outline) if words else ()
+        found = (each for each in declared if not words.isdisjoint(self._unit.calls.leading_to([each.name])))
+        return list(map(functions.kernel_definition, found))
+
+    def kernels_instantiated_in(self, path: str) -> list[ir.KernelDefinition]:
+        """The kernels that the explicit instantiations in that file may lead to."""
+        written = (
+            each for outline in _outlines(self._unit.outline) for each in chain(*outline.instantiations.values())
+        )
+        names = {each.name for each in written if each.span.source.path == path and "extern" not in each.specifiers}
+        return [each for each in self._kernels if names and names & self._unit.calls.leading_to([each.name])]
 
     def may_launch_in(self, path: str) -> bool:
         """Whether a host function in that file may lead to a launch. It lowers nothing."""
         return any(each.span.source.path == path for _, each in self._unit.calls.launching)
 
-    def _host_instances(self, chosen: Iterable[tuple[Path, syntax.FunctionDeclaration]]) -> list[ir.Function]:
+    def _host_instances(
+        self, chosen: Iterable[tuple[Path, syntax.FunctionDeclaration]], roots: Sequence[ir.Function]
+    ) -> list[ir.Function]:
         found = []
         for path, declaration in chosen:
-            with suppress(Unsupported):
-                found += self._instances(path, declaration, variants=1)
+            if declaration not in self._instances_of:
+                self._instances_of[declaration] = []
+                with suppress(Unsupported):
+                    self._instances_of[declaration] = self._instances(path, declaration, 1, roots)
+            found += self._instances_of[declaration]
         return found
 
     def instances(self, definition: ir.KernelDefinition) -> Sequence[ir.Function]:
         try:
-            self.host_roots()
-            return self._instances(*self._kernels[definition], template_arguments.VARIANTS)
+            roots = self.host_roots(definition.name)
+            return self._instances(*self._kernels[definition], template_arguments.VARIANTS, roots)
         except Unsupported as error:
             return [_stub(definition, error)]
 
-    def _instances(self, path: Path, declaration: syntax.FunctionDeclaration, variants: int) -> list[ir.Function]:
+    def _instances(
+        self, path: Path, declaration: syntax.FunctionDeclaration, variants: int, roots: Sequence[ir.Function]
+    ) -> list[ir.Function]:
         """For a template: its explicit instantiations, or those that the roots lead to, or else some guesses."""
         scope = self._scope_of(path, declaration)
         overloads = scope.find_here(declaration.name)
@@ -95,7 +121,7 @@ class TranslationUnit:
             else []
         )
         if not found and (overload.template_parameters or (scope.record and scope.record.template)):
-            found = self._search.find(declaration)
+            found = self._search.find(declaration, roots)
         return list(dict.fromkeys(found or (each.function for each in template_arguments.variants(overload, variants))))
 
     def _scope_of(self, path: Path, declaration: syntax.FunctionDeclaration) -> Scope:
@@ -172,6 +198,19 @@ def _namespaces(scope: Scope) -> Iterator[Scope]:
         if is_namespace and isinstance(found := scope.find_here(name), Namespace):
             yield found.scope
             yield from _namespaces(found.scope)
+
+
+def _outlines(outline: syntax.Outline) -> Iterator[syntax.Outline]:
+    yield outline
+    for each in chain(*outline.names.values()):
+        if isinstance(each, syntax.Outline):
+            yield from _outlines(each)
+
+
+def _kernel_declarations(outline: syntax.Outline) -> Iterator[syntax.FunctionDeclaration]:
+    for each in (each for inner in _outlines(outline) for each in chain(*inner.names.values())):
+        if isinstance(each, syntax.FunctionDeclaration) and "__global__" in each.specifiers:
+            yield each
 
 
 def _stub(definition: ir.KernelDefinition, error: Unsupported) -> ir.Function:

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from cuda_lint_ir.source import Span
 
-from .preprocess.files import ALTERNATIVES, OPENERS, Piece, SourceFile
-from .preprocess.tokens import Token, is_word
+from .preprocess.branches import is_dead
+from .preprocess.files import COMMENT_OR_LITERAL, Piece, SourceFile
+from .preprocess.tokens import Token, is_word, scan
 from .syntax import keywords
 
-_ALWAYS = re.compile(r"if:\(*(1|true|(defined\(?)?(__CUDACC__|__NVCC__))\)*|ifdef:(__CUDACC__|__NVCC__|__cplusplus)")
-_NEVER = re.compile(
-    r"(el)?if:\(*(0|false|!defined\(?(__CUDACC__|__NVCC__)|defined\(?__HIP\w*)\)*"
-    r"|ifndef:(__CUDACC__|__NVCC__|__cplusplus)|ifdef:__HIP\w*"
-)
+KERNEL_KEYWORD = "__global__"
 
 
 class WrittenKernel(NamedTuple):
@@ -25,45 +23,52 @@ class WrittenKernel(NamedTuple):
     is_dead: bool  # no -D would turn it on for CUDA
 
 
-def written_kernels(file: SourceFile) -> list[WrittenKernel]:
-    if "__global__" not in file.source.text:
+def written_kernels(file: SourceFile, macros: Collection[str] = ()) -> list[WrittenKernel]:
+    """The kernels that the file defines. `macros` are the names that stand for `__global__`.
+
+    Only their heads are lexed, so no limit on a file's tokens hides one.
+    """
+    markers = [each for each in (KERNEL_KEYWORD, *macros) if each in file.source.text]
+    if not markers:
         return []
-    tokens: list[Token] = []
-    heads: list[tuple[int, tuple[Piece, ...], bool]] = []
-    chains: list[list[Piece]] = []  # for each open #if, its branches so far
-    for piece in file.pieces:
-        if piece.directive in OPENERS:
-            chains.append([piece])
-        elif piece.directive in ALTERNATIVES and chains:
-            chains[-1].append(piece)
-        elif piece.directive == "endif" and chains:
-            chains.pop()
-        elif piece.directive is None:
-            for at in (at for at, token in enumerate(piece.tokens) if token.text == "__global__"):
-                heads.append((len(tokens) + at, tuple(chain[-1] for chain in chains), any(map(_is_dead, chains))))
-            tokens += piece.tokens
-    named = ((_defined_name(tokens, at + 1), branches, is_dead) for at, branches, is_dead in heads)
-    return [WrittenKernel(name.text, name.span, branches, is_dead) for name, branches, is_dead in named if name]
+    search = re.compile(
+        rf"{COMMENT_OR_LITERAL} | (?P<marker>{'|'.join(map(re.escape, markers))})(?![\w$])", re.VERBOSE | re.DOTALL
+    )
+    text, found = file.source.text, {}
+    texts = [each for each in file.pieces if each.directive is None]
+    for number, piece in enumerate(texts):
+        for each in search.finditer(text, piece.start, piece.end):
+            if each["marker"] and not is_word(text[each.start() - 1 : each.start() + 1] if each.start() else ""):
+                name = _defined_name(_tokens_from(texts[number:], each.start()), markers)
+                if name and name.start not in found:
+                    branches = piece.branches
+                    found[name.start] = WrittenKernel(name.text, name.span, branches, any(map(is_dead, branches)))
+    return list(found.values())
 
 
-def _is_dead(chain: list[Piece]) -> bool:
-    *earlier, last = (f"{each.directive}:{''.join(token.text for token in each.tokens)}" for each in chain)
-    return bool(_NEVER.fullmatch(last)) or any(_ALWAYS.fullmatch(each.removeprefix("el")) for each in earlier)
+def _tokens_from(texts: list[Piece], start: int) -> Iterator[Token]:
+    """The tokens from an offset on. Of a conditional that the offset stands in, the later branches are left out."""
+    own = set(texts[0].branches)
+    for piece in texts:
+        if all(own.isdisjoint(branch.chain[1:]) for branch in piece.branches):
+            yield from scan(piece.source, max(start, piece.start), piece.end)
 
 
-def _defined_name(tokens: list[Token], start: int) -> Token | None:
-    """The last word before a `(` in the head, if a body follows it."""
+def _defined_name(tokens: Iterator[Token], markers: Collection[str]) -> Token | None:
+    """The last word before a `(` in a head that starts with a marker, if a body follows it."""
+    next(tokens)
     name = word = None
-    depth = 0
-    for at in range(start, len(tokens)):
-        text = tokens[at].text
-        if text in (";", "}", "__global__") or (text == "{" and depth == 0):
-            return name if text == "{" else None
+    depth, previous = 0, ""
+    for token in tokens:
+        text = token.text
+        if text == "{" and (depth <= 0 or previous == ")"):  # a `<` among the parameters may be a comparison
+            return name
+        if text == ";" or (name and text in markers) or (text == "}" and depth <= 0):
+            return None
         if depth == 0 and text == "(" and word:
             name, word = word, None
         elif depth == 0 and is_word(text):
-            word = None if text in keywords.RESERVED else tokens[at]
-        depth += (text in ("(", "<")) - (text in (")", ">"))
-        if depth < 0 or (text == ")" and at + 1 < len(tokens) and tokens[at + 1].text == "{"):
-            depth = 0  # a `<` among the parameters was a comparison
+            word = None if text in keywords.RESERVED else token
+        depth = max(depth + (text in ("(", "<")) - (text in (")", ">")), 0)
+        previous = text
     return None

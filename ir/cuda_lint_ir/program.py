@@ -12,10 +12,13 @@ class Program(Protocol):
     def kernels(self) -> Sequence[KernelDefinition]:
         """Every kernel that is defined, in the file and in its headers."""
 
-    def host_roots(self) -> Sequence[Function]:
-        """The host functions that may launch a kernel and that no other one calls."""
+    def host_roots(self, kernel: str | None = None) -> Sequence[Function]:
+        """The host functions that may launch a kernel and that no other one calls.
 
-    def host_launchers(self) -> Sequence[Function]:
+        Given a kernel's plain name, only those that can lead to a launch of it, or to an opt-in for it.
+        """
+
+    def host_launchers(self, kernel: str | None = None) -> Sequence[Function]:
         """The host functions with a launch in their own text, for those that no root gets to."""
 
     def instances(self, definition: KernelDefinition) -> Sequence[Function]:

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from cuda_lint_ir.devices import Architecture
 
 from .files import Piece
-from .macros import Macro
-from .preprocessor import define
+from .macros import Macro, define
 
 
 class Compilation(NamedTuple):
@@ -19,15 +18,16 @@ class Compilation(NamedTuple):
     forced_includes: Sequence[str] = ()  # the headers of `-include`
     forced_branches: Collection[Piece] = ()  # conditional branches to take whatever their conditions say
 
-    def macros(self) -> dict[str, Macro]:
-        """The macros that nvcc defines for the device pass, and those of `-D`."""
+    def macros(self, is_device_pass: bool) -> dict[str, Macro]:
+        """The macros that nvcc defines for one of its passes, and those of `-D`."""
         capabilities = sorted({each.capability for each in (self.architecture, *self.all_architectures)})
         given = {"__CUDA_ARCH_LIST__": ",".join(str(each * 10) for each in capabilities)}
-        given |= {**self.device_only(), **self.defines}
-        return {macro.name: macro for name, value in given.items() if (macro := define(name, value))}
+        given |= self._device_only() if is_device_pass else {}
+        return {
+            macro.name: macro for name, value in (given | dict(self.defines)).items() if (macro := define(name, value))
+        }
 
-    def device_only(self) -> dict[str, str]:
-        """The values of the macros that nvcc's host pass lacks."""
+    def _device_only(self) -> dict[str, str]:
         capability, suffix = self.architecture
         names = ["__CUDA_ARCH__"]
         names += ["__CUDA_ARCH_FAMILY_SPECIFIC__"] if suffix else []

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from functools import cached_property
+from operator import attrgetter
 from typing import Protocol
 
-from cuda_lint_ir.source import Source
+from cuda_lint_ir.source import Source, Span
 
 from .. import limits
 from .macros import Expansion, Macro, read_macro
-from .tokens import Token, lex
+from .tokens import Token, join, lex
 
-_SKIPPED = r"""//(?:\\[ \t]*\n|[^\n])*+ | /\*.*?(?:\*/|\Z) | "(?<=R")(?P<tag>[^\s()\\]{0,16})\(.*?\)(?P=tag)"
+COMMENT_OR_LITERAL = r"""//(?:\\[ \t]*\n|[^\n])*+ | /\*.*?(?:\*/|\Z) | "(?<=R")(?P<tag>[^\s()\\]{0,16})\(.*?\)(?P=tag)"
     | "(?:\\.|[^"\\\n])*+" | '(?<![0-9a-fA-F]')(?:\\.|[^'\\\n]){1,12}' """
-_HASH = re.compile(rf"{_SKIPPED} | \#", re.VERBOSE | re.DOTALL)
+_HASH = re.compile(rf"{COMMENT_OR_LITERAL} | \#", re.VERBOSE | re.DOTALL)
 _DIRECTIVE = re.compile(
     rf"""(?:[ \t]|/\*.*?\*/|\\[ \t]*\n)*+(?P<name>\w*)
-    (?:[^\n\\/"']++ | \\[ \t]*\n | {_SKIPPED} | [^\n])*+""",
+    (?:[^\n\\/"']++ | \\[ \t]*\n | {COMMENT_OR_LITERAL} | [^\n])*+""",
     re.VERBOSE | re.DOTALL,
 )
 OPENERS = frozenset({"if", "ifdef", "ifndef"})
@@ -33,6 +35,8 @@ class Piece:
         self.start = start
         self.end = end
         self.next_branch = -1  # for a conditional: the index of its #elif, #else or #endif
+        self.parent: Piece | None = None  # the directive of the innermost branch that it stands in
+        self.previous_branch: Piece | None = None  # for an #elif or #else
         self.expansion: tuple[list[Piece], Expansion] | None = None  # the latest, of the pieces from this one on
 
     @cached_property
@@ -42,6 +46,28 @@ class Piece:
     @cached_property
     def macro(self) -> Macro | None:
         return read_macro(self.source, self.start, self.end)
+
+    @property
+    def span(self) -> Span:
+        """From its first token to its last."""
+        return join(self.tokens[0], self.tokens[-1]) if self.tokens else Span(self.source, self.start, self.end)
+
+    @property
+    def chain(self) -> list[Piece]:
+        """For a conditional directive: itself, then the earlier branches of its `#if`, which must all fail."""
+        chain = [self]
+        while chain[-1].previous_branch:
+            chain.append(chain[-1].previous_branch)
+        return chain
+
+    @property
+    def branches(self) -> tuple[Piece, ...]:
+        """The conditional directives that it stands under, outermost first."""
+        found, branch = [], self.parent
+        while branch:
+            found.append(branch)
+            branch = branch.parent
+        return tuple(reversed(found))
 
 
 class SourceFile:
@@ -56,14 +82,29 @@ class SourceFile:
         open_branches: list[Piece] = []
         for index, piece in enumerate(pieces):
             if open_branches and (piece.directive in ALTERNATIVES or piece.directive == "endif"):
-                open_branches.pop().next_branch = index
-                if piece.directive != "endif":
-                    open_branches.append(piece)
-            elif piece.directive in OPENERS:
+                piece.previous_branch = open_branches.pop()
+                piece.previous_branch.next_branch = index
+            piece.parent = open_branches[-1] if open_branches else None
+            if piece.directive in OPENERS or (piece.previous_branch and piece.directive != "endif"):
                 open_branches.append(piece)
         for piece in open_branches:
             piece.next_branch = len(pieces)
         return pieces
+
+    @cached_property
+    def guard(self) -> Piece | None:
+        """The `#ifndef` of its include guard."""
+        directives = [each for each in self.pieces if each.directive not in (None, "pragma")]
+        if len(directives) < 3 or directives[0] is not directives[-1].previous_branch:
+            return None
+        macro = directives[1].macro if directives[1].directive == "define" else None
+        is_guard = macro and macro.words <= {"1"} and any(each.text == macro.name for each in directives[0].tokens)
+        return directives[0] if is_guard else None
+
+    def pieces_in(self, start: int, end: int) -> list[Piece]:
+        """Those that overlap a range of the text."""
+        first = bisect_right(self.pieces, start, key=attrgetter("end"))
+        return self.pieces[first : bisect_left(self.pieces, end, key=attrgetter("start"))]
 
 
 class Files(Protocol):

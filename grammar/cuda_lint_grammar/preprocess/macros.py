@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -44,6 +44,18 @@ class Macro:
     @cached_property
     def is_verbatim(self) -> bool:
         return self.special_words.isdisjoint(self.words)
+
+    @property
+    def is_value(self) -> bool:
+        """Whether it stands for a number or a type, and not for a call, a specifier or nothing."""
+        return self.parameters is None and bool(self.words) and not any(each.startswith("__") for each in self.words)
+
+
+@lru_cache(maxsize=1024)  # units that are given the same macros can share expansions
+def define(name: str, value: str) -> Macro | None:
+    """The macro of `-DNAME=VALUE`. The name may have parameters."""
+    text = f"{name} {value}"
+    return read_macro(Source("<command line>", text, is_library=True), 0, len(text))
 
 
 def read_macro(source: Source, start: int, end: int) -> Macro | None:

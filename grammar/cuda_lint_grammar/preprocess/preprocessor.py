@@ -2,51 +2,44 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Mapping, Sequence
-from functools import lru_cache
 
 from cuda_lint_ir.source import Source, Span
 
 from .. import limits
-from . import literals
-from .conditions import is_true
+from . import headers, packing
+from .branches import Branches
 from .files import ALTERNATIVES, OPENERS, Files, Piece, SourceFile
-from .macros import SPECIAL_MACROS, Expander, Macro, read_macro
-from .tokens import PackedKey, Token, is_word
+from .headers import HEADER_NAME, MissingHeader
+from .macros import SPECIAL_MACROS, Expander, Macro
+from .tokens import Token, is_word
 
 # Portable code defines these away for other compilers, and we always read it as CUDA.
 _RESERVED = frozenset(
     {"__global__", "__device__", "__host__", "__shared__", "__constant__", "__launch_bounds__", "__syncthreads"}
     | {"threadIdx", "blockIdx", "blockDim", "gridDim", "defined", *SPECIAL_MACROS}
 )
-# The prelude stands in for these, even where a project has its own copy.
-_MODELLED = re.compile(
-    r"(?:.*/)?(?:cooperative_groups|cub|thrust|glm|cute|cutlass|ATen|c10|torch|crt|Eigen|boost|pybind11)(?:/.*|\.h)"
-    r"|cuda/(?:std/.*|\w+)|mma\.h|cuda_(?:runtime|runtime_api|fp16|bf16|fp8|pipeline)\.h|vector_(?:types|functions)\.h"
-)
 _MOST_WAITS = 32  # definitions among the arguments of one use of a macro
-_CLASS_KEYS = frozenset({"struct", "class", "union"})
-_HEADER_NAME = re.compile(r'\s*(?:"([^"\n]+)"|<([^>\n]+)>)')
-
-
-@lru_cache(maxsize=1024)  # units that are given the same macros can share expansions
-def define(name: str, value: str) -> Macro | None:
-    """The macro of `-DNAME=VALUE`. The name may have parameters."""
-    text = f"{name} {value}"
-    return read_macro(Source("<command line>", text, is_library=True), 0, len(text))
 
 
 class Preprocessor:
+    """Use one for one run. Its public attributes then tell how the unit was read."""
+
     def __init__(self, files: Files, macros: Mapping[str, Macro], forced: Collection[Piece] = ()) -> None:
         """`forced` names conditional branches to take whatever their conditions say."""
         self.macros = {**macros, **SPECIAL_MACROS}
         self.tokens: list[Token] = []
-        self.included: dict[str, SourceFile] = {}
+        self.included: dict[str, SourceFile] = {}  # by path, the file itself first
+        self.included_by: dict[str, Piece] = {}  # by path, the first `#include` that was followed
+        self.missing_headers: dict[str, MissingHeader] = {}  # by name
+        self.overridable: dict[str, MissingHeader] = {}  # by macro that a conditional found undefined: who may set it
+        self.texts_read: set[Piece] = set()
         self.problems: list[tuple[Span, str]] = []  # limits that cut the unit short
         self._files = files
-        self._forced = forced
         self._expander = Expander(self.macros)
+        self._branches = Branches(self._expander, self._has_header, forced)
+        self.implied_defines = self._branches.implied
+        self._forced = forced
         self._unexpanded: list[Token] = []
         self._unexpanded_pieces: list[Piece] | None = []  # None where the tokens are not just theirs
         self._once: set[str] = set()
@@ -54,16 +47,18 @@ class Preprocessor:
         self._depth = 0  # of includes
         self._token_count = 0
         self._waits = 0
-        self._packings = [0]  # the stack of `#pragma pack`; 0 is none
+        self._packs: list[packing.Pack] = []
         self._pushed: dict[str, list[Macro | None]] = {}
 
     def run(self, file: SourceFile, forced_includes: Sequence[str] = ()) -> list[Token]:
         self.included[file.source.path] = file
         for name in forced_includes:
-            self._include_named(name, False, Span(file.source, 0, 0))
+            self._include(Piece(file.source, "include", 0, 0), name, angled=False)
         self._read(file)
         self._expand()
-        return self.tokens + self._unexpanded
+        self.tokens += self._unexpanded
+        packing.mark_classes(self.tokens, self._packs)
+        return self.tokens
 
     def _expand(self) -> None:
         # Text waits for this, as a macro's arguments may have conditionals and pragmas among them.
@@ -99,7 +94,11 @@ class Preprocessor:
             if piece.directive is None:
                 self._add_text(piece)
             elif piece.directive in OPENERS:
-                at = self._choose_branch(pieces, at)
+                if self._forced:
+                    self._expand()  # a forced branch may define macros
+                if self.missing_headers and piece is not file.guard:
+                    self._note_overridable(pieces, at)
+                at = self._branches.choose(pieces, at)
             elif piece.directive in ALTERNATIVES:
                 while at < len(pieces) and pieces[at].next_branch >= 0:
                     at = pieces[at].next_branch
@@ -111,7 +110,7 @@ class Preprocessor:
                 self._expand()
                 self.macros.pop(piece.tokens[0].text, None)
             elif piece.directive in ("include", "import"):
-                self._include(piece)
+                self._include_directive(piece)
             elif piece.directive == "pragma":
                 self._pragma(piece)
             at += 1
@@ -127,8 +126,7 @@ class Preprocessor:
         if self._token_count > limits.TOKENS:
             tokens = tokens[: limits.TOKENS - self._token_count]
             self._report(piece.tokens[len(tokens)].span, f"{limits.TOKENS:,} tokens")
-        if packing := self._packings[-1]:
-            tokens = [PackedKey(each, packing) if each.text in _CLASS_KEYS else each for each in tokens]
+        self.texts_read.add(piece)
         self._unexpanded += tokens
         if tokens is not piece.tokens:
             self._unexpanded_pieces = None
@@ -139,14 +137,9 @@ class Preprocessor:
         name, *words = [each.text for each in piece.tokens] or [""]
         if name == "once":
             self._once.add(piece.source.path)
-        elif name == "pack":
-            if "push" in words:
-                self._packings.append(self._packings[-1])
-            elif "pop" in words and len(self._packings) > 1:
-                self._packings.pop()
-            numbers = [int(word) for word in words if word in ("1", "2", "4", "8", "16")]
-            if numbers or words == ["(", ")"]:
-                self._packings[-1] = numbers[0] if numbers else 0
+        elif name == "pack" and (packs := packing.words_of(" ".join([name, *words]))) is not None:
+            self._expand()
+            self._packs.append(packing.Pack(len(self.tokens), packs))
         elif name in ("push_macro", "pop_macro") and len(words) == 3 and (macro := words[1][1:-1]) not in _RESERVED:
             self._expand()
             pushed = self._pushed.setdefault(macro, [])
@@ -157,88 +150,47 @@ class Preprocessor:
                 if earlier := pushed.pop():
                     self.macros[macro] = earlier
 
-    def _choose_branch(self, pieces: list[Piece], at: int) -> int:
-        """The index of the directive whose branch is taken, or of the `#endif`."""
-        branches = []
-        while at < len(pieces) and pieces[at].next_branch >= 0:
-            branches.append(at)
-            at = pieces[at].next_branch
-        for index in branches:
-            if pieces[index] in self._forced:
-                self._satisfy(pieces[index])
-                return index
-        return next((index for index in branches if self._holds(pieces[index])), at)
+    def _note_overridable(self, pieces: list[Piece], at: int) -> None:
+        """Records the undefined macros of a conditional that one of the missing headers may have set.
 
-    def _satisfy(self, branch: Piece) -> None:
-        """Defines what a `-D` for this branch would, since the code inside may use it."""
-        if self._holds(branch):
-            return
-        names = [each.text for each in branch.tokens if is_word(each.text) and each.text not in self.macros]
-        numbers = [number[0] for each in branch.tokens if (number := literals.integer(each.text))]
-        for chosen in [*([name] for name in names), names]:
-            for value in (1, *numbers, *(number + 1 for number in numbers)):
-                added = {name: macro for name in chosen if name != "defined" and (macro := define(name, str(value)))}
-                self._expand()
-                self.macros.update(added)
-                if self._holds(branch):
-                    return
-                for name in added:
-                    del self.macros[name]
+        Any header may override a default, as in `#ifndef TILE`, `#define TILE 16`. Only one of the project's own,
+        which stands in quotes, is likely to set a switch.
+        """
+        missing = min(reversed(self.missing_headers.values()), key=lambda each: each.is_angled)
+        inside = pieces[at + 1 : pieces[at].next_branch]
+        tests = [pieces[at]]
+        while tests[-1].next_branch in range(len(pieces)):
+            tests.append(pieces[tests[-1].next_branch])
+        for name in (token.text for each in tests if each.directive != "endif" for token in each.tokens):
+            if is_word(name) and name not in self.macros and not name.startswith("_"):
+                own = (each.macro for each in inside if each.directive == "define" and each.parent is pieces[at])
+                default = next((each for each in own if each and each.name == name), None)
+                if default.is_value if default else not missing.is_angled:
+                    self.overridable.setdefault(name, missing)
 
-    def _holds(self, branch: Piece) -> bool:
-        directive, tokens = branch.directive or "", branch.tokens
-        if directive == "else":
-            return True
-        if directive.endswith("def"):
-            return bool(tokens and self._is_defined(tokens[0].text)) != directive.endswith("ndef")
-        # A macro may itself hold a `defined`, whose operand must not be expanded.
-        tokens = [inner for each in self._answer_queries(tokens) for inner in self._with_own_queries(each)]
-        return is_true(self._answer_queries(self._expander.expanded(tokens)))
+    def _has_header(self, name: str, includer: Source, angled: bool) -> bool:
+        return headers.is_modelled(name) or self._files.include(name, includer.path, angled) is not None
 
-    def _with_own_queries(self, token: Token) -> list[Token]:
-        macro = self.macros.get(token.text)
-        asks = macro and macro.parameters is None and "defined" in macro.words
-        return self._answer_queries(macro.body) if macro and asks else [token]
-
-    def _is_defined(self, name: str) -> bool:
-        return not self.macros[name].is_weak if name in self.macros else name == "__has_include"
-
-    def _answer_queries(self, tokens: list[Token]) -> list[Token]:
-        answered, at = [], 0
-        texts = [token.text for token in tokens]
-        while at < len(tokens):
-            token = tokens[at]
-            bracketed = texts[at + 1 : at + 2] == ["("] and ")" in texts[at:]
-            if token.text == "defined" and at + 1 < len(tokens):
-                token = token.respelled(str(int(self._is_defined(texts[at + 1 + bracketed]))))
-                at += 3 if bracketed else 1
-            elif token.text == "__has_include" and bracketed:
-                end = texts.index(")", at)
-                header = _HEADER_NAME.match("".join(texts[at + 2 : end]))
-                exists = header and (_MODELLED.fullmatch(header[1] or header[2]) or self._find(header, token.source))
-                token, at = token.respelled(str(int(bool(exists)))), end
-            answered.append(token)
-            at += 1
-        return answered
-
-    def _find(self, header: re.Match[str], includer: Source) -> SourceFile | None:
-        return self._files.include(header[1] or header[2], includer.path, angled=not header[1])
-
-    def _include(self, piece: Piece) -> None:
-        header = _HEADER_NAME.match(piece.source.text, piece.start, piece.end)
-        header = header or _HEADER_NAME.match("".join(each.text for each in self._expander.expanded(piece.tokens)))
+    def _include_directive(self, piece: Piece) -> None:
+        header = HEADER_NAME.match(piece.source.text, piece.start, piece.end)
+        header = header or HEADER_NAME.match("".join(each.text for each in self._expander.expanded(piece.tokens)))
         if header:
-            self._include_named(header[1] or header[2], not header[1], Span(piece.source, piece.start, piece.end))
+            self._include(piece, header[1] or header[2], angled=not header[1])
 
-    def _include_named(self, name: str, angled: bool, at: Span) -> None:
-        file = None if _MODELLED.fullmatch(name) else self._files.include(name, at.source.path, angled)
-        if file is None:
+    def _include(self, piece: Piece, name: str, angled: bool) -> None:
+        if headers.is_modelled(name):
             return
-        if self._depth >= limits.INCLUDE_DEPTH or self._inclusions >= limits.INCLUDES:
+        file = self._files.include(name, piece.source.path, angled)
+        if file is None:
+            if not headers.is_system(name):
+                self.missing_headers.setdefault(name, MissingHeader(name, piece.span, angled))
+        elif self._depth >= limits.INCLUDE_DEPTH or self._inclusions >= limits.INCLUDES:
             limit = f"{limits.INCLUDE_DEPTH} nested" if self._depth >= limits.INCLUDE_DEPTH else f"{limits.INCLUDES:,}"
-            self._report(at, f"{limit} includes")
+            self._report(piece.span, f"{limit} includes")
             self._once.add(file.source.path)
         elif file.source.path not in self._once:
+            if file.source.path not in self.included:
+                self.included_by[file.source.path] = piece
             self._inclusions += 1
             self._expand()
             self._depth += 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 
 from cuda_lint_ir.source import Source, Span
@@ -68,6 +69,12 @@ def lex(source: Source, start: int, end: int) -> list[Token]:
     if source.text.find("< <", start, end) >= 0:  # editors that know no CUDA put spaces in `<<<`
         tokens = [each.respelled("<<<") if each.text.replace(" ", "") == "<<<" else each for each in tokens]
     return tokens
+
+
+def scan(source: Source, start: int, end: int) -> Iterator[Token]:
+    """The tokens one at a time, for a reader that needs only the first few."""
+    matches = _TOKEN.finditer(source.text, start, end)
+    return (Token(found[1], source, found.start(1), found.end()) for found in matches if found[1])
 
 
 def is_word(text: str) -> bool:
