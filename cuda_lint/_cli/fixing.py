@@ -14,7 +14,7 @@ from .._fixes.rewriting import Rewrite
 from .._fixes.rounds import mend
 from .._output.terminal import Style, counted, harmless, painter
 from .._project import textfile
-from .._project.paths import portable
+from .._project.paths import portable, shown_path
 
 _DIFF_STYLES = {"+": Style.GOOD, "-": Style.ERROR, "@": Style.INFO}
 
@@ -29,13 +29,19 @@ class Fixed(NamedTuple):
 
 
 def fix(check: Check, outcome: Outcome, writes: bool, on_progress: Callable[[int, int], None]) -> Fixed:
-    """The fixes in a project were verified together, so none is written if one of its files has changed."""
+    """Fixes the findings of a check, and writes the files if asked to.
+
+    The fixes in a project were verified together, so none is written if one of its files has changed.
+    """
     parts: list[CheckedPart] = []
     problems: list[Problem] = []
     rewrites: list[Rewrite] = []
+    read_only: list[str] = []
+    is_read_only = textfile.is_read_only if writes else lambda _: False
     fixes = 0
     for checked in outcome.parts:
-        mended = mend(checked, partial(check.check_part, checked.part), on_progress)
+        mended = mend(checked, partial(check.check_part, checked.part), is_read_only, on_progress)
+        read_only += mended.read_only
         own = []
         try:
             for path, text in sorted(mended.checked.project.unsaved.items()):
@@ -52,11 +58,12 @@ def fix(check: Check, outcome: Outcome, writes: bool, on_progress: Callable[[int
             fixes += mended.fixes
     outcome = check.outcome(parts)
     outcome.problems += problems
+    outcome.remarks += (f"{shown_path(path)}: it was not fixed: it is read-only" for path in read_only)
     return Fixed(outcome, rewrites, fixes)
 
 
 def print_diffs(rewrites: list[Rewrite], colour: str) -> None:
-    """Into a file or a pipe they go byte for byte, so that they apply."""
+    """Prints the changes as a patch. Into a file or a pipe it goes byte for byte, so that it applies."""
     paint = painter(sys.stdout, colour)
     for rewrite in rewrites:
         diff = rewrite.diff(portable(rewrite.path, os.getcwd()))

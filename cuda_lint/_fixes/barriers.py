@@ -7,12 +7,12 @@ from itertools import combinations
 from typing import NamedTuple
 
 from . import layout, splitting, variables
-from .divergence import BLOCK_BARRIER, WARP_BARRIER
 from .edits import Proposal
 from .places import Place, Places
-from .statements import Function, Kind, Statement
+from .statements import JUMPS, Function, Kind, Statement
 
-_JUMPS = frozenset({"return", "break", "continue"})
+BLOCK_BARRIER = "__syncthreads();"
+WARP_BARRIER = "__syncwarp();"
 
 
 class _Gap(NamedTuple):
@@ -24,7 +24,10 @@ class _Gap(NamedTuple):
 
 
 def propose(places: Places, own: Sequence[Place], barrier: str) -> Iterator[Proposal]:
-    """`own` are the places of one finding, which start with the two accesses that race."""
+    """Barriers between the accesses, then splits, then barriers further out.
+
+    `own` are the places of one finding, which start with the two accesses that race.
+    """
     accesses = [each for each in own[:2] if not each.is_context]
     if len(accesses) == 2 and _overwrites_another_array(*accesses):
         return
@@ -32,7 +35,7 @@ def propose(places: Places, own: Sequence[Place], barrier: str) -> Iterator[Prop
 
     def filled(gaps: Iterable[_Gap]) -> Iterator[Proposal]:
         for gap in gaps:
-            if gap not in barred and places.allows(*gap, barrier):
+            if gap not in barred and places.allows(gap.function, gap.block):
                 yield from _fill(gap, barrier)
 
     leading = [*accesses, *(each for each in own if each.is_context)]
@@ -55,7 +58,7 @@ def _steps(place: Place) -> list[_Gap]:
 
 
 def _between(one: Place, other: Place) -> list[_Gap]:
-    """In the innermost block that holds both."""
+    """The gaps between two statements, in the innermost block that holds both."""
     theirs = {gap.block: gap.position for gap in _steps(other)}
     for gap in _steps(one):
         if gap.block in theirs:
@@ -65,13 +68,13 @@ def _between(one: Place, other: Place) -> list[_Gap]:
 
 
 def _within_an_update(one: Place, other: Place) -> list[_Gap]:
-    """Threads that read an element and write it back lose updates. A barrier would only make them all write alike."""
+    """The gaps between reading an element and writing it back. A barrier there would still lose updates."""
     is_update = one.text == other.text and one.statement.parent is other.statement.parent
     return _between(one, other) if is_update else []
 
 
 def _overwrites_another_array(one: Place, other: Place) -> bool:
-    """Writes to two names meet where a buffer is carved up wrongly. A barrier would only settle which is lost."""
+    """Whether two arrays overlap, as in a buffer that is carved up wrongly. A barrier would still lose one write."""
     arrays = {_written_array(one), _written_array(other)}
     return len(arrays) == 2 and None not in arrays
 
@@ -107,7 +110,7 @@ def _is_barrier(gap: _Gap, index: int, barrier: str) -> bool:
 def _fill(gap: _Gap, barrier: str) -> Iterator[Proposal]:
     code, block, position = gap.function.code, gap.block, gap.position
     beside = (position - 1, position)
-    is_dead = position > 0 and code.words[block.children[position - 1].first] in _JUMPS
+    is_dead = position > 0 and code.words[block.children[position - 1].first] in JUMPS
     if is_dead or any(_is_barrier(gap, index, barrier) for index in beside):
         return
     weaker = [block.children[index] for index in beside if _is_barrier(gap, index, WARP_BARRIER)]

@@ -1,4 +1,4 @@
-"""Proposes to lift a barrier out of the `if` that holds it, where each thread still does the same work in order."""
+"""Proposes to lift a barrier out of the `if` that holds it, by cutting the `if` in two at the barrier."""
 
 from __future__ import annotations
 
@@ -7,12 +7,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from . import layout, variables
-from .divergence import BLOCK_BARRIER
 from .edits import Proposal
 from .places import Place, Places
 from .statements import Code, Kind, Statement
 
-_JUMPS = frozenset({"return", "break", "continue", "goto"})
 _CONDITIONAL = re.compile(r"#[ \t]*(?:if|el|endif)")
 
 
@@ -24,45 +22,49 @@ class _Halves(NamedTuple):
 
 
 def propose(places: Places, place: Place) -> Iterator[Proposal]:
+    """The `if` with its condition repeated after the barrier, and then with the condition kept in a variable."""
     code, barrier = place.code, place.statement
     words = code.texts(barrier.extent)
     guard = barrier.parent.parent if barrier.parent else None
     if "".join(words) != f"{place.text};" or not guard or guard.kind is not Kind.IF or not guard.parent:
         return
-    if not places.allows(place.function, guard.parent, guard.index, BLOCK_BARRIER):
+    if not places.allows(place.function, guard.parent):
         return
     title = f"move {code.text(barrier.extent[:-1])} out of the condition"
     if [each for branch in guard.children for each in branch.children] == [barrier]:
-        if variables.has_no_effect(code, guard.head):
-            yield Proposal(title, frozenset(layout.replace(code, guard, [code.text(barrier.extent)])))
-        return
+        yield Proposal(title, frozenset(layout.replace(code, guard, [code.text(barrier.extent)])))
     halves = [_halves(code, branch, words) for branch in guard.children]
-    if None in halves:
+    if None in halves or not (layout.starts_line(code, guard.first) and layout.next_line(code, guard.last)):
         return
     befores, afters = zip(*filter(None, halves), strict=True)
-    earlier = _tokens_before(code, guard, words)
-    if any(map(str.strip, afters)) and not all(variables.is_steady(code, guard.head, each) for each in earlier):
-        return
-    if not any(map(str.strip, befores)) and not variables.has_no_effect(code, guard.head):
-        return
-    end = layout.next_line(code, barrier.last)
-    lifted = code.source.text[code.tokens[barrier.first].start : end].rstrip()
-    texts = [_rebuilt(code, guard, befores), lifted, _rebuilt(code, guard, afters)]
-    if layout.starts_line(code, guard.first) and layout.next_line(code, guard.last):
+    lifted = _lifted(code, guard, barrier)
+    tests: list[tuple[str, str]] = [("", code.text(range(guard.first, guard.head.stop + 1)))]
+    if places.allows_declaration(place.function, guard.parent):
+        flag = places.new_name(place, "active")
+        tests.append((variables.saved_condition(code, guard.head, flag), f"if ({flag})"))
+    for setup, test in tests:
+        texts = [setup, _rebuilt(code, guard, test, befores), *lifted, _rebuilt(code, guard, test, afters)]
         yield Proposal(title, frozenset(layout.replace(code, guard, list(filter(None, texts)))))
+
+
+def _lifted(code: Code, guard: Statement, barrier: Statement) -> list[str]:
+    """The barrier with its comment, below any other comment that its twin in the other branch has."""
+    twins = filter(None, (_barrier_in(code, branch, code.texts(barrier.extent)) for branch in guard.children))
+    text = code.source.text
+    comments = (text[code.tokens[each.last].end : layout.next_line(code, each.last)].rstrip() for each in twins)
+    own, *others = dict.fromkeys(comments)
+    return [*(each.strip() for each in others), code.text(barrier.extent) + own]
 
 
 def _barrier_in(code: Code, branch: Statement, words: list[str]) -> Statement | None:
     return next((each for each in branch.children if code.texts(each.extent) == words), None)
 
 
-def _tokens_before(code: Code, guard: Statement, words: list[str]) -> list[range]:
-    cuts = ((branch, _barrier_in(code, branch, words)) for branch in guard.children)
-    return [range(branch.first, barrier.first if barrier else branch.last) for branch, barrier in cuts]
-
-
 def _halves(code: Code, branch: Statement, words: list[str]) -> _Halves | None:
-    """A branch with no barrier is all before it. None where the cut would change the meaning, or share a line."""
+    """Cuts a branch at its barrier. One with no barrier is all before it.
+
+    None where the barrier shares a line, or where the cut would go through an `#if` or the scope of a name.
+    """
     text, start = code.source.text, layout.next_line(code, branch.first)
     if not branch.has_braces or start is None or not layout.starts_line(code, branch.last):
         return None
@@ -71,22 +73,21 @@ def _halves(code: Code, branch: Statement, words: list[str]) -> _Halves | None:
     if _CONDITIONAL.search(text, start, end):
         return None
     if barrier is None:
-        return None if _JUMPS & set(code.texts(branch.extent)) else _Halves(text[start:end], "")
+        return _Halves(text[start:end], "")
     rest = layout.next_line(code, barrier.last)
     earlier = [each for each in branch.children[: barrier.index] if each.kind is Kind.SIMPLE]
-    declared = {each.name for one in earlier for each in variables.assignments(code, one.extent) if each.is_declaration}
+    declared = {name for each in earlier for name in variables.declared_names(code, each.extent)}
     is_tied = declared & variables.names(code, range(barrier.first, branch.last))
-    jumps = _JUMPS & set(code.texts(range(branch.first, barrier.first)))
-    if rest is None or not layout.starts_line(code, barrier.first) or is_tied or jumps:
+    if rest is None or not layout.starts_line(code, barrier.first) or is_tied:
         return None
     return _Halves(text[start : text.rfind("\n", 0, code.tokens[barrier.first].start) + 1], text[rest:end])
 
 
-def _rebuilt(code: Code, guard: Statement, bodies: tuple[str, ...]) -> str:
-    """The `if` with these lines in its branches. Empty where they all are."""
-    text, at = code.source.text, code.tokens[guard.first].start
-    pieces: list[str] = []
+def _rebuilt(code: Code, guard: Statement, test: str, bodies: tuple[str, ...]) -> str:
+    """The `if` with another head, and with these lines in its branches. Empty where they all are."""
+    text, at = code.source.text, code.tokens[guard.head.stop].end
     used = max((number + 1 for number, body in enumerate(bodies) if body.strip()), default=0)
+    pieces = [test] if used else []
     for branch, body in zip(guard.children[:used], bodies, strict=False):
         pieces += text[at : layout.next_line(code, branch.first)], body, layout.indent_of(code, branch.last), "}"
         at = code.tokens[branch.last].end

@@ -14,7 +14,7 @@ _DIFF_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
 class Rewrite:
-    """Raises `UnreadableFile`, also where the file no longer holds the old text."""
+    """A file's new contents. Raises `UnreadableFile`, also where the file no longer holds the old text."""
 
     def __init__(self, path: str, old: str, new: str) -> None:
         self.path = path
@@ -25,11 +25,11 @@ class Rewrite:
         self._text = "".join(_restyled(_LINE.findall(self._decoded.text), _LINE.findall(old), _LINE.findall(new)))
 
     def write(self) -> None:
-        """Raises OSError."""
+        """Saves the file. Raises OSError."""
         textfile.save(self.path, self._decoded.encode(self._text))
 
     def diff(self, name: str) -> bytes:
-        """One that `git apply` takes, unless the file is UTF-16."""
+        """A patch that `git apply` takes, unless the file is UTF-16."""
         is_wide = self._decoded.encoding.startswith("utf-16")
         old, new = (
             (each.encode() if is_wide else self._decoded.encode(each)).decode(errors="surrogateescape")
@@ -41,7 +41,7 @@ class Rewrite:
 
 
 def _restyled(saved: list[str], old: list[str], new: list[str]) -> Iterator[str]:
-    """Lines that stay keep their ends. A new one ends like the line before it."""
+    """The new lines with their ends. Those that stay keep theirs, and a new one ends like the line before it."""
     for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
         if tag == "equal":
             yield from saved[start:end]

@@ -2,41 +2,46 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from typing import NamedTuple
 
-from cuda_lint_ir.findings import Finding
+from cuda_lint_ir.findings import Finding, Severity
 from cuda_lint_ir.source import Location
 
 from .._batch.check import CheckedPart
 from .._project.project import Project
 
-_MOST_ROUNDS = 20
+_MOST_ROUNDS = 20  # each mends what the last one uncovered or moved; the limit only guards against a cycle
 
 
 class Mended(NamedTuple):
     checked: CheckedPart  # of the texts as they are afterwards
     fixes: int
+    read_only: list[str]  # the files that were left alone for that reason
 
 
 def mend(
-    checked: CheckedPart, recheck: Callable[[Project], CheckedPart], on_progress: Callable[[int, int], None]
+    checked: CheckedPart,
+    recheck: Callable[[Project], CheckedPart],
+    is_read_only: Callable[[str], bool],
+    on_progress: Callable[[int, int], None],
 ) -> Mended:
-    """Goes on until a round changes nothing, so a second run has nothing to do. Only files asked for change."""
+    """Fixes the errors and warnings in the files that were asked for, until a round changes nothing."""
     if not checked.review.findings:
-        return Mended(checked, 0)
+        return Mended(checked, 0, [])
     from .search import find_fix, is_fixable
 
+    def fixable() -> list[tuple[Finding, str]]:
+        pairs = zip(checked.review.findings, checked.review.homes, strict=True)
+        return [each for each in pairs if each[0].severity is not Severity.INFO and is_fixable(each[0])]
+
     options = checked.part.configuration.options
-    editable = {path for path in checked.part.files if os.access(path, os.W_OK)}
+    read_only = set(filter(is_read_only, checked.part.files))
+    editable = set(checked.part.files) - read_only
     failures: set[object] = set()
     fixes = 0
     for _ in range(_MOST_ROUNDS):
-        project = checked.project
-        found = [
-            each for each in zip(checked.review.findings, checked.review.homes, strict=True) if is_fixable(each[0])
-        ]
+        project, found = checked.project, fixable()
         # From the bottom up, so that a fix seldom moves a finding that is still to come.
         for done, (finding, home) in enumerate(reversed(found)):
             on_progress(done, len(found))
@@ -52,11 +57,12 @@ def mend(
         if project is checked.project:
             break
         checked = recheck(project)
-    return Mended(checked, fixes)
+    unfixed = {at.path for finding, _ in fixable() for at in _places(finding)}
+    return Mended(checked, fixes, sorted(read_only & unfixed))
 
 
 def _places(finding: Finding) -> list[Location]:
-    return [finding.location, *(each.location for each in finding.related)]
+    return [finding.location, *(each.location for each in finding.related), *(each.location for each in finding.edits)]
 
 
 def _has_moved(old: Project, new: Project, path: str, line: int) -> bool:

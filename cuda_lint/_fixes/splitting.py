@@ -1,4 +1,4 @@
-"""Proposes to part the read from the write, where a statement such as `s[t] += s[t + d]` races with itself."""
+"""Proposes to separate the read from the write, where a statement such as `s[t] += s[t + d]` races with itself."""
 
 from __future__ import annotations
 
@@ -13,45 +13,52 @@ from .statements import Code, Kind, Statement
 
 
 def propose(places: Places, place: Place, barrier: str) -> Iterator[Proposal]:
+    """The statement split where it stands, and then split together with the `if` around it."""
     code, statement = place.code, place.statement
     sign = variables.assignment_sign(code, statement.extent) if statement.kind is Kind.SIMPLE else None
-    if sign is None:
+    if sign is None or statement.parent is None or code.words[statement.last] != ";":
         return
     target, value = range(statement.first, sign), range(sign + 1, statement.last)
     if not _reads_a_neighbour(code, target, value) or len(code.split(statement.extent, ",")) > 1:
         return
-    name = places.variable_for(place)
-    written, operator, read = code.text(target), code.words[sign], code.text(value)
+    name = places.new_name(place, "staged")
     title = f"split the read from the write around {barrier.removesuffix(';')}"
-    if _may_split(places, place, statement, barrier):
-        texts = [f"const auto {name} = {read};", barrier, f"{written} {operator} {name};"]
-        yield Proposal(title, frozenset(layout.replace(code, statement, texts)))
-    elif (guard := _lone_guard(statement)) and _may_split(places, place, guard, barrier):
-        kind = variables.element_type(code, code.words[target.start], statement.first)
-        is_element = all(code.words[at] == "[" for at in code.outermost(target[1:]))
-        if kind and is_element and variables.is_steady(code, guard.head, value):
-            is_one_term = all(code.words[at] in ("[", "(") for at in code.outermost(value[1:]))
-            whole = read if operator == "=" else f"{written} {operator[:-1]} {read if is_one_term else f'({read})'}"
-            test = code.text(range(guard.first, guard.head.stop + 1))
-            texts = [f"{kind} {name}{{}};", f"{test} {name} = {whole};", barrier, f"{test} {written} = {name};"]
-            yield Proposal(title, frozenset(layout.replace(code, guard, texts)))
+    # These slices keep the comments within the statement.
+    written, read = code.text(range(statement.first, sign + 1)), code.between(sign, statement.last).strip(" ")
+    if places.allows_declaration(place.function, statement.parent):
+        texts = [f"const auto {name} = {read};", barrier, f"{written} {name};"]
+        yield Proposal(title, frozenset(layout.replace(code, statement, texts)), frozenset({name}))
+
+    guard = _lone_guard(statement)
+    kind = variables.element_type(code, code.words[target.start], statement.first)
+    if not (kind and guard and guard.parent and places.allows_declaration(place.function, guard.parent)):
+        return
+    element, operator = code.text(target), code.words[sign]
+    left = written.removesuffix(operator)
+    is_one_term = all(code.words[at] in ("[", "(") for at in code.outermost(value[1:]))
+    if operator == "=":
+        element, whole = left.rstrip(" "), read
+    else:
+        whole = f"{left}{operator[:-1]} {read if is_one_term else f'({read})'}"
+    text, tokens = code.source.text, code.tokens
+    opening = code.between(guard.head.stop, statement.first)
+    closing = text[tokens[statement.last].end : tokens[guard.last].end]
+    flag = places.new_name(place, "active")
+    saved = variables.saved_condition(code, guard.head, flag)
+    for setup, test in (([], code.text(range(guard.first, guard.head.stop + 1))), ([saved], f"if ({flag})")):
+        first, second = f"{test}{opening}{name} = {whole};{closing}", f"{test} {element} = {name};"
+        texts = [*setup, f"{kind} {name}{{}};", first, barrier, second]
+        yield Proposal(title, frozenset(layout.replace(code, guard, texts)), frozenset({name}))
 
 
 def _reads_a_neighbour(code: Code, target: range, value: range) -> bool:
-    """Each thread writes an element of its own choosing, and reads another of the same array."""
+    """Whether each thread writes an element that a variable picks, and reads another of the same array."""
     written, read = code.texts(target), code.texts(value)
     if len(written) < 2 or not is_word(written[0]) or written[1] != "[" or read[:1] == ["{"]:
         return False
     is_chosen = any(not name.isupper() for name in variables.names(code, target[1:]))
     reads = (read[at : at + len(written)] for at, word in enumerate(read) if word == written[0])
-    return is_chosen and variables.has_no_effect(code, target) and any(each != written for each in reads)
-
-
-def _may_split(places: Places, place: Place, statement: Statement, barrier: str) -> bool:
-    block = statement.parent
-    if block is None or (block.parent and block.parent.kind is Kind.SWITCH):  # a case may not jump over a declaration
-        return False
-    return places.allows(place.function, block, statement.index, barrier)
+    return is_chosen and any(each != written for each in reads)
 
 
 def _lone_guard(statement: Statement) -> Statement | None:

@@ -1,16 +1,20 @@
-"""The statements of a function as they are written. In the front end's tree the macros are expanded."""
+"""Outlines the statements of a function as they are written, to find the places where text can go.
+
+The front end's tree cannot serve for that, as its macros are expanded and its inactive branches are gone.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from cuda_lint_grammar.preprocess.files import SourceFile
+from cuda_lint_grammar.preprocess import files
 from cuda_lint_grammar.preprocess.tokens import Token, is_word
 
 OPENERS = {"(": ")", "[": "]", "{": "}"}
 ASSIGNMENTS = frozenset({"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<="})
+JUMPS = frozenset({"return", "break", "continue", "goto"})
 _BEFORE_A_BODY = frozenset({")", "const", "noexcept", "override"})
 
 
@@ -24,7 +28,7 @@ class Kind(Enum):
 
 @dataclass(eq=False)
 class Statement:
-    """The body of a branch or a loop is always a block, which may have no braces."""
+    """A range of tokens. The body of a branch or a loop is always a block, which may have no braces."""
 
     kind: Kind
     first: int  # of the file's tokens
@@ -65,20 +69,29 @@ class Function:
         return found
 
     @property
-    def signature(self) -> tuple[str, list[list[str]]]:
-        """The name, and the words of each parameter."""
-        opener = max(
-            (at for at in self.code.outermost(self.head) if self.code.words[at] == "("), default=self.head.stop
-        )
-        return self.code.words[opener - 1], [self.code.texts(each) for each in self.code.arguments(opener)]
+    def words(self) -> list[str]:
+        return self.code.texts(range(self.head.start, self.body.last))
+
+    @property
+    def has_conditional_jump(self) -> bool:
+        """Whether a jump stands under an `#if`, so that another build may let other threads through."""
+        depths = self.code.conditional_depths
+        return any(self.code.words[at] in JUMPS and depths[at] > depths[self.body.first] for at in self.body.extent)
 
 
 class Code:
     """One file's tokens, from every conditional branch."""
 
-    def __init__(self, file: SourceFile) -> None:
+    def __init__(self, file: files.SourceFile) -> None:
         self.source = file.source
-        self.tokens: Sequence[Token] = [token for each in file.pieces if not each.directive for token in each.tokens]
+        self.tokens: list[Token] = []
+        self.conditional_depths: list[int] = []  # for each token, the number of `#if`s around it
+        depth = 0
+        for piece in file.pieces:
+            depth += (piece.directive in files.OPENERS) - (piece.directive == "endif")
+            if not piece.directive:
+                self.tokens += piece.tokens
+                self.conditional_depths += [depth] * len(piece.tokens)
         self.words = [token.text for token in self.tokens]
         self._closers: dict[int, int] = {}
         self._functions: dict[int, Function] = {}
@@ -106,11 +119,12 @@ class Code:
         cuts = [at for at in self.outermost(tokens) if self.words[at] in separators]
         return list(map(range, [tokens.start, *(at + 1 for at in cuts)], [*cuts, tokens.stop]))
 
-    def arguments(self, opener: int) -> list[range]:
-        return self.split(range(opener + 1, self._closers.get(opener, opener)), ",")
+    def between(self, before: int, after: int) -> str:
+        """All the text between two tokens, comments included."""
+        return self.source.text[self.tokens[before].end : self.tokens[after].start]
 
     def function_at(self, offset: int) -> Function | None:
-        """None where the offset is in no function, or in one that cannot be followed."""
+        """The function around an offset. None where there is none, or its statements cannot be told apart."""
         at = head = 0
         while at < len(self.words) and self.tokens[at].start <= offset:
             closer = self._closers.get(at, at)

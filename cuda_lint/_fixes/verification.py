@@ -1,31 +1,31 @@
-"""Holds a patch against the checker and the simulator."""
+"""Tries a patch for a race or a divergent barrier on the IR, then on the checker, then on the simulator."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from cuda_lint_analyzer.suspicion import family
-from cuda_lint_ir.findings import Finding, Severity, Status
+from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.findings import Finding, Severity
 from cuda_lint_ir.source import Location, user_spans
 from cuda_lint_simulator.results import Ending, Kind, Run
 from cuda_lint_simulator.run import LaunchError, simulate
 
 from .._analysis.pipeline import FileAnalysis, KernelAnalysis, check_file
-from .._analysis.results import KernelReport
 from .._analysis.subjects import Subject
 from .._analysis.units import Units
 from .._config.options import Options
-from .._config.rule_pages import NOT_ANALYZED
 from .._project.project import Project
+from . import comparison, safety
+from .comparison import Lines, lines
 from .edits import Patch
 
-_STEPS = 10_000_000
+_STEPS = 10_000_000  # warp instructions for one run, as many as confirming a finding may take
 _KINDS = {"shared-race": Kind.SHARED_RACE, "divergent-barrier": Kind.MISSING_ARRIVAL}
-_Lines = frozenset[tuple[str, int]]
 
 
 class _Checked(NamedTuple):
@@ -48,7 +48,7 @@ class Attempt(NamedTuple):
 
 
 class Verifier:
-    """For one finding. Raises LookupError where the text does not give that finding."""
+    """Tries patches for one finding. Raises LookupError where the text does not give that finding."""
 
     def __init__(self, project: Project, options: Options, home: str, finding: Finding) -> None:
         self._project = project
@@ -60,7 +60,7 @@ class Verifier:
             if subject.name == finding.kernel:
                 self._number, self._before = number, self._check(analysis, subject)
                 for each in self._before.findings:
-                    if family(each.rule) == self._family and _lines(each) & _lines(finding) and each.witness:
+                    if family(each.rule) == self._family and lines(each) & lines(finding) and each.witness:
                         self.finding = each
                         return
         raise LookupError
@@ -69,31 +69,38 @@ class Verifier:
         kernel = analysis.kernel(subject)
         return _Checked(subject, kernel, kernel.concluded(confirm=True))
 
-    def attempt(self, patch: Patch) -> Attempt:
+    def attempt(self, patch: Patch) -> Attempt | None:
+        """Checks the patched kernel. None for a patch that the first instance already shows to be unsafe."""
         analysis = FileAnalysis(Units(self._project.with_texts(patch.texts), self._options), self._home)
-        checked = self._check(analysis, analysis.subjects[self._number])
+        subjects = analysis.subjects[self._number :]
+        if not subjects or not _is_safe(patch, self._before.subject, subjects[0], most_instances=1):
+            return None
+        checked = self._check(analysis, subjects[0])
         others = [each for each in self._before.findings if each is not self.finding]
-        found = [_moved(each, patch.original) for each in checked.findings]
+        found = [comparison.moved(each, patch.original) for each in checked.findings]
         # A barrier makes no race, so one that shows up now was hidden behind the first.
         left = [
             each
             for each in found
             if family(each.rule) == self._family
-            and (_lines(each) & _lines(self.finding) or (each.severity is not Severity.INFO and _is_new(each, others)))
+            and (
+                lines(each) & lines(self.finding)
+                or (each.severity is not Severity.INFO and comparison.is_new(each, others))
+            )
         ]
-        is_worse = _is_worse([self._before.analysis.report], [checked.analysis.report])
-        does_harm = is_worse or _has_new_alarm([each for each in found if each not in left], others)
+        is_worse = comparison.checks_less([self._before.analysis.report], [checked.analysis.report])
+        does_harm = is_worse or comparison.has_new_fault([each for each in found if each not in left], others)
         return Attempt(patch, checked, left, does_harm)
 
     def simulator_agrees(self, attempt: Attempt) -> bool:
-        """The launch that showed the fault now runs to its end without it, and shows no other."""
+        """Whether the launch that showed the fault now runs to its end without it, and shows no other."""
         before, after = self._run(self._before), self._run(attempt.checked)
         if before is None or after is None or after.ending is not Ending.FINISHED:
             return False
         known = _faults(before, lambda at: at)
         kind = _KINDS[self._family]
         return all(
-            fault in known and not (fault[0] is kind and fault[1] & _lines(self.finding))
+            fault in known and not (fault[0] is kind and fault[1] & lines(self.finding))
             for fault in _faults(after, attempt.patch.original)
         )
 
@@ -110,52 +117,42 @@ class Verifier:
                         return simulate(kernel, witness, device=unit.device, max_steps=_STEPS)
         return None
 
-    def spares_other_kernels(self, patch: Patch) -> bool:
-        """A helper may be called by other kernels, in any file that includes its own."""
-        extent = self._before.analysis.report.extent
+    def suits_all_users(self, attempt: Attempt) -> bool:
+        """Whether the patch is safe in every instance of the kernel, and in every other kernel that calls its code."""
+        patch, extent = attempt.patch, self._before.analysis.report.extent
         edited = [each.location for each in patch.text_edits()]
         if all(at.path == extent.path and extent.line <= at.line <= extent.end_line for at in edited):
-            return True
-        project = self._project
-        includers = (project.includers(path, self._options.build_of(path).include_folders) for path in patch.texts)
+            return _is_safe(patch, self._before.subject, attempt.checked.subject)
+        project, options = self._project, replace(self._options, kernel=None)
+        includers = (project.includers(path, options.build_of(path).include_folders) for path in patch.texts)
         paths = dict.fromkeys([self._home, *patch.texts, *(path for each in includers for path in each)])
-        old, new = Units(project, self._options), Units(project.with_texts(patch.texts), self._options)
+        old, new = Units(project, options), Units(project.with_texts(patch.texts), options)
         for path in filter(project.is_cuda, paths):
-            before, after = check_file(old, path), check_file(new, path)
-            found = [_moved(each, patch.original) for each in after.findings]
-            if _is_worse(before.kernels, after.kernels) or _has_new_alarm(found, before.findings):
+            kernels = zip_longest(FileAnalysis(old, path).subjects, FileAnalysis(new, path).subjects)
+            if not all(one and other and _is_safe(patch, one, other) for one, other in kernels):
+                return False
+            if comparison.does_harm(check_file(old, path), check_file(new, path), patch):
                 return False
         return True
 
 
-def _lines(finding: Finding) -> _Lines:
-    places = (finding.location, *(each.location for each in finding.related if not each.is_context))
-    return frozenset((each.path, each.line) for each in places)
+def _instances(subject: Subject) -> Iterator[ir.Function]:
+    """A kernel's instances in each unit that defines it: those that are named first, as launches cost more to find."""
+    for unit, definition in subject.homes:
+        yield from unit.program.instances(definition)
+    for unit, definition in subject.homes:
+        yield from dict.fromkeys(site.kernel for site in unit.launches.of(definition))
 
 
-def _moved(finding: Finding, original: Callable[[Location], Location]) -> Finding:
-    related = tuple(each._replace(location=original(each.location)) for each in finding.related)
-    return replace(finding, location=original(finding.location), related=related)
-
-
-def _is_new(finding: Finding, known: Iterable[Finding]) -> bool:
-    return not any(
-        (family(each.rule), each.kernel) == (family(finding.rule), finding.kernel) and _lines(each) & _lines(finding)
-        for each in known
+def _is_safe(patch: Patch, old: Subject, new: Subject, most_instances: int | None = None) -> bool:
+    pairs = islice(zip_longest(_instances(old), _instances(new)), most_instances)
+    return all(
+        one and other and one.name == other.name and safety.is_safe(patch, one, other)
+        for one, other in dict.fromkeys(pairs)
     )
 
 
-def _has_new_alarm(found: Iterable[Finding], known: Sequence[Finding]) -> bool:
-    """Even a hint counts, unless it was there."""
-    return any(each.rule != NOT_ANALYZED and _is_new(each, known) for each in found)
-
-
-def _is_worse(before: Iterable[KernelReport], after: Iterable[KernelReport]) -> bool:
-    old, new = (Counter(each.status for each in kernels) for kernels in (before, after))
-    return new[Status.CHECKED] < old[Status.CHECKED] or new[Status.SKIPPED] > old[Status.SKIPPED]
-
-
-def _faults(run: Run, original: Callable[[Location], Location]) -> set[tuple[Kind, _Lines]]:
+def _faults(run: Run, original: Callable[[Location], Location]) -> set[tuple[Kind, Lines]]:
     return {
         (fault.kind, frozenset(original(user_spans(site)[-1].location)[:2] for site in fault.sites))
         for fault in run.faults
