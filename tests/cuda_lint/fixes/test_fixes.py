@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from functools import partial
 from textwrap import dedent
 
 import pytest
@@ -17,6 +18,13 @@ from tests.cuda_lint.user import CLEAN, RACY, posix_only
 def kernel(body, block=256, helpers=""):
     head = " __global__ void k(float* d, int n) {\n   __shared__ float s[256];\n   int t = threadIdx.x;\n"
     return f"{helpers}{head}{body} }}\n void go(float* d) {{ k<<<1, {block}>>>(d, 256); }}\n"
+
+
+def scan(members, update):
+    return kernel(
+        f"   V* p = (V*)s;\n   s[t] = d[t];\n   __syncthreads();\n   if (t >= 1 && t < 128) {update};\n",
+        helpers=f" struct V {{ {members} }};\n",
+    )
 
 
 def side(marked, sign):
@@ -126,6 +134,35 @@ FIXED = {
      d[t] = s[t - 128];
    }
 """),
+    "lifted from a branch that changes its condition": kernel(
+        """\
+   Cursor c{t};
+-  if (c.i < 100) {
++  const bool active = c.i < 100;
++  if (active) {
+     s[t] = d[t];
+     c.next();
+-    __syncthreads();
++  }
++  __syncthreads();
++  if (active) {
+     d[t] = s[99 - t];
+   }
+""",
+        helpers=" struct Cursor { int i; __device__ void next() { i += 128; } };\n",
+    ),
+    "a split with comments": kernel("""\
+   s[t] = d[t];
+   __syncthreads();
++  float staged{};
+   if (t >= 1) {  // not the first
+-    s[t] /* own */ += /* left */ s[t - 1];  // scan
++    staged = s[t] /* own */ + /* left */ s[t - 1];  // scan
+   }
++  __syncthreads();
++  if (t >= 1) s[t] = staged;
+   d[t] = s[t];
+"""),
     "lifted alone": kernel("""\
    s[t] = d[t];
 -  if (t == 0) __syncthreads();
@@ -161,8 +198,37 @@ LEFT_ALONE = {
     "a variable that lives across the barrier": kernel(
         "   s[t] = 0;\n   if (t < 64) {\n   float v = d[t];\n   __syncthreads();\n   d[t] = v;\n   }\n"
     ),
-    "a condition that the branch changes": kernel(
-        "   if (t < 64) {\n   t += 64;\n   __syncthreads();\n   d[t] = 1;\n   }\n"
+    "a name that would mean another variable": kernel(
+        "   float v = 0;\n   if (t < 64) {\n   LOAD;\n   __syncthreads();\n   d[t] = v;\n   }\n",
+        helpers=" #define LOAD float v = d[t]\n",
+    ),
+    "an object that would end too early": kernel(
+        "   if (t < 64) {\n   Done done{d + t};\n   __syncthreads();\n   d[t] = 2;\n   }\n",
+        helpers=" struct Done { float* p; __device__ ~Done() { *p = 1; } };\n",
+    ),
+    "a helper that a macro makes one for the host": kernel(
+        "   flip(s, d, t);\n",
+        helpers=" #define BOTH __host__ __device__\n"
+        " BOTH void flip(float* s, float* d, int t) {\n s[t] = d[t];\n d[t] = s[0];\n }\n",
+    ),
+    "a return in another build": kernel(
+        " #ifdef RAGGED\n   if (t >= n) return;\n #endif\n   s[t] = d[t];\n   d[t] = s[255 - t];\n"
+    ),
+    "a guard in another instance": """\
+ template <bool RAGGED> __global__ void k(float* d, int n) {
+   __shared__ float s[256];
+   if (RAGGED && threadIdx.x >= n) return;
+   s[threadIdx.x] = d[threadIdx.x];
+   d[threadIdx.x] = s[255 - threadIdx.x];
+ }
+ void go(float* d) { k<false><<<1, 256>>>(d, 256); k<true><<<1, 256>>>(d, 256); }
+""",
+    "a type with no default constructor": scan(
+        "float a; __device__ V(float x) : a(x) {} __device__ V operator+(V o) const { return a + o.a; }",
+        "p[t] = p[t] + p[t - 1]",
+    ),
+    "an assignment that keeps a member": scan(
+        "float a; int n; __device__ void operator=(float x) { a = x; }", "p[t] = p[t].a + p[t - 1].a"
     ),
 }
 
@@ -228,6 +294,50 @@ def test_links_and_permissions_stay(user):
     user.run("--fix", "link.cu")
     assert (user.read("real.cu"), os.path.islink("link.cu"), os.stat("real.cu").st_mode & 0o777) == (CLEAN, True, 0o750)
     assert sorted(os.listdir()) == [".git", "link.cu", "real.cu"]
+
+
+@posix_only
+def test_hard_links_stay(user):
+    user.write({"a.cu": RACY})
+    os.link("a.cu", "../twin.cu")
+    user.run("--fix")
+    assert (user.read("a.cu"), os.path.samefile("a.cu", "../twin.cu")) == (CLEAN, True)
+
+
+@pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="only root can give a file away")
+def test_the_owner_stays(user):
+    user.write({"a.cu": RACY})
+    os.chown("a.cu", 1234, 5678)
+    user.run("--fix")
+    assert (user.read("a.cu"), os.stat("a.cu").st_uid, os.stat("a.cu").st_gid) == (CLEAN, 1234, 5678)
+
+
+def test_a_fixed_file_is_newer_so_that_make_rebuilds(user):
+    user.write({"a.cu": RACY})
+    os.utime("a.cu", (1, 1))
+    user.run("--fix")
+    assert os.stat("a.cu").st_mtime > 1
+
+
+def test_a_read_only_file_is_named_and_has_a_diff(user):
+    user.write({"a.cu": RACY, "b.cu": RACY})
+    os.chmod("a.cu", 0o444)
+    result = user.run("--fix")
+    assert (result.status, user.read("a.cu"), user.read("b.cu")) == (1, RACY, CLEAN)
+    assert result.err == "cuda-lint: a.cu: it was not fixed: it is read-only\nFixed 1 finding in 1 file.\n"
+    assert "+  __syncthreads();" in user.run("--diff").out
+
+
+@posix_only
+def test_a_linked_file_is_restored_when_the_write_fails(user):
+    import resource
+
+    user.write({"a.cu": RACY})
+    os.link("a.cu", "../twin.cu")
+    no_room = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (len(RACY), len(RACY)))
+    result = user.spawn("--fix", "--no-cache", preexec_fn=no_room, env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"})
+    assert (result.status, user.read("a.cu")) == (2, RACY)
+    assert result.err.startswith("cuda-lint: a.cu: it was not fixed: file too large")
 
 
 def test_a_file_that_changes_meanwhile_is_not_written(user, monkeypatch):
