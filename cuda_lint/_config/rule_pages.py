@@ -1,4 +1,4 @@
-"""Every rule that users can name: the checker's, and the two that watch our own comments."""
+"""Every rule that users can name: the checker's, and those about comments and settings."""
 
 from __future__ import annotations
 
@@ -58,7 +58,33 @@ UNUSED_SUPPRESSION = RulePage(
         }
     """,
 )
-_OWN = (INVALID_COMMENT, UNUSED_SUPPRESSION)
+NOT_PROVED = RulePage(
+    name="not-proved",
+    summary="A kernel has no proof, and the settings require one.",
+    explanation="""
+        With `require-proofs = true`, this warning marks each kernel that was not proved free of shared races, divergent
+        block barriers and shared overruns, and says what stopped the proof. Such a kernel may well be right.
+    """,
+    bad="""
+        __global__ void scatter(float* data, const int* slot) {
+          __shared__ float tile[64];
+          tile[slot[threadIdx.x]] = data[threadIdx.x];
+          __syncthreads();
+          data[threadIdx.x] = tile[threadIdx.x];
+        }
+        void launch(float* data, int* slot) { scatter<<<1, 64>>>(data, slot); }
+    """,
+    good="""
+        __global__ void reverse(float* data) {
+          __shared__ float tile[64];
+          tile[63 - threadIdx.x] = data[threadIdx.x];
+          __syncthreads();
+          data[threadIdx.x] = tile[threadIdx.x];
+        }
+        void launch(float* data) { reverse<<<1, 64>>>(data); }
+    """,
+)
+_OWN = (NOT_PROVED, INVALID_COMMENT, UNUSED_SUPPRESSION)
 
 
 @cache

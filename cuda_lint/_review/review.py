@@ -14,7 +14,7 @@ from .._analysis.results import FileReport
 from .._config import rule_pages
 from .._config.configuration import Configuration
 from .._project.project import Project
-from . import baseline
+from . import baseline, proofs
 from .suppressions import FileComments, Suppression
 
 
@@ -48,7 +48,7 @@ class _Reviewer:
 
     def review(self) -> Review:
         result = Review()
-        found = [*_merged(list(self._reports.values())), *self._invalid_comments()]
+        found = [*_merged(list(self._reports.values())), *self._invalid_comments(), *self._missing_proofs()]
         shown = [each for each in found if self._settings.reports(each[0].rule)]
         open_findings = [(finding, home) for finding, home in shown if not self._suppresses(finding, home)]
         result.suppressed = len(shown) - len(open_findings)
@@ -73,6 +73,10 @@ class _Reviewer:
 
     def _invalid_comments(self) -> Iterator[tuple[Finding, str]]:
         return ((finding, path) for path in self._reports for finding in self._comments_in(path).invalid)
+
+    def _missing_proofs(self) -> Iterator[tuple[Finding, str]]:
+        for report in self._reports.values() if self._settings.require_proofs else ():
+            yield from ((finding, report.path) for finding in proofs.missing_proofs(report.kernels))
 
     def _suppresses(self, finding: Finding, home: str) -> bool:
         paths = {home, finding.location.path, *(each.location.path for each in finding.related)}

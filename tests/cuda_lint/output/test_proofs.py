@@ -50,3 +50,11 @@ def test_python(user):
         (True, cuda_lint.Proof(assumptions=("n > 0", "the target is sm_80"))),
         (False, cuda_lint.Proof(reason="an index is read from memory")),
     ]
+
+
+def test_the_settings_may_require_them(user):
+    user.write({"cuda-lint.toml": "require-proofs = true"})
+    assert (user.alarms(), user.run().status) == (["a.cu:15 not-proved"], 1)
+    excuse = "// cuda-lint: ignore[not-proved] the slots are a permutation\n__global__ void hard"
+    user.write({"a.cu": user.read("a.cu").replace("__global__ void hard", excuse)})
+    assert user.alarms() == []
