@@ -53,8 +53,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--baseline", metavar="FILE", type=os.path.abspath, help="leave out the findings listed here")
     group.add_argument("--write-baseline", metavar="FILE", type=os.path.abspath, help="list today's findings here")
 
-    group = parser.add_argument_group("fixes (each has passed the checker and the simulator)")
-    group.add_argument("--fix", action="store_true", help="add and move barriers in the files")
+    group = parser.add_argument_group("fixes")
+    group.add_argument("--fix", action="store_true", help="make the changes that are shown to be safe")
     group.add_argument("--diff", action="store_true", help="print those changes, and write nothing")
 
     arguments.add_build(parser)

@@ -84,7 +84,25 @@ NOT_PROVED = RulePage(
         void launch(float* data) { reverse<<<1, 64>>>(data); }
     """,
 )
-_OWN = (NOT_PROVED, INVALID_COMMENT, UNUSED_SUPPRESSION)
+LAUNCH_MISMATCH = RulePage(
+    name="launch-mismatch",
+    summary="A stated launch contradicts a launch in the source.",
+    explanation="""
+        A size that a comment or the settings state replaces the one in the source. Where the source surely gives
+        another, the kernel is checked under a launch that the program does not make, and the faults of the real one
+        stay hidden. State only the sizes that the source leaves open. A flag such as `--block` gets no such warning.
+    """,
+    bad="""
+        // cuda-lint: block=128
+        __global__ void clear(float* data) { data[blockIdx.x * blockDim.x + threadIdx.x] = 0; }
+        void run(float* data) { clear<<<4, 256>>>(data); }
+    """,
+    good="""
+        __global__ void clear(float* data) { data[blockIdx.x * blockDim.x + threadIdx.x] = 0; }
+        void run(float* data) { clear<<<4, 256>>>(data); }
+    """,
+)
+_OWN = (LAUNCH_MISMATCH, NOT_PROVED, INVALID_COMMENT, UNUSED_SUPPRESSION)
 
 
 @cache
