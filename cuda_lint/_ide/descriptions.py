@@ -55,7 +55,7 @@ def describe_kernel(kernel: CheckedKernel) -> Iterator[Description]:
     if report.proof and report.status is Status.CHECKED:
         yield _describe_proof(report.proof)
     if kernel.facts:
-        yield describe_launch(kernel.facts, "checked with")
+        yield describe_launch(kernel.facts, "the device refuses" if kernel.facts.is_refused else "checked with")
 
 
 def _describe_proof(proof: Proof) -> Description:

@@ -109,7 +109,9 @@ class FileState:
                 if old and old.is_broken_in(analysis.report):
                     old.is_dirty, old.keeps_old_findings = False, True
                 else:
-                    self._kernels[at] = KernelState.of(subject, analysis, old.verdicts_for(analysis) if old else {})
+                    new = KernelState.of(subject, analysis, old.verdicts_for(analysis) if old else {})
+                    new.facts = old.facts if earlier and old and old.facts and old.facts.is_refused else new.facts
+                    self._kernels[at] = new
                 yield
         if not earlier:
             self._other_findings = check.analysis.launch_findings()

@@ -16,6 +16,8 @@ from .._analysis.launches import known_sizes
 from .._analysis.pipeline import KernelAnalysis
 from .._analysis.results import KernelReport
 from .._analysis.subjects import Subject
+from .._simulate.refused import refused_launch
+from .launches import launch_facts
 from .snapshot import LaunchFacts
 from .text_change import TextChange
 
@@ -107,7 +109,10 @@ class KernelState:
 
 
 def _facts(analysis: KernelAnalysis) -> LaunchFacts | None:
+    """Describes the launch that the kernel was checked with, or else the source's own if the device refuses that."""
     best = analysis.report.launch
+    if refused := refused_launch(analysis):
+        return launch_facts(refused)._replace(is_refused=True)
     if not (best and analysis.device):
         return None
     return LaunchFacts(

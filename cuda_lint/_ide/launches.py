@@ -23,10 +23,10 @@ def written_launches(analysis: FileAnalysis, check_cancelled: Callable[[], None]
                     found[at] = each
     for at, each in sorted(found.items()):
         check_cancelled()
-        yield WrittenLaunch(at, _facts(each))
+        yield WrittenLaunch(at, launch_facts(each))
 
 
-def _facts(found: SourceLaunch) -> LaunchFacts:
+def launch_facts(found: SourceLaunch) -> LaunchFacts:
     kernel = found.kernel
     is_defined = kernel.kernel and kernel.kernel.is_defined
     static_bytes = walk.static_shared_bytes(walk.reachable(kernel)[1]) if is_defined else None

@@ -22,6 +22,7 @@ class LaunchFacts(NamedTuple):
     device: Device
     static_shared_bytes: int | None  # None if the kernel's definition was not seen
     known: Known
+    is_refused: bool = False  # it breaks a limit, and the kernel has no other
 
 
 class WrittenLaunch(NamedTuple):

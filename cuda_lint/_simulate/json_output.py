@@ -16,7 +16,7 @@ from .records import BLOCK, GRID, SHARED_BYTES, Outcome
 
 
 def report(outcome: Outcome) -> Json:
-    run, refusal, difference = outcome.run, outcome.run.refusal, outcome.difference
+    run, difference = outcome.run, outcome.difference
     return {
         "version": json_report.VERSION,
         "findings": list(map(json_report.finding, outcome.findings)),
@@ -24,10 +24,17 @@ def report(outcome: Outcome) -> Json:
         "assumptions": list(outcome.choice.assumptions),
         "ending": run.ending.value.replace(" ", "-"),
         "steps": run.steps,
-        "refusal": refusal and {"what": refusal.what, **_place(user_spans(refusal.site)[-1].location)},
+        "refusal": _refusal(outcome),
         "printed": run.printed,
         "difference": difference and {key: getattr(difference, key) for key in ("element", "seeds", "values")},
     }
+
+
+def _refusal(outcome: Outcome) -> Json | None:
+    if outcome.refused_launch:
+        return {"what": f"the launch, as {outcome.refused_launch}", **_place(outcome.findings[0].location)}
+    refusal = outcome.run.refusal
+    return {"what": refusal.what, **_place(user_spans(refusal.site)[-1].location)} if refusal else None
 
 
 def _launch(outcome: Outcome) -> Json:

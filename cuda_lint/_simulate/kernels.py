@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import Part, parts
 from cuda_lint_ir.walk import reachable
+from cuda_lint_simulator.run import Argument
 
 from .._analysis.launches import launched_kernels
 from .._analysis.pipeline import FileAnalysis
 from .._analysis.units import Unit, Units
 from .._errors import UsageError
 from .._project.paths import shown_path
+from .records import Request
 
 
 class Home(NamedTuple):
@@ -105,3 +108,17 @@ def assumptions(home: Home, kernel: ir.Function) -> tuple[str, ...]:
     if home.unit.forced:
         found.append("the preprocessor branch that holds the kernel is compiled")
     return tuple(dict.fromkeys(found))
+
+
+def completed_arguments(kernel: ir.Function, request: Request, found: Mapping[str, int | float]) -> dict[str, Argument]:
+    """The given arguments, with the checker's for the rest."""
+    arguments: dict[str, Argument] = {}
+    for path, _, (scalar, _) in parameter_parts(kernel, request.arguments):
+        if scalar is not Scalar.PTR:
+            value = found.get(path, 0)
+            arguments[path] = (
+                scalar.wrap(int(value)) if scalar.is_integer else value if scalar.is_float else bool(value)
+            )
+        elif found.get(path) == 0 and path not in request.fills:
+            arguments[path] = 0
+    return arguments | dict(request.arguments)

@@ -11,7 +11,7 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.devices import Device
 from cuda_lint_ir.faults import Claim
 from cuda_lint_ir.findings import Finding
-from cuda_lint_ir.launch import Dim3, Fill, Launch, Pattern, StatedLaunch, Witness
+from cuda_lint_ir.launch import Dim3, Fill, Launch, Pattern, Pointee, StatedLaunch, Witness
 from cuda_lint_ir.source import Location, Site
 from cuda_lint_simulator.results import Ending, Fault, Run, Scene
 from cuda_lint_simulator.run import DEFAULT_STEPS, Argument, ArgumentError
@@ -41,7 +41,7 @@ class FindingAt(NamedTuple):
 
 @dataclass(frozen=True)
 class Request:
-    """Paths are absolute."""
+    """What the user asks to be simulated. Paths are absolute."""
 
     path: str
     kernel: str | None = None  # perhaps with template arguments
@@ -52,10 +52,11 @@ class Request:
     fills: Mapping[str, Fill] = field(default_factory=dict)
     seed: int = 0
     max_steps: int = DEFAULT_STEPS
+    cluster: Dim3 | None = None
 
 
 class Watcher(NamedTuple):
-    """These are called on the thread that simulates."""
+    """Callbacks that follow a run, and may cancel it. They are called on the thread that simulates."""
 
     is_cancelled: Callable[[], bool] = lambda: False
     progress: Callable[[str, float], None] = lambda doing, share: None  # the share is from 0 to 1
@@ -76,8 +77,18 @@ class Suspected(NamedTuple):
     finding: Finding
 
 
+class Overruled(NamedTuple):
+    """A size in the source that the user has replaced with another."""
+
+    part: str
+    value: Dim3 | int
+    location: Location
+
+
 @dataclass(frozen=True)
 class Choice:
+    """All that is to be run, and where each part of it came from."""
+
     kernel: ir.Function
     device: Device
     launch: Launch
@@ -89,9 +100,12 @@ class Choice:
     launched_at: Location | None = None
     suspected: Sequence[Suspected] = ()
     replayed: Finding | None = None
-    broken_limits: Sequence[Finding] = ()  # by the project's launches
+    launch_findings: Sequence[Finding] = ()  # about the launch itself, such as a limit that it breaks
     replayable: Sequence[Finding] = ()  # the checker's alarms
     other_kernels: tuple[str, ...] = ()  # where the user named none
+    pointees: Mapping[str, Pointee] = field(default_factory=dict)  # what the host allocates
+    overruled: Sequence[Overruled] = ()
+    replayed_offset: int | None = None  # in its array, of the element that the replayed finding names
 
     @property
     def witness(self) -> Witness | None:
@@ -114,9 +128,11 @@ class Role(NamedTuple):
 
 
 class Problem(NamedTuple):
+    """A finding, with what the report needs to draw it."""
+
     finding: Finding
     roles: Sequence[Role] = ()  # the first is at the finding's own place
-    fault: Fault | None = None  # none for a broken limit
+    fault: Fault | None = None  # none for a finding about the launch
     scene: Scene | None = None
 
 
@@ -132,6 +148,8 @@ class Difference(NamedTuple):
 
 @dataclass(frozen=True)
 class Outcome:
+    """What came of a simulation."""
+
     choice: Choice
     seed: int
     run: Run
@@ -140,6 +158,7 @@ class Outcome:
     missed: Sequence[Finding] = ()  # alarms of the checker, where this run had no fault
     difference: Difference | None = None
     seeds_alike: int = 0  # how many gave this run's results in spite of a race, its own included
+    refused_launch: str = ""  # why the device would not start the launch, so that nothing ran
 
     @property
     def findings(self) -> list[Finding]:

@@ -7,15 +7,17 @@ from functools import cache
 
 import numpy as np
 
+from cuda_lint_ir.faults import FaultKind
 from cuda_lint_ir.findings import Finding, Severity
 from cuda_lint_ir.launch import Fill, Pattern
 from cuda_lint_simulator.results import Ending, Progress, Run
-from cuda_lint_simulator.run import DEFAULT_STEPS, Argument, simulate
+from cuda_lint_simulator.run import DEFAULT_STEPS, Argument, ArgumentError, LaunchError, simulate
 
-from . import buffers
+from . import buffers, replaying
 from .messages import problems
 from .messages.words import listed
 from .records import BLOCK, GRID, SHARED_BYTES, ZEROS, Choice, Difference, Origin, Outcome, Problem, Watcher
+from .refused import LIMIT_RULES
 
 OTHER_SEEDS = 3
 _MOST_GUESSES = 5
@@ -24,6 +26,8 @@ _FATAL = frozenset({Ending.ABORTED, Ending.DEADLOCKED})
 
 
 class Runner:
+    """Runs one choice."""
+
     def __init__(self, choice: Choice, watcher: Watcher, seed: int = 0, max_steps: int = DEFAULT_STEPS) -> None:
         self._choice = choice
         self._watcher = watcher
@@ -32,16 +36,23 @@ class Runner:
         self._originals = _copied(choice.arguments)
 
     def outcome(self, is_suppressed: Callable[[Finding], bool], is_traced: bool = False) -> Outcome:
-        """Changes the given arrays in place. Raises `LaunchError`."""
+        """Runs the launch, which changes the given arrays in place, and rates its faults. Raises `LaunchError`."""
         choice = self._choice
-        run = self._run("simulating", choice.arguments, self._seed, choice.fill, self._max_steps, is_traced)
+        try:
+            run = self._run("simulating", choice.arguments, self._seed, choice.fill, self._max_steps, is_traced)
+        except LaunchError as error:
+            if isinstance(error, ArgumentError) or not (limits := _limits_broken_in_source(choice)):
+                raise
+            nothing = Run(Ending.REFUSED, (), "", {}, 0)
+            return Outcome(choice, self._seed, nothing, list(map(Problem, limits)), refused_launch=str(error))
         found: list[Problem] = []
         suppressed: list[Problem] = []
         for each in problems.told(choice, run, self._seed):
             is_hidden = not (choice.replayed or _is_fatal(each, run)) and is_suppressed(each.finding)
             (suppressed if is_hidden else found).append(each)
         found = problems.distinct(list(_replayed(choice, run, found) if choice.replayed else self._rated(run, found)))
-        found[:0] = (Problem(each) for each in choice.broken_limits if not is_suppressed(each))
+        found = [replaying.as_reported(choice, each) for each in found]
+        found[:0] = (Problem(each) for each in choice.launch_findings if not is_suppressed(each))
         has_race = any(each.fault and each.fault.kind in problems.RACES for each in found)
         comparison = self._compare_seeds(run) if has_race and _is_comparable(run) else (None, 0)
         missed = [each for each in choice.replayable if not (run.faults or is_suppressed(each))]
@@ -64,6 +75,8 @@ class Runner:
             seed=seed,
             fill=fill,
             fills=choice.fills,
+            pointees=choice.pointees,
+            arithmetic=[claim.sites[0] for claim, _ in choice.suspected if claim.kind is FaultKind.INDEX_OVERFLOW],
             trace=is_traced,
             max_steps=steps,
             cancel=watcher.is_cancelled,
@@ -76,7 +89,7 @@ class Runner:
         return self._run(doing, _copied(self._originals), seed, fill, steps)
 
     def _rated(self, run: Run, found: list[Problem]) -> Iterator[Problem]:
-        """An error is never a guess: what may come from a guessed size or from made-up data is a warning."""
+        """Makes a warning of each fault that may come from a guessed size or from made-up data."""
         choice = self._choice
         made_up = [name for name, each in run.buffers.items() if each.is_made_up and each.extent]
         made_up = [name for name in made_up if name not in choice.fills] if choice.fill != ZEROS else []
@@ -110,6 +123,13 @@ class Runner:
         return None, alike
 
 
+def _limits_broken_in_source(choice: Choice) -> list[Finding]:
+    """The checker's findings of sizes that are too large, less those that the user gave, which are wrong calls."""
+    parts = dict(zip(LIMIT_RULES, (BLOCK, GRID, SHARED_BYTES), strict=True))
+    limits = (each for each in choice.launch_findings if each.rule in parts)
+    return [each for each in limits if choice.origins[parts[each.rule]] is not Origin.GIVEN]
+
+
 def _is_comparable(run: Run) -> bool:
     return run.ending is Ending.FINISHED and buffers.is_comparable(run)
 
@@ -119,7 +139,7 @@ def _is_fatal(problem: Problem, run: Run) -> bool:
 
 
 def _copied(arguments: Mapping[str, Argument]) -> dict[str, Argument]:
-    """An array that is passed twice stays one array."""
+    """Copies the arrays. One that is passed twice stays one array."""
     arrays = {id(each): each for each in arguments.values() if isinstance(each, np.ndarray)}
     copies = {key: each.copy() for key, each in arrays.items()}
     return {name: copies.get(id(value), value) for name, value in arguments.items()}
@@ -134,7 +154,7 @@ def _guesses(choice: Choice) -> list[str]:
 
 
 def _replayed(choice: Choice, run: Run, found: list[Problem]) -> Iterator[Problem]:
-    """A witness is made to show one fault, and its other faults may come from its guesses."""
+    """Keeps the fault that a witness is for, and one that ends its run. Others may come from its guesses."""
     assert choice.replayed
     for problem in found:
         assert problem.fault

@@ -111,8 +111,8 @@ def caveats(outcome: Outcome) -> Iterator[str]:
     if choice.witness:
         blocks = counted(len(choice.witness.blocks), "block")
         yield f"a replay runs only the finding's {blocks}, and makes up what it cannot compute"
-    if choice.broken_limits and not choice.launched_at:
-        yield "the project's own launch cannot run, so this one is a guess"
+    for part, value, at in choice.overruled:
+        yield f"the source gives a {part} of {value} at {place(at)}, so this is not the program's own launch"
     if choice.other_kernels:
         named, rest = choice.other_kernels[:_MOST_KERNELS], choice.other_kernels[_MOST_KERNELS:]
         yield f"not run: {listed([*named, f'{len(rest)} more'] if rest else named)}; choose with --kernel"
@@ -142,6 +142,8 @@ def effect_of_order(outcome: Outcome) -> str | None:
 def ending(outcome: Outcome) -> str:
     run = outcome.run
     after = f"after {counted(run.steps, 'step')}"
+    if outcome.refused_launch:
+        return f"not run, as {outcome.refused_launch}"
     if run.refusal:
         at = place(user_spans(run.refusal.site)[-1].location)
         return f"stopped at {at}, as the simulator cannot run {run.refusal.what}"

@@ -60,7 +60,6 @@ def _header(outcome: Outcome) -> Element:
 
 def _sections(outcome: Outcome, sources: Sources) -> Iterator[Content]:
     trace, choice, problems = outcome.run.trace, outcome.choice, outcome.problems
-    assert trace
     if not problems:
         yield _without_faults(outcome, sources)
     elif len(problems) > 1:
@@ -69,6 +68,10 @@ def _sections(outcome: Outcome, sources: Sources) -> Iterator[Content]:
     if rest := problems[MOST_DRAWN:]:
         items = (tag("li", _eyebrow(each.finding), sentence(each.finding.message)) for each in rest[:_MOST_LISTED])
         yield tag("section", figure(counted(len(rest), "more fault"), tag("ul.rest", items)))
+    if outcome.refused_launch:
+        yield tag("section", _launch(outcome))
+        return
+    assert trace
     yield tag("section", source.profile(outcome, trace.lines, sources))
     at_fault = {role.block for each in problems for role in each.roles}
     has_turns = any(_scene(each, trace) for each in problems[:MOST_DRAWN])
@@ -102,11 +105,10 @@ def _lacks_room(problem: Problem) -> bool:
 
 def _problem(outcome: Outcome, place: int, sources: Sources) -> Element:
     problem, choice, trace = outcome.problems[place], outcome.choice, outcome.run.trace
-    assert trace
-    finding, scene, names = problem.finding, _scene(problem, trace), Names(choice.launch)
+    finding, scene, names = problem.finding, _scene(problem, trace) if trace else None, Names(choice.launch)
     headline, harm = explanation(finding.rule)
     pictures = [threads.grids(problem.roles, names)] if problem.roles else []
-    if _lacks_room(problem):
+    if trace and _lacks_room(problem):
         pictures.insert(0, order.blocks_on_sms(trace, choice, {problem.roles[0].block}, _NARROW))
     notes = [_note("Why it matters", harm), _note("How to fix it", finding.help and sentence(finding.help))]
     if finding.assumptions:
@@ -186,7 +188,9 @@ def _launch(outcome: Outcome) -> Element:
         for name, value, origin in summary.rows(outcome)
     )
     caveats = (tag("p.note", sentence(each)) for each in summary.caveats(outcome))
-    return figure("What ran", tag("table.facts", tag("tbody", rows)), caveats)
+    return figure(
+        "The launch" if outcome.refused_launch else "What ran", tag("table.facts", tag("tbody", rows)), caveats
+    )
 
 
 def _printed(printed: str) -> Element | None:

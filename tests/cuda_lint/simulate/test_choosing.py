@@ -115,7 +115,7 @@ def test_a_launch_that_no_gpu_would_run_is_reported(simulate):
     done = simulate("__global__ void k(int* out) {}\nvoid run(int* out) { k<<<1, 2048>>>(out); }")
     assert done.status == 1
     assert "error[block-limit]" in done.out
-    assert "the project's own launch cannot run" in done.out
+    assert "Not run, as block.x is 2048" in done.out
 
 
 @pytest.mark.parametrize(("blocks", "findings"), [(120, []), (121, [("error", "cross-block-wait", 5)])])
