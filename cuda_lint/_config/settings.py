@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -19,6 +20,14 @@ from . import rule_pages, stated_launches, values
 T = TypeVar("T")
 VERSION = 1
 FILE_NAMES = ("cuda-lint.toml", "pyproject.toml")
+
+
+class SettingsError(UsageError):
+    """A mistake in a settings file, with its place, for an editor to mark."""
+
+    path = ""
+    keys: tuple[str, ...] = ()  # the TOML keys that lead to it
+    line: int | None = None  # of a syntax error
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,7 @@ class Settings:
     severity: Mapping[str, Severity] = field(default_factory=dict)
     baseline: str | None = None
     fail_on: str = "warning"
+    path: str | None = None  # no key: the file that they came from
 
     def reports(self, rule: str) -> bool:
         return rule not in self.ignore and (self.select is None or rule in self.select)
@@ -48,17 +58,17 @@ def read(folder: str) -> Settings | None:
     """None where the folder has none."""
     own, shared = (os.path.join(folder, name) for name in FILE_NAMES)
     if os.path.lexists(own):
-        with _blaming(shown_path(own)):
+        with _reading(own):
             document = _parse(textfile.read(own))
             # People paste the table from a pyproject.toml.
-            return _settings(_tool_table(document) if list(document) == ["tool"] else document, folder)
+            return _settings(_tool_table(document) if list(document) == ["tool"] else document, own)
     try:
         text = textfile.read(shared)
     except textfile.UnreadableFile:
         return None
-    with _blaming(shown_path(shared)):
+    with _reading(shared):
         table = _tool_table(_parse(text)) if "cuda-lint" in text or "cuda_lint]" in text else None
-        return None if table is None else _settings(table, folder)
+        return None if table is None else _settings(table, shared)
 
 
 def _parse(text: str) -> dict[str, Any]:
@@ -68,7 +78,10 @@ def _parse(text: str) -> dict[str, Any]:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         hint = "; write paths with / or in single quotes" if "\\" in text else ""
-        raise UsageError(f"it is not valid TOML: {textfile.cause(error)}{hint}") from None
+        problem = SettingsError(f"it is not valid TOML: {textfile.cause(error)}{hint}")
+        line = re.search(r"at line (\d+)", str(error))  # tomllib has no field for it before Python 3.14
+        problem.line = int(line[1]) if line else text.rstrip().count("\n") + 1
+        raise problem from None
 
 
 def _tool_table(document: Mapping[str, Any]) -> Any:
@@ -79,16 +92,37 @@ def _tool_table(document: Mapping[str, Any]) -> Any:
 
 
 @contextmanager
-def _blaming(place: str) -> Iterator[None]:
+def _reading(path: str) -> Iterator[None]:
+    """Adds the file to any error inside."""
     try:
         yield
     except (UsageError, textfile.UnreadableFile) as error:
-        raise UsageError(f"{place}: {error}") from None
+        problem = _prefixed(f"{shown_path(path)}: ", error)
+        problem.path = path
+        raise problem from None
 
 
-def _settings(table: object, folder: str) -> Settings:
+@contextmanager
+def _under(key: str, is_named: bool = True) -> Iterator[None]:
+    """Adds a key to any error inside, and with `is_named` to its message too."""
+    try:
+        yield
+    except UsageError as error:
+        problem = _prefixed(f"{key}: " * is_named, error)
+        problem.keys = (key, *problem.keys)
+        raise problem from None
+
+
+def _prefixed(prefix: str, error: Exception) -> SettingsError:
+    problem = SettingsError(f"{prefix}{error}")
+    if isinstance(error, SettingsError):
+        problem.keys, problem.line = error.keys, error.line
+    return problem
+
+
+def _settings(table: object, file: str) -> Settings:
     def path(value: object) -> str:
-        return joined(folder, _expect(value, str, "a path"))
+        return joined(os.path.dirname(file), _expect(value, str, "a path"))
 
     readers: dict[str, Callable[[Any], Any]] = {
         "arch": lambda value: tuple(name for each in _list(value) for name in values.targets(str(each))),
@@ -111,11 +145,12 @@ def _settings(table: object, folder: str) -> Settings:
         raise UsageError(f"its version is {version!r}, and this cuda-lint reads version {VERSION}")
     fields = {}
     for key, value in given.items():
-        if key not in readers:
-            raise unknown("key", key, ["version", *readers])
-        with _blaming(key):
+        with _under(key, is_named=False):
+            if key not in readers:
+                raise unknown("key", key, ["version", *readers])
+        with _under(key):
             fields[key.replace("-", "_")] = readers[key](value)
-    return Settings(**fields)
+    return Settings(**fields, path=file)
 
 
 def _expect(value: object, kind: type[T], description: str) -> T:
@@ -154,8 +189,9 @@ def _severity(value: object) -> Severity:
 def _table(table: object, read_key: Callable[[str], str], read_value: Callable[[object], T]) -> dict[str, T]:
     found = {}
     for key, value in _expect(table, dict, "a table").items():
-        name = read_key(key)
-        with _blaming(key):
+        with _under(key, is_named=False):
+            name = read_key(key)
+        with _under(key):
             found[name] = read_value(value)
     return found
 

@@ -20,7 +20,7 @@ from .descriptions import Description, describe_finding, describe_kernel, descri
 from .file_state import EngineMissing
 from .projects import CONFIGURATION_FILES, SOURCE_SUFFIXES, working_folder
 from .simulation import Page, Progress, Simulation, compile_simulator, simulate
-from .snapshot import CheckedKernel, DocumentResults, ReportedFinding, Snapshot
+from .snapshot import CheckedKernel, DocumentResults, Level, Notice, ReportedFinding, Snapshot
 from .stating import launch_to_state
 from .workspace import Workspace
 
@@ -33,7 +33,9 @@ __all__ = [
     "EngineMissing",
     "Finding",
     "Fix",
+    "Level",
     "Location",
+    "Notice",
     "Page",
     "Progress",
     "Related",

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from cuda_lint_ir.findings import Finding
-from cuda_lint_ir.source import Source
+from cuda_lint_ir.source import Location, Source
 
 from .._analysis import confirmation
 from .._analysis.launch_reuse import CannotReuse, UnitsAfterEdit
@@ -16,12 +16,13 @@ from .._analysis.results import FileReport
 from .._analysis.subjects import Subject
 from .._analysis.units import Units
 from .._project.project import UnreadableFile
+from . import notices
 from .earlier_units import EarlierUnits
 from .file_check import Dependencies, FileCheck
 from .half_typed import open_brackets
 from .kernel_state import KernelState
 from .launches import written_launches
-from .snapshot import WrittenLaunch
+from .snapshot import Notice, WrittenLaunch
 from .text_change import TextChange
 
 
@@ -36,6 +37,7 @@ class FileState:
         self.path = path
         self.launches: list[WrittenLaunch] = []
         self.launches_into: tuple[str, ...] = ()
+        self.notices: list[Notice] = []
         self.sources: dict[str, Source] = {}  # the texts that it has read, to which all its places refer
         self.dependencies: Dependencies | None = None  # set while it is settled
         self.check: FileCheck | None = None
@@ -68,6 +70,7 @@ class FileState:
         self._kernels = [each for each in self.kernels if each.follow(edit)]
         self._other_findings = edit.moved_findings(self._other_findings)
         self.launches = [each._replace(location=at) for each in self.launches if (at := edit.moved(each.location))]
+        self.notices = [_moved(each, at, edit) for each in self.notices if (at := edit.moved(each.location))]
         self.is_dirty |= edit.path == self.path or any(each.is_dirty for each in self.kernels)
 
     def quick_pass(self, units: Units) -> Iterator[None]:
@@ -139,6 +142,8 @@ class FileState:
         self._other_findings = check.analysis.launch_findings()
         self.launches_into = check.analysis.launches_into()
         self.launches = list(written_launches(check.analysis, options.check_cancelled))
+        has_gaps = any(each.has_gaps for each in self.kernels)
+        self.notices = notices.missing_headers(check.analysis, has_gaps) if self.kernels or self.launches else []
         self.dependencies = check.dependencies if is_confirmed else None
         self._keep_units(check)
 
@@ -157,7 +162,7 @@ class FileState:
         report = check_file(Units(check.units.project, check.units.options), self.path)
         self._kernels = [KernelState(each) for each in report.kernels]
         self._other_findings, self._problem = list(report.findings), report.problem
-        self.launches, self.launches_into = [], report.launches_into
+        self.launches, self.launches_into, self.notices = [], report.launches_into, []
         self.dependencies, self.earlier = check.dependencies, None
         yield
 
@@ -170,3 +175,7 @@ class FileState:
         for kernel in reversed(self.kernels):
             places.setdefault(kernel.report.location[1:3], []).append(kernel)
         self._kernels = [there.pop() if (there := places.get(each.span.location[1:3])) else None for each in subjects]
+
+
+def _moved(notice: Notice, at: Location, edit: TextChange) -> Notice:
+    return notice._replace(location=at, source=edit.new) if at.path == edit.path else notice

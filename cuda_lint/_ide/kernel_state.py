@@ -79,6 +79,11 @@ class KernelState:
     def awaits_verdicts(self) -> bool:
         return any(each.witness and each.evidence is Evidence.STATIC for each in self.findings)
 
+    @property
+    def has_gaps(self) -> bool:
+        """Whether its check rests on something unknown."""
+        return self.report.status in (Status.PARTIAL, Status.SKIPPED) or any(each.assumptions for each in self.findings)
+
     def has_in_body(self, path: str, lines: range) -> bool:
         return (
             path == self.report.extent.path

@@ -5,14 +5,18 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from cuda_lint_ir.source import Source
+
 from .._config import compile_commands
 from .._config.configuration import Configuration, Configurations, Overrides
-from .._config.settings import FILE_NAMES, Settings
+from .._config.settings import FILE_NAMES, Settings, SettingsError
 from .._errors import UsageError
 from .._project.paths import HEADER_SUFFIXES, UNIT_SUFFIXES, is_source, is_under, upward
 from .._project.project import Project
 from .._review import baseline
+from . import notices
 from .disk import FileStamps
+from .snapshot import Notice
 
 CONFIGURATION_FILES = (*FILE_NAMES, compile_commands.FILE_NAME, "CMakeLists.txt", ".gitignore")
 SOURCE_SUFFIXES = (*UNIT_SUFFIXES, *HEADER_SUFFIXES)
@@ -31,13 +35,13 @@ class Projects:
         self._folders: Sequence[str] = ()
         self._finders: dict[str, Configurations] = {}  # by the folder that stands for the working directory
         self._configurations: dict[str, Configuration] = {}  # by a file's folder
-        self._complaints: dict[str, str] = {}  # likewise
+        self._errors: dict[str, Notice] = {}  # likewise, where the configuration is wrong
         self._projects: dict[str, Project] = {}  # by root
         self._texts, self._listings, self._configuration_stamps = FileStamps(), FileStamps(), FileStamps()
 
     @property
-    def complaints(self) -> list[str]:
-        return list(dict.fromkeys(self._complaints.values()))
+    def errors(self) -> list[Notice]:
+        return list(self._errors.values())
 
     def set_folders(self, folders: Sequence[str]) -> None:
         self._folders = folders
@@ -49,9 +53,11 @@ class Projects:
             working = working_folder(path, self._folders)
             try:
                 found = self._finders.setdefault(working, Configurations(Overrides(), working)).of(folder)
-                _read_the_rest(found)
-            except UsageError as error:
-                self._complaints[folder] = f"{error}. Until that is mended, no settings apply."
+                notice = _check_other_files(found)
+            except SettingsError as error:
+                notice = notices.wrong_configuration(error, _source(error.path), error.keys, error.line)
+            if notice:
+                self._errors[folder] = notice
                 found = Configuration(working, Settings(compile_commands=False), Overrides())
             self._configurations[folder] = found
         return self._configurations[folder]
@@ -70,7 +76,7 @@ class Projects:
         roots = {self.configuration(path).root for path in paths}
         self._projects = {root: project for root, project in self._projects.items() if root in roots}
         self._configurations = {folder: each for folder, each in self._configurations.items() if each.root in roots}
-        self._complaints = {folder: each for folder, each in self._complaints.items() if folder in self._configurations}
+        self._errors = {folder: each for folder, each in self._errors.items() if folder in self._configurations}
         self._finders = self._finders if roots else {}
 
     def refresh(self, paths: Collection[str], relist: bool = False) -> None:
@@ -91,23 +97,39 @@ class Projects:
         return False
 
     def _forget_settings(self) -> None:
-        self._finders, self._configurations, self._complaints = {}, {}, {}
+        self._finders, self._configurations, self._errors = {}, {}, {}
 
     def _configuration_files(self) -> Iterator[str]:
         """The files that decide the configuration, or would if they existed."""
         folders = {above for folder in self._configurations for above in upward(folder)}
         yield from (os.path.join(folder, name) for folder in folders for name in CONFIGURATION_FILES)
         for configuration in set(self._configurations.values()):
-            given = configuration.settings.compile_commands
-            database = compile_commands.find(configuration.root) if given is True else given
-            if database:
+            if database := _database(configuration):
                 yield from (database, os.path.join(database, compile_commands.FILE_NAME))
             if configuration.settings.baseline:
                 yield configuration.settings.baseline
 
 
-def _read_the_rest(configuration: Configuration) -> None:
-    """Reads the build files and the baseline, to raise now the `UsageError` that a check would."""
-    configuration.options.build_of(configuration.root)
-    if configuration.settings.baseline:
-        baseline.read(configuration.settings.baseline)
+def _database(configuration: Configuration) -> str | None:
+    given = configuration.settings.compile_commands
+    return compile_commands.find(configuration.root) if given is True else given or None
+
+
+def _check_other_files(configuration: Configuration) -> Notice | None:
+    """Reads the compilation database and the baseline, to find now the mistake that would stop a check."""
+    settings = configuration.settings
+    key, path = "compile-commands", _database(configuration)
+    try:
+        configuration.options.build_of(configuration.root)
+        key, path = "baseline", settings.baseline
+        if path:
+            baseline.read(path)
+    except UsageError as error:
+        if settings.path and not (path and os.path.isfile(path)):
+            return notices.wrong_configuration(error, _source(settings.path), [key])
+        return notices.wrong_configuration(error, Source(path or configuration.root, ""))
+    return None
+
+
+def _source(path: str) -> Source:
+    return Source(path, Project(os.path.dirname(path)).text_or_nothing(path))

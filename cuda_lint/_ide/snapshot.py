@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 from cuda_lint_ir.devices import Device
@@ -36,8 +37,32 @@ class CheckedKernel(NamedTuple):
 
 
 class ReportedFinding(NamedTuple):
+    """A finding, and one place at which to mark it."""
+
     finding: Finding
     home: str  # the file whose check gave it
+    location: Location  # its own, or for a second mark the place in `home` that leads to it
+
+    @property
+    def is_second_mark(self) -> bool:
+        return self.location != self.finding.location
+
+
+class Level(Enum):
+    ERROR = auto()
+    WARNING = auto()
+    INFORMATION = auto()
+    HINT = auto()
+
+
+class Notice(NamedTuple):
+    """A lasting message that is no finding, such as a mistake in the settings."""
+
+    location: Location
+    level: Level
+    code: str
+    message: str
+    source: Source  # the text that the location refers to
 
 
 class DocumentResults(NamedTuple):
@@ -52,5 +77,5 @@ class Snapshot(NamedTuple):
     documents: Mapping[str, DocumentResults]
     findings: Sequence[ReportedFinding]  # those in the open files, and those of their kernels, in order of place
     sources: Mapping[str, Source]  # the texts that all the places refer to
-    complaints: Sequence[str]  # about the settings
+    notices: Sequence[Notice]
     is_settled: bool  # the command line would now say the same

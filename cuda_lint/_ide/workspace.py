@@ -7,7 +7,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from cuda_lint_ir.source import Source
+from cuda_lint_ir.findings import Finding, Severity
+from cuda_lint_ir.source import Location, Source
 
 from .._analysis.results import INTERNAL_ERROR
 from .._analysis.units import Units
@@ -19,11 +20,11 @@ from .._fixes.search import Fix, find_fix
 from .._project import textfile
 from .._project.paths import is_under
 from .._review.review import order, review
-from . import related_files
+from . import notices, related_files
 from .file_state import FileState
 from .half_typed import HalfTypedFiles
 from .projects import Projects
-from .snapshot import CheckedKernel, DocumentResults, ReportedFinding, Snapshot, WrittenLaunch
+from .snapshot import CheckedKernel, DocumentResults, Notice, ReportedFinding, Snapshot, WrittenLaunch
 from .text_change import TextChange
 
 
@@ -44,6 +45,7 @@ class Workspace:
         self._files: dict[str, FileState] = {}
         self._units: dict[str, Units] = {}  # by root
         self._half_typed = HalfTypedFiles()
+        self._unmatched: list[Notice] = []  # stated launches of kernels that do not exist
         self._fixes: dict[object, Fix | None] = {}
 
     @property
@@ -82,6 +84,7 @@ class Workspace:
         self._follow_texts()
         if not self.buffers:
             self._keep_only([])
+            self._unmatched = []
 
     def set_folders(self, folders: Sequence[str]) -> None:
         self.projects.set_folders(folders)
@@ -138,14 +141,20 @@ class Workspace:
                 more = self._beside(path, related_files.callers(project, file.launches_into, included.get(path, ())))
             pending += (each for each in dict.fromkeys(more) if each not in pending)
         self._keep_only(pending)
+        self._unmatched = list(self._unmatched_launches())
         self.is_settled = all(each.dependencies for each in self._files.values())
+
+    def _unmatched_launches(self) -> Iterator[Notice]:
+        kernels = {kernel.report.name for file in self._files.values() for kernel in file.kernels}
+        for configuration, path in {self.projects.configuration(path): path for path in self._open_paths()}.items():
+            yield from notices.unmatched_launches(configuration, self.projects.project(path), path, kernels)
 
     def has_settled(self, path: str) -> bool:
         return path in self._files and self._files[path].dependencies is not None
 
     def fix(self, shown: ReportedFinding) -> Fix | None:
         """Searches for a verified fix, which takes several checks. The answer is kept until the next edit."""
-        finding, home = shown
+        finding, home, _ = shown
         configuration = self.projects.configuration(home)
 
         def may_edit(path: str) -> bool:
@@ -192,23 +201,27 @@ class Workspace:
         return [each for each, found in configured if found.root == root and not found.excludes(each)]
 
     def snapshot(self) -> Snapshot:
-        findings: list[ReportedFinding] = []
-        complaints: list[str] = []
         files = sorted(self._files.values(), key=self._root_of)
+        opened = [each for each in files if each.path in self.buffers]
+        sources = {path: source for each in files for path, source in each.sources.items()}
+        sources |= {path: Source(path, text) for path, text in self.buffers.items() if path not in sources}
+        findings: list[ReportedFinding] = []
+        failures = {each.path: problem for each in opened if (problem := each.report.problem)}
         for root, group in groupby(files, key=self._root_of):
             try:
                 findings += self._reviewed(list(group))
-            except UsageError as error:
-                complaints.append(str(error))
             except Exception as error:
-                traceback.print_exc()
-                complaints.append(f"{root}: {INTERNAL_ERROR}: {error!r}")
-        reports = (each.report for each in files if each.path in self.buffers)
-        complaints += (f"{each.path}: {each.problem}" for each in reports if each.problem)
-        sources = {path: source for each in files for path, source in each.sources.items()}
-        sources |= {path: Source(path, text) for path, text in self.buffers.items() if path not in sources}
+                problem = str(error)
+                if not isinstance(error, UsageError):
+                    traceback.print_exc()
+                    problem = f"{INTERNAL_ERROR}: {error!r}"
+                failures |= {each.path: problem for each in opened if self._root_of(each) == root}
+        found = [*self.projects.errors, *self._unmatched, *(notice for each in opened for notice in each.notices)]
+        found += (notices.not_checked(sources[path], problem) for path, problem in failures.items())
+        sources = {each.source.path: each.source for each in found} | sources
         documents = {path: self._results(path) for path in self.buffers}
-        return Snapshot(documents, findings, sources, [*self.projects.complaints, *complaints], self.is_settled)
+        distinct = {(each.location, each.message): each for each in found}
+        return Snapshot(documents, findings, sources, list(distinct.values()), self.is_settled)
 
     def _root_of(self, file: FileState) -> str:
         return self.projects.configuration(file.path).root
@@ -219,7 +232,18 @@ class Workspace:
         for finding, home in zip(seen.findings, seen.homes, strict=True):
             is_early = finding.rule == rule_pages.UNUSED_SUPPRESSION.name and not self._files[home].has_checked_all
             if not is_early and (home in self.buffers or finding.location.path in self.buffers):
-                yield ReportedFinding(finding, home)
+                yield ReportedFinding(finding, home, finding.location)
+                if home in self.buffers and (at := self._second_mark(finding, home)):
+                    yield ReportedFinding(finding, home, at)
+
+    def _second_mark(self, finding: Finding, home: str) -> Location | None:
+        """For an alarm that lies in another file, the call in `home` that leads there, or else its kernel's name."""
+        if finding.location.path == home or finding.severity is Severity.INFO:
+            return None
+        kernels = [each.report for each in self._files[home].kernels if each.report.name == finding.kernel]
+        related = sorted(finding.related, key=lambda each: not each.is_context)
+        places = [*(each.location for each in related), *(each.location for each in kernels)]
+        return next((each for each in places if each.path == home), None)
 
     def _results(self, path: str) -> DocumentResults:
         file = self._files.get(path) or FileState(path)

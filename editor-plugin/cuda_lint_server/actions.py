@@ -10,8 +10,7 @@ from lsprotocol import types
 
 from cuda_lint._ide import CheckedKernel, Fix, ReportedFinding, Status, harmless, launch_to_state
 
-from . import simulate
-from .diagnostics import diagnostic
+from . import diagnostics, simulate
 from .documents import Document
 from .positions import overlaps
 from .view import View
@@ -23,7 +22,7 @@ _Edits = Mapping[str, Sequence[types.TextEdit | types.SnippetTextEdit]]
 
 
 class Actions:
-    """For some lines of one document."""
+    """The actions that are offered for some lines of one document."""
 
     def __init__(
         self, view: View, wanted: types.Range, documents: Mapping[str, Document], client: types.ClientCapabilities
@@ -35,10 +34,10 @@ class Actions:
         editing = client.workspace and client.workspace.workspace_edit
         self._has_versions = bool(editing and editing.document_changes)
         self._has_snippets = bool(editing and editing.document_changes and editing.snippet_edit_support)
-        self.findings = [each for each in view.findings if overlaps(each.finding.location, *self._lines)]
+        self.findings = [each for each in view.findings if overlaps(each.location, *self._lines)]
 
     def all(self, fixes: Sequence[Fix | None]) -> Iterator[types.CodeAction]:
-        """`fixes` go with `findings`."""
+        """Every action. `fixes` has an item for each of `findings`."""
         for shown, fix in zip(self.findings, fixes, strict=True):
             yield from self._for_finding(shown, fix)
         for kernel in self._view.results.kernels:
@@ -46,13 +45,13 @@ class Actions:
 
     def _for_finding(self, shown: ReportedFinding, fix: Fix | None) -> Iterator[types.CodeAction]:
         finding = shown.finding
-        about = [diagnostic(finding, self._view.positions)]
+        about = [diagnostics.of_finding(shown, self._view.positions)]
         if fix:
             yield types.CodeAction(harmless(fix.title), KIND, about, is_preferred=True, edit=self._fixing(fix))
         if finding.witness:
-            command = simulate.command_for_finding(self._view, finding)
+            command = simulate.command_for_finding(self._view, shown)
             yield types.CodeAction(f"Simulate this {finding.rule}", KIND, about, command=command)
-        if finding.kernel and (edit := self._comment(finding.location.line, f"ignore[{finding.rule}] $0")):
+        if finding.kernel and (edit := self._comment(shown.location.line, f"ignore[{finding.rule}] $0")):
             yield types.CodeAction(f"Suppress this {finding.rule}, with a reason", KIND, about, edit=edit)
 
     def _for_kernel(self, kernel: CheckedKernel) -> Iterator[types.CodeAction]:
@@ -63,8 +62,8 @@ class Actions:
         if is_at_head and not self._has_lenses:
             command = simulate.command_for_kernel(self._view, kernel)
             yield types.CodeAction(f"Simulate {report.name}", KIND, command=command)
-        own = self._view.findings_of(kernel) if self.findings else []
-        assuming = [each.finding for each in self.findings if each in own and each.finding.assumptions]
+        own = [each.finding for each in self._view.findings_of(kernel)] if self.findings else []
+        assuming = [each.finding for each in self.findings if each.finding in own and each.finding.assumptions]
         source = self._view.snapshot.sources[self._view.path]
         parts = launch_to_state(kernel, source, assuming) if is_at_head or assuming else {}
         snippet = " ".join(f"{name}=${{{at}:{value}}}" for at, (name, value) in enumerate(parts.items(), 1))
@@ -78,7 +77,7 @@ class Actions:
         return self._workspace_edit(edits)
 
     def _comment(self, line: int, snippet: str) -> types.WorkspaceEdit | None:
-        """On a new line above. None in a line that is continued, which the comment would cut short."""
+        """An edit that puts a comment above a line. None inside a continued line, which it would cut short."""
         path, positions = self._view.path, self._view.positions
         if line > 1 and positions.line_text(path, line - 1).rstrip().endswith("\\"):
             return None

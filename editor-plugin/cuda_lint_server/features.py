@@ -1,7 +1,8 @@
-"""What the server offers. It has nothing that a C++ server beside it has too, such as completion or formatting."""
+"""Registers the server's features. It leaves completion, navigation and formatting to a C++ server beside it."""
 
 from __future__ import annotations
 
+import json
 from functools import partial
 from typing import Any
 
@@ -13,6 +14,7 @@ from cuda_lint._ide import CONFIGURATION_FILES, SOURCE_SUFFIXES, __version__
 
 from . import actions, hovers, lenses, simulate
 from .markup import Markup
+from .protocol import Protocol
 from .reports import Reports
 from .session import Session
 
@@ -26,9 +28,16 @@ class Server(LanguageServer):
 
     def __init__(self) -> None:
         # pygls would misapply an incremental change after a form feed.
-        super().__init__("cuda-lint", __version__, types.TextDocumentSyncKind.Full)
+        super().__init__("cuda-lint", __version__, types.TextDocumentSyncKind.Full, protocol_cls=Protocol)
         self.reports = Reports(self)
         self.has_shut_down = False
+
+    def report_server_error(self, error: Exception, source: Any) -> None:
+        """Answers a message that is not JSON. Any other error goes to the user, as pygls has it."""
+        if isinstance(error, json.JSONDecodeError | UnicodeDecodeError) and isinstance(self.protocol, Protocol):
+            self.protocol.reject(None, types.ErrorCodes.ParseError, f"the message is not JSON: {error}")
+        else:
+            super().report_server_error(error, source)
 
 
 def make_server() -> Server:
@@ -80,7 +89,8 @@ def _follow_files(ls: Server, params: types.DidChangeWatchedFilesParams) -> None
 
 
 def _open(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
-    ls.session.edit(params.text_document.uri, params.text_document.text, params.text_document.version)
+    document = params.text_document
+    ls.session.open(document.uri, document.language_id, document.text, document.version)
 
 
 def _change(ls: Server, params: types.DidChangeTextDocumentParams) -> None:

@@ -23,8 +23,8 @@ def hover(view: View, position: types.Position, markup: Markup) -> types.Hover |
 
 def _descriptions(view: View, line: int, column: int) -> Iterator[tuple[Location, Description]]:
     for each in view.findings:
-        if contains(each.finding.location, line, column):
-            yield each.finding.location, describe_finding(each.finding)
+        if contains(each.location, line, column):
+            yield each.location, describe_finding(each.finding)
     for kernel in view.results.kernels:
         if contains(kernel.report.location, line, column):
             yield from ((kernel.report.location, each) for each in describe_kernel(kernel))

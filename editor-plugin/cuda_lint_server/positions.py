@@ -11,15 +11,30 @@ from pygls import uris
 from cuda_lint._ide import Location, Source
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+_NO_FOLDER = os.path.abspath(os.path.join(os.sep, "cuda-lint-untitled"))  # never made, so there is nothing to index
 
 
 def path_of(uri: str) -> str | None:
-    """None for what is not a file, such as an old revision in a diff."""
+    """The path of a file's URI. None for anything else, such as an old revision in a diff."""
     path = uris.to_fs_path(uri)
     if not path:
         return None
     drive, rest = os.path.splitdrive(os.path.normpath(path))
     return (drive.upper() if drive.endswith(":") else drive) + rest  # as Windows and build tools write it
+
+
+def untitled_path(uri: str, language: str, folder: str | None) -> str | None:
+    """The path under which a new document that has never been saved is checked. None for any other URI.
+
+    It lies in the editor's folder, so that the project's headers and settings apply to it.
+    """
+    scheme, _, name, *_ = uris.urlparse(uri)
+    if scheme != "untitled":
+        return None
+    if name.startswith("/"):  # the editor knows where it will be saved
+        return path_of(uri.replace(scheme, "file", 1))
+    suffix = ".cu" if "cuda" in language else ".cpp"
+    return os.path.join(folder or _NO_FOLDER, f"{os.path.basename(name)} (unsaved){suffix}")
 
 
 def uri_of(path: str) -> str:
@@ -35,7 +50,7 @@ def overlaps(at: Location, first_line: int, last_line: int) -> bool:
 
 
 class Positions:
-    """pygls has its own, but it takes a form feed for the end of a line."""
+    """Converts positions in some texts. pygls has its own converter, but that ends a line at a form feed."""
 
     def __init__(self, encoding: str, sources: Mapping[str, Source], known_uris: Mapping[str, str]) -> None:
         self._codec, self._unit_bytes = _CODECS[encoding]
@@ -43,7 +58,7 @@ class Positions:
         self._known_uris = known_uris
 
     def uri(self, path: str) -> str:
-        """As the editor spells it, where the file is open."""
+        """The file's URI, spelt as the editor spells it if the file is open."""
         return self._known_uris.get(path) or uri_of(path)
 
     def line_text(self, path: str, line: int) -> str:
@@ -65,7 +80,7 @@ class Positions:
         return types.Location(self.uri(at.path), self.range(at))
 
     def place(self, path: str, position: types.Position) -> tuple[int, int]:
-        """The line and the column."""
+        """Our line and column for a position of the editor's."""
         text, units = self.line_text(path, position.line + 1), 0
         for column, character in enumerate(text, 1):
             units += self._units(character)

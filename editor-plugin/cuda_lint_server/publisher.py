@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from cuda_lint._ide import Snapshot, Status, harmless
+from cuda_lint._ide import Level, Snapshot, Status, harmless
 
-from .diagnostics import diagnostic
+from . import diagnostics
 from .documents import Document
 from .lenses import lenses
 from .positions import Positions
@@ -26,10 +26,10 @@ class Publisher:
         self._diagnostics: dict[str, types.PublishDiagnosticsParams] = {}
         self._statuses: dict[str, Mapping[str, object]] = {}
         self._lenses: dict[str, list[types.Command | None]] = {}
-        self._complaints: Sequence[str] = ()
+        self._errors: Sequence[str] = ()
 
     def forget(self, path: str) -> None:
-        """An editor drops what it knows of a document when it is closed or reloaded, so all is sent again."""
+        """Has everything about a document sent again. An editor drops it when the document is closed or reloaded."""
         self._statuses.pop(path, None)
         self._lenses.pop(path, None)
         if sent := self._diagnostics.get(path):
@@ -42,18 +42,23 @@ class Publisher:
         }
         found = defaultdict(list)
         for shown in snapshot.findings:
-            found[shown.finding.location.path].append(diagnostic(shown.finding, positions))
+            found[shown.location.path].append(diagnostics.of_finding(shown, positions))
+        for notice in snapshot.notices:
+            found[notice.location.path].append(diagnostics.of_notice(notice, positions))
         for path in dict.fromkeys([*current, *found, *self._diagnostics]):
+            sent = self._diagnostics.get(path)
             if path in current:
+                if sent and sent.uri.startswith("untitled:") and sent.uri != current[path].uri:  # it has been saved
+                    self._send(path, types.PublishDiagnosticsParams(sent.uri, []))
                 self._send(path, types.PublishDiagnosticsParams(current[path].uri, found[path], current[path].version))
             elif path not in documents and path not in results:
-                uri = self._diagnostics[path].uri if path in self._diagnostics else positions.uri(path)
+                uri = sent.uri if sent else positions.uri(path)
                 self._send(path, types.PublishDiagnosticsParams(uri, found[path]))
                 if not found[path]:
                     del self._diagnostics[path]
         views = [View(path, snapshot, positions) for path in current]
         self._refresh_lenses(views)
-        self._complain(snapshot.complaints)
+        self._announce_errors([each.message for each in snapshot.notices if each.level is Level.ERROR])
         for view in views:
             self._tell_status(view, current[view.path], snapshot.is_settled and len(current) == len(documents))
 
@@ -63,7 +68,7 @@ class Publisher:
             self._server.text_document_publish_diagnostics(params)
 
     def _refresh_lenses(self, views: Sequence[View]) -> None:
-        """An editor asks again by itself after an edit, but not when a result comes later."""
+        """Has the editor ask for lenses that have changed. By itself it asks only after an edit."""
         now = {view.path: [each.command for each in lenses(view)] for view in views}
         has_changed = any(self._lenses.get(path, []) != each for path, each in now.items())
         self._lenses.update(now)
@@ -71,13 +76,14 @@ class Publisher:
         if has_changed and workspace and workspace.code_lens and workspace.code_lens.refresh_support:
             self._server.workspace_code_lens_refresh(None)
 
-    def _complain(self, complaints: Sequence[str]) -> None:
-        for each in complaints:
-            if each not in self._complaints:
-                # VS Code would make a link of `[label](command:name)`, and a complaint quotes the project's files.
+    def _announce_errors(self, errors: Sequence[str]) -> None:
+        """Shows each new error in the set-up as a message too, as it is most often marked in a file that is closed."""
+        for each in errors:
+            if each not in self._errors:
+                # VS Code would make a link of `[label](command:name)`, and an error quotes the project's files.
                 message = f"cuda-lint: {harmless(each)}".replace("](", "] (")
                 self._server.window_show_message(types.ShowMessageParams(types.MessageType.Error, message))
-        self._complaints = complaints
+        self._errors = errors
 
     def _tell_status(self, view: View, document: Document, is_settled: bool) -> None:
         experimental = self._server.client_capabilities.experimental

@@ -30,7 +30,7 @@ class Reports:
         self._server = server
         self._folder: tempfile.TemporaryDirectory[str] | None = None
 
-    async def simulate(self, session: Session, params: types.ExecuteCommandParams) -> dict[str, str]:
+    async def simulate(self, session: Session, params: types.ExecuteCommandParams) -> dict[str, object]:
         argument = Argument.read(params.arguments)
         task = asyncio.current_task()
         assert task
@@ -44,7 +44,7 @@ class Reports:
             raise Refusal(f"Cannot simulate: {harmless(str(error))}") from None
         finally:
             progress.set(None)
-        return {"kernel": page.kernel, "html": page.html}
+        return {"kernel": page.kernel, "html": page.html, "sources": {each: session.uri(each) for each in page.paths}}
 
     def _open(self, page: Page) -> None:
         self._folder = self._folder or tempfile.TemporaryDirectory(prefix="cuda-lint-", ignore_cleanup_errors=True)

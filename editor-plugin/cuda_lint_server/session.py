@@ -1,4 +1,4 @@
-"""Stands between the editor and the worker. All of it runs on the protocol's thread."""
+"""Holds the open documents and the latest results, on the protocol's thread, and passes changes to the worker."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from cuda_lint._ide import Fix, ReportedFinding, Snapshot, is_fixable
 
 from . import child, simulator
 from .documents import Document
-from .positions import Positions, path_of
+from .positions import Positions, path_of, untitled_path
 from .progress import Progress
 from .publisher import Publisher
 from .view import View
@@ -32,6 +32,7 @@ class Session:
         self.is_over = False
         self._server = server
         self._loop = asyncio.get_running_loop()
+        self._untitled: dict[str, str] = {}  # the paths of unsaved documents, by URI
         self._serials = count()
         self._snapshot = Snapshot({}, (), {}, (), is_settled=False)
         self._news = asyncio.Event()
@@ -41,7 +42,7 @@ class Session:
         self._worker = Worker(Listener(*listeners))
 
     def _here(self, function: Callable[P, None]) -> Callable[P, None]:
-        """For the worker to call."""
+        """Wraps a function so that the worker can have it called on this thread."""
 
         def call(*args: P.args, **kwargs: P.kwargs) -> None:
             with suppress(RuntimeError):  # the loop has closed
@@ -49,9 +50,20 @@ class Session:
 
         return call
 
+    def open(self, uri: str, language: str, text: str, version: int) -> None:
+        if path := untitled_path(uri, language, next(iter(self.folders), None)):
+            self._untitled[uri] = path
+        self.edit(uri, text, version)
+
+    def uri(self, path: str) -> str:
+        return self._positions().uri(path)
+
+    def _path(self, uri: str) -> str | None:
+        return self._untitled.get(uri) or path_of(uri)
+
     def edit(self, uri: str, text: str, version: int) -> None:
-        """Opens the document, if it is not open."""
-        if not (path := path_of(uri)):
+        """Sets a document's text, and opens the document if it is not open."""
+        if not (path := self._path(uri)):
             return
         is_open = path in self.documents
         if not is_open:
@@ -61,7 +73,10 @@ class Session:
         self._worker.change(lambda workspace: workspace.edit(path, document.text, document.serial), is_typed=is_open)
 
     def close(self, uri: str) -> None:
-        if (path := path_of(uri)) and self.documents.pop(path, None):
+        path = self._untitled.pop(uri, None) or path_of(uri)
+        # Saving a new document may open its file before it closes the untitled one of the same path.
+        if path in self.documents and self.documents[path].uri.partition(":")[0] == uri.partition(":")[0]:
+            del self.documents[path]
             self._publisher.forget(path)
             self._worker.change(lambda workspace: workspace.close(path))
             self._announce()
@@ -76,7 +91,7 @@ class Session:
 
     async def view(self, uri: str, patience: float | None = None) -> View | None:
         """Waits for the first results of the document's latest text. None if it is not open, or they take too long."""
-        path = path_of(uri)
+        path = self._path(uri)
         with suppress(TimeoutError):
             async with asyncio.timeout(patience):
                 while path and path in self.documents:
@@ -87,12 +102,12 @@ class Session:
         return None
 
     def is_current(self, view: View) -> bool:
-        """Whether no document has changed since."""
+        """Whether no document has changed since the view was made."""
         serials = {path: each.serial for path, each in self.documents.items()}
         return serials == {path: each.version for path, each in view.snapshot.documents.items()}
 
     async def fixes(self, findings: Sequence[ReportedFinding], patience: float) -> list[Fix | None]:
-        """A search that takes longer goes on, and the next request has its result at once."""
+        """The fix of each finding, if one is found in time. A slower search goes on, for the next request."""
         answers = [
             asyncio.wrap_future(self._worker.find_fix(each)) if is_fixable(each.finding) else None for each in findings
         ]

@@ -1,4 +1,4 @@
-"""The one command. Its name, its argument and its result are public: add to them, and never change one."""
+"""The command `cuda-lint.simulate`. Its name, argument and result are public: add to them, and never change one."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from cuda_lint._ide import CheckedKernel, Finding, Location, Simulation, UsageError
+from cuda_lint._ide import CheckedKernel, Location, ReportedFinding, Simulation, UsageError
 
 from .positions import contains
 from .view import View
@@ -22,7 +22,7 @@ class Argument:
     uri: str
     position: types.Position  # in a kernel, or in a finding
     rule: str | None = None  # replay the witness of the finding there, or of the kernel's first, with this rule
-    launch: str = ""  # as in a comment; without `rule`, it replaces those parts of the inferred launch
+    launch: str = ""  # sizes and arguments; without `rule`, they replace those of the inferred launch
     open: bool = True  # whether the server has the editor open the report
 
     @staticmethod
@@ -40,8 +40,8 @@ class Argument:
         place = view.positions.place(view.path, self.position)
         kernel = view.kernel_at(*place)
         if self.rule:
-            there = [each for each in view.findings if contains(each.finding.location, *place)]
-            for finding, home in (*there, *(view.findings_of(kernel) if kernel else ())):
+            there = [each for each in view.findings if contains(each.location, *place)]
+            for finding, home, _ in (*there, *(view.findings_of(kernel) if kernel else ())):
                 if finding.rule == self.rule and finding.witness:
                     return Simulation(home, finding)
             raise UsageError(f"there is no {self.rule} finding to replay on line {place[0]}")
@@ -55,8 +55,8 @@ def command_for_kernel(view: View, kernel: CheckedKernel) -> types.Command:
     return _command(view, kernel.report.location, flagged.rule if flagged else None)
 
 
-def command_for_finding(view: View, finding: Finding) -> types.Command:
-    return _command(view, finding.location, finding.rule)
+def command_for_finding(view: View, reported: ReportedFinding) -> types.Command:
+    return _command(view, reported.location, reported.finding.rule)
 
 
 def _command(view: View, at: Location, rule: str | None) -> types.Command:

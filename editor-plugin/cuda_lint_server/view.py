@@ -27,13 +27,13 @@ class View:
 
     @property
     def findings(self) -> list[ReportedFinding]:
-        return [each for each in self.snapshot.findings if each.finding.location.path == self.path]
+        return [each for each in self.snapshot.findings if each.location.path == self.path]
 
     def kernel_at(self, line: int, column: int) -> CheckedKernel | None:
         return next((each for each in self.results.kernels if contains(each.report.extent, line, column)), None)
 
     def findings_of(self, kernel: CheckedKernel) -> list[ReportedFinding]:
-        """Wherever they lie, the gravest first."""
+        """The kernel's findings, in whatever file they lie, the gravest first."""
         name = kernel.report.name
         overloads = [each.report.extent for each in self._kernels_by_name[name] if each is not kernel]
         own = (each for each in self._findings_by_kernel[name] if not any(_is_in(each, at) for at in overloads))
@@ -53,7 +53,7 @@ class View:
     def _findings_by_kernel(self) -> defaultdict[str, list[ReportedFinding]]:
         found = defaultdict(list)
         for each in self.snapshot.findings:
-            if each.home == self.path:
+            if each.home == self.path and not each.is_second_mark:
                 found[each.finding.kernel].append(each)
         return found
 

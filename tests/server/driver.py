@@ -14,13 +14,20 @@ from pytest_lsp.client import DEFAULT_CLIENT_FEATURES, register_lsp_features
 
 PROGRAM = [sys.executable, "-m", "cuda_lint"]
 PATIENCE = 120
-SEVERITIES = {1: "error", 2: "warning", 4: "info"}
+SEVERITIES = {1: "error", 2: "warning", 3: "notice", 4: "info"}
 
 
 def capabilities(name="visual-studio-code"):
     found = client_capabilities(name)
     found.experimental = {"cudaLintStatus": True}
     return found
+
+
+class Untitled(str):
+    """Stands in for the path of a document that has never been saved."""
+
+    def as_uri(self):
+        return f"untitled:{self}"
 
 
 class Editor:
@@ -54,9 +61,9 @@ class Editor:
         self.send_open(path, path.read_bytes().decode())
         return await self.settled(path)
 
-    def send_open(self, path, text):
+    def send_open(self, path, text, language="cuda-cpp"):
         self.texts[path], self._versions[path] = text, self._versions.get(path, 0) + 1
-        item = types.TextDocumentItem(path.as_uri(), "cuda-cpp", self._versions[path], text)
+        item = types.TextDocumentItem(path.as_uri(), language, self._versions[path], text)
         self.client.text_document_did_open(types.DidOpenTextDocumentParams(item))
 
     def send_change(self, path, text):

@@ -64,6 +64,15 @@ async def test_hover_on_a_launch_that_cannot_run(editor, project):
     assert "**block-limit**" in hover and "cannot run such a block" in hover
 
 
+async def test_a_refused_launch_is_shown_and_no_guess_is_offered_in_its_place(editor, project):
+    path, text = project / "a.cu", kernels.SOUND.replace("1, 256", "1, dim3(64, 64)")
+    await editor.open(path, text)
+    for _ in ("settled", "just typed"):
+        assert "the device refuses `reverse<<<1, dim3(64, 64)>>>`" in await editor.hover(path, "reverse")
+        assert await editor.actions(path, "reverse") == {}
+        await editor.type(path, editor.texts[path].replace("data[t];", "1 + data[t];"))
+
+
 async def test_hover_on_a_finding_explains_the_rule_and_elsewhere_says_nothing(editor, project):
     await editor.open(project / "a.cu", kernels.RACY)
     hover = await editor.hover(project / "a.cu", "tile[255")

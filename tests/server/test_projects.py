@@ -2,10 +2,11 @@ import pytest
 from lsprotocol import types
 
 from tests.server import kernels
-from tests.server.driver import related, started, summary
+from tests.server.driver import Untitled, related, started, summary
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 RACE = ("shared-race", "error", 5)
+HEADER_MISSING = [("not-analyzed", "info", 2), ("missing-header", "notice", 1)]
 HASTY_HELPER = kernels.HELPER.replace(kernels.BARRIER, "")
 DIVERGENT_HELPER = kernels.HELPER.replace(
     kernels.BARRIER, "  if (threadIdx.x < 16) __syncthreads();\n" + kernels.BARRIER
@@ -51,8 +52,15 @@ async def test_a_fault_in_a_helper_shows_there_through_a_closed_file(editor, pro
 
 async def test_a_fault_in_a_closed_header_is_shown_while_its_kernel_is_open(editor, project):
     (project / "fill.cuh").write_text(DIVERGENT_HELPER)
-    await editor.open(project / "a.cu", kernels.CALLER)
+    (mark,) = await editor.open(project / "a.cu", kernels.CALLER)
     assert summary(editor.diagnostics(project / "fill.cuh")) == [("divergent-barrier", "error", 3)]
+    assert summary([mark]) == [("divergent-barrier", "error", 4)] and mark.message.startswith("in fill.cuh:3: ")
+    assert related(mark)[0][:2] == ("fill.cuh", 3)
+    assert (await editor.lenses(project / "a.cu"))[0].command.title == "cuda-lint: 1 error, checked"
+    assert "**divergent-barrier**" in await editor.hover(project / "a.cu", "fill(")
+    assert "Simulate this divergent-barrier" in await editor.actions(project / "a.cu", "fill(")
+    at_mark = {"uri": (project / "a.cu").as_uri(), "position": {"line": 3, "character": 3}, "open": False}
+    assert "divergent-barrier" in (await editor.simulate(at_mark | {"rule": mark.code}))["html"]
     editor.close(project / "a.cu")
     assert await editor.shows(project / "fill.cuh", []) == []
 
@@ -60,7 +68,7 @@ async def test_a_fault_in_a_closed_header_is_shown_while_its_kernel_is_open(edit
 @pytest.mark.parametrize("is_told", [True, False])
 async def test_it_follows_a_header_on_the_disk(editor, project, is_told):
     header = project / "fill.cuh"
-    assert summary(await editor.open(project / "a.cu", kernels.CALLER)) == [("not-analyzed", "info", 2)]
+    assert summary(await editor.open(project / "a.cu", kernels.CALLER)) == HEADER_MISSING
     for text, expected in ((HASTY_HELPER, [RACE]), (kernels.HELPER, [])):
         header.write_text(text)
         if is_told:
@@ -103,6 +111,53 @@ async def test_wrong_settings_are_told_once_and_the_check_goes_on(editor, projec
     assert "did you mean 'ignore'" in told.message
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "marked", "code", "words"),
+    [
+        ("cuda-lint.toml", "# ignroe = 1\nignroe = []", (1, 0, 6), "invalid-settings", "did you mean 'ignore'"),
+        ("cuda-lint.toml", "confirm = true\narch = \n", (1, 0, 7), "invalid-settings", "not valid TOML"),
+        ("cuda-lint.toml", "\nbaseline = 'gone.json'", (1, 0, 8), "invalid-settings", "--write-baseline"),
+        ("cuda-lint.toml", "[launches]\nk.block = 1\nb.block = 'x'", (2, 0, 1), "invalid-settings", "not a size"),
+        ("pyproject.toml", "arch = 1\n[tool.cuda-lint]\narch = 'x'", (2, 0, 4), "invalid-settings", "'x'"),
+        ("compile_commands.json", "[", (0, 0, 0), "invalid-settings", "not valid JSON"),
+        ("cuda-lint.toml", "[launches]\nsplit.grid = 1\nrevers.grid = 1", (2, 0, 6), "unknown-kernel", "'reverse'?"),
+    ],
+)
+async def test_a_mistake_in_the_settings_is_marked_until_it_is_mended(editor, project, name, text, marked, code, words):
+    (project / name).write_text(text)
+    (project / "closed.cu").write_text(kernels.DIVERGENT)
+    await editor.open(project / "a.cu", kernels.SOUND)
+    await editor.type(project / "a.cu", kernels.RACY)
+    (mark,) = editor.diagnostics(project / name)
+    assert (mark.range.start.line, mark.range.start.character, mark.range.end.character) == marked
+    assert mark.code == code and words in mark.message
+    (project / name).unlink()
+    tell(editor, project / name)
+    assert await editor.shows(project / name, []) == []
+
+
+async def test_a_missing_header_is_named_and_stands_out_only_where_it_may_matter(editor, project):
+    (project / "outer.cuh").write_text('#include "fill.cuh"\n')
+    (hint,) = await editor.open(
+        project / "a.cu", '#include <vector>\n#include "log.h"\n#include "outer.cuh"\n' + kernels.SOUND
+    )
+    assert summary([hint]) == [("missing-header", "info", 2)] and hint.message.startswith("log.h was not found")
+    assert editor.diagnostics(project / "outer.cuh") == []
+    await editor.open(project / "b.cu", kernels.CALLER.replace("fill.cuh", "outer.cuh"))
+    assert summary(editor.diagnostics(project / "outer.cuh")) == [("missing-header", "notice", 1)]
+
+
+@pytest.mark.parametrize("language", ["cuda-cpp", "cpp"])
+async def test_a_document_that_was_never_saved_is_checked(editor, language):
+    new = Untitled("Untitled-1")
+    editor.send_open(new, kernels.RACY, language)
+    assert summary(await editor.settled(new)) == [RACE]
+    result = await editor.simulate((await editor.lenses(new))[1].command.arguments[0] | {"open": False})
+    assert list(result["sources"].values()) == ["untitled:Untitled-1"]
+    editor.close(new)
+    assert await editor.shows(new, []) == []
+
+
 async def test_progress_while_it_indexes(editor, project):
     earlier = set(editor.client.progress_reports)
     await editor.open(project / "a.cuh", kernels.REVERSE)
@@ -121,7 +176,9 @@ async def test_each_workspace_folder_is_a_project(tmp_path):
         (folder / "include" / "fill.cuh").write_text(helper)
     async with started(folders=[one, other]) as editor:
         found = [summary(await editor.open(each / "src" / "a.cu", kernels.CALLER)) for each in folders]
-        assert found == [[], [RACE], [("not-analyzed", "info", 2)]]
+        assert found == [[], [RACE], HEADER_MISSING]
+        editor.send_open(Untitled("Untitled-1"), kernels.CALLER)
+        assert await editor.settled(Untitled("Untitled-1")) == []  # it finds the first folder's header
         event = types.WorkspaceFoldersChangeEvent([types.WorkspaceFolder(late.as_uri(), "late")], [])
         editor.client.workspace_did_change_workspace_folders(types.DidChangeWorkspaceFoldersParams(event))
         assert await editor.shows(late / "src" / "a.cu", [RACE])

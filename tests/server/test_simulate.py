@@ -56,10 +56,19 @@ async def test_a_launch_can_be_given(editor, project):
     assert (kinds[0], kinds[-1], editor.client.shown_documents) == ("begin", "end", [])
 
 
+async def test_arguments_can_be_given(editor, project):
+    await editor.open(project / "a.cu", '__global__ void k(int n, float x) { printf("got %d, %.1f", n, x); }')
+    given = {"launch": "n = -7, grid=1 x=2.5f block=dim3(1, 1)", "open": False}
+    assert "got -7, 2.5" in (await editor.simulate(await lens_argument(editor, project / "a.cu") | given))["html"]
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
         ({"launch": "blok=3"}, "did you mean 'block'"),
+        ({"launch": "dat=null"}, "did you mean 'data'"),
+        ({"launch": "data=x"}, "'x' is not a number"),
+        ({"launch": "grid 4"}, "cannot read 'grid 4'"),
         ({"launch": "block=4096"}, "1024"),
         ({"rule": "warp-race"}, "no warp-race finding"),
         ({"position": {"line": 900, "character": 0}}, "no kernel on line 901"),
