@@ -48,7 +48,6 @@ class Settings:
     severity: Mapping[str, Severity] = field(default_factory=dict)
     baseline: str | None = None
     fail_on: str = "warning"
-    path: str | None = None  # no key: the file that they came from
 
     def reports(self, rule: str) -> bool:
         return rule not in self.ignore and (self.select is None or rule in self.select)
@@ -69,6 +68,11 @@ def read(folder: str) -> Settings | None:
     with _reading(shared):
         table = _tool_table(_parse(text)) if "cuda-lint" in text or "cuda_lint]" in text else None
         return None if table is None else _settings(table, shared)
+
+
+def file_in(folder: str) -> str | None:
+    """The file that `read` looks at, if the folder has one."""
+    return next(filter(os.path.lexists, (os.path.join(folder, name) for name in FILE_NAMES)), None)
 
 
 def _parse(text: str) -> dict[str, Any]:
@@ -150,7 +154,7 @@ def _settings(table: object, file: str) -> Settings:
                 raise unknown("key", key, ["version", *readers])
         with _under(key):
             fields[key.replace("-", "_")] = readers[key](value)
-    return Settings(**fields, path=file)
+    return Settings(**fields)
 
 
 def _expect(value: object, kind: type[T], description: str) -> T:

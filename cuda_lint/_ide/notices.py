@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator, Sequence
 from cuda_lint_ir.source import Location, Source, Span
 
 from .._analysis.pipeline import FileAnalysis
+from .._config import settings
 from .._config.configuration import Configuration
 from .._errors import UsageError, closest
 from .._project.project import Project
@@ -25,11 +26,11 @@ def unmatched_launches(
     configuration: Configuration, project: Project, near: str, kernels: Collection[str]
 ) -> Iterator[Notice]:
     """Marks each name under `[launches]` that is neither among `kernels` nor defined anywhere in the project."""
-    settings = configuration.settings
-    names = [name for name in settings.launches if name not in kernels]
-    if not (names and settings.path) or project.tree.scope(os.path.dirname(near)).folder != project.root:
+    names = [name for name in configuration.settings.launches if name not in kernels]
+    path = settings.file_in(configuration.root)
+    if not (names and path) or project.tree.scope(os.path.dirname(near)).folder != project.root:
         return  # a huge project is searched only in part
-    source = Source(settings.path, project.text_or_nothing(settings.path))
+    source = Source(path, project.text_or_nothing(path))
     for name in names:
         if project.definer(name, near) is None:
             hint = f"; did you mean '{close}'?" if (close := closest(name, kernels)) else ""

@@ -9,7 +9,7 @@ from cuda_lint_ir.source import Source
 
 from .._config import compile_commands
 from .._config.configuration import Configuration, Configurations, Overrides
-from .._config.settings import FILE_NAMES, Settings, SettingsError
+from .._config.settings import FILE_NAMES, Settings, SettingsError, file_in
 from .._errors import UsageError
 from .._project.paths import HEADER_SUFFIXES, UNIT_SUFFIXES, is_source, is_under, upward
 from .._project.project import Project
@@ -117,7 +117,7 @@ def _database(configuration: Configuration) -> str | None:
 
 def _check_other_files(configuration: Configuration) -> Notice | None:
     """Reads the compilation database and the baseline, to find now the mistake that would stop a check."""
-    settings = configuration.settings
+    settings, settings_file = configuration.settings, file_in(configuration.root)
     key, path = "compile-commands", _database(configuration)
     try:
         configuration.options.build_of(configuration.root)
@@ -125,8 +125,8 @@ def _check_other_files(configuration: Configuration) -> Notice | None:
         if path:
             baseline.read(path)
     except UsageError as error:
-        if settings.path and not (path and os.path.isfile(path)):
-            return notices.wrong_configuration(error, _source(settings.path), [key])
+        if settings_file and not (path and os.path.isfile(path)):
+            return notices.wrong_configuration(error, _source(settings_file), [key])
         return notices.wrong_configuration(error, Source(path or configuration.root, ""))
     return None
 
