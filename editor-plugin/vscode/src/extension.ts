@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { whenCudaAppears } from "./documents";
 import { python } from "./locate";
 import { Server } from "./server";
 import { simulateAtCursor } from "./simulate";
@@ -6,27 +7,31 @@ import { Status } from "./status";
 
 let running: Server | undefined;
 
-export function activate(context: vscode.ExtensionContext): void {
+export function activate({ subscriptions }: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("cuda-lint", { log: true });
   const status = new Status();
   const server = (running = new Server(log, status));
 
   async function followPython(): Promise<void> {
     const environments = (await python())?.environments;
-    environments?.onDidChangeActiveEnvironmentPath(() => server.restart(), undefined, context.subscriptions);
+    environments?.onDidChangeActiveEnvironmentPath(() => server.restart(), undefined, subscriptions);
   }
 
-  context.subscriptions.push(
+  subscriptions.push(
     log,
     status,
     vscode.commands.registerCommand("cuda-lint.restart", () => server.restart()),
     vscode.commands.registerCommand("cuda-lint.showLog", () => log.show(true)),
     vscode.commands.registerCommand("cuda-lint.simulateAtCursor", simulateAtCursor),
-    vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("cuda-lint") && server.restart()),
-    vscode.workspace.onDidGrantWorkspaceTrust(() => Promise.all([server.restart(), followPython()])),
   );
-  void server.restart();
-  void followPython();
+  void whenCudaAppears(subscriptions).then(() => {
+    subscriptions.push(
+      vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("cuda-lint") && server.restart()),
+      vscode.workspace.onDidGrantWorkspaceTrust(() => Promise.all([server.restart(), followPython()])),
+    );
+    void server.restart();
+    void followPython();
+  });
 }
 
 export function deactivate(): Promise<void> | undefined {

@@ -15,6 +15,8 @@ export interface SimulateArgument {
 export interface SimulateResult {
   kernel: string;
   html: string;
+  /** The URI of each file that the run read, by the path that the page has for it. */
+  sources?: Record<string, string>;
 }
 
 export interface FileStatus {

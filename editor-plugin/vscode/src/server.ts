@@ -1,13 +1,15 @@
 /** Starts, restarts and stops the language server. One server takes all the workspace's folders. */
 
 import * as vscode from "vscode";
-import { LanguageClient, State, type StaticFeature } from "vscode-languageclient/node";
-import { locate, NotFound } from "./locate";
+import { CloseAction, ErrorAction, LanguageClient, State, type StaticFeature } from "vscode-languageclient/node";
+import { SELECTOR } from "./documents";
+import { locate, NotFound, openSetting } from "./locate";
+import { messageOf, withoutLinks } from "./messages";
 import { STATUS, type SimulateArgument } from "./protocol";
 import { simulate } from "./simulate";
 import type { Status } from "./status";
 
-const LANGUAGES = ["cuda-cpp", "cpp", "c"];
+const MOST_RESTARTS = 2; // of a server that ran and then crashed, before the user is told
 
 const STATUS_FEATURE: StaticFeature = {
   fillClientCapabilities(capabilities) {
@@ -17,6 +19,13 @@ const STATUS_FEATURE: StaticFeature = {
   getState: () => ({ kind: "static" }),
   clear() {},
 };
+
+/** A client that only logs its errors. Each would otherwise be a notification of its own, in the library's terms. */
+class QuietClient extends LanguageClient {
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
+  }
+}
 
 export class Server {
   private client: LanguageClient | undefined;
@@ -38,7 +47,7 @@ export class Server {
     return this.inTurn(() => this.stopNow());
   }
 
-  /** Two servers at once would both register the same command. */
+  /** Makes one change after another, as two servers at once would both register the same command. */
   private inTurn(change: () => Promise<void>): Promise<void> {
     return (this.lastChange = this.lastChange.then(change).catch((error: unknown) => this.fail(error)));
   }
@@ -53,12 +62,23 @@ export class Server {
     this.status.reset();
     const command = await locate();
     this.log.info(`Starting ${command} server`);
-    const client: LanguageClient = new LanguageClient(
+    let hasRun = false;
+    let restarts = 0;
+    const closed = () => {
+      const restart = hasRun && restarts++ < MOST_RESTARTS;
+      if (hasRun && !restart) {
+        this.fail(new Error(`${command} server keeps crashing.`));
+      }
+      return { action: restart ? CloseAction.Restart : CloseAction.DoNotRestart, handled: true };
+    };
+    const client: LanguageClient = new QuietClient(
       "cuda-lint",
       "cuda-lint",
       { command, args: ["server"] },
       {
-        documentSelector: LANGUAGES.map((language) => ({ scheme: "file", language })),
+        documentSelector: SELECTOR,
+        errorHandler: { closed, error: () => ({ action: ErrorAction.Continue, handled: true }) },
+        initializationFailedHandler: () => false,
         outputChannel: this.log,
         middleware: { executeCommand: (_, [argument]) => simulate(client, argument as SimulateArgument) },
       },
@@ -71,20 +91,26 @@ export class Server {
         this.status.reset(newState === State.Starting ? undefined : "The server has stopped. Click for its log.");
       }
     });
-    await client.start();
+    await client.start().catch(() => {
+      throw new Error(`${command} server could not start.`);
+    });
+    hasRun = true;
   }
 
+  /** Tells the user once, with the next steps as buttons. */
   private fail(error: unknown): void {
-    this.log.error(String(error));
-    this.status.reset(error instanceof NotFound ? error.message : "The server could not start. Click for its log.");
-    if (error instanceof NotFound) {
-      void vscode.window.showErrorMessage(error.message, "Open Settings", "Try Again").then((choice) => {
-        if (choice === "Open Settings") {
-          void vscode.commands.executeCommand("workbench.action.openSettings", "cuda-lint.path");
-        } else if (choice) {
-          void this.restart();
-        }
-      });
-    }
+    const message = messageOf(error) + (error instanceof NotFound ? "" : " Its log says why.");
+    this.log.error(messageOf(error));
+    this.status.reset(message);
+    const first = error instanceof NotFound ? "Open Settings" : "Show Log";
+    void vscode.window.showErrorMessage(withoutLinks(message), first, "Try Again").then((choice) => {
+      if (choice === "Open Settings") {
+        void openSetting();
+      } else if (choice === "Show Log") {
+        this.log.show(true);
+      } else if (choice) {
+        void this.restart();
+      }
+    });
   }
 }

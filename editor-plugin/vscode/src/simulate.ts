@@ -3,25 +3,57 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { ExecuteCommandRequest, WorkDoneProgress, type LanguageClient } from "vscode-languageclient/node";
+import { messageOf, withoutLinks } from "./messages";
 import { SIMULATE, type SimulateArgument, type SimulateResult } from "./protocol";
 import { showReport } from "./report";
+import { SourceTexts } from "./texts";
 
+/** What the user last typed for each kernel, by its document and line. */
+const lastLaunches = new Map<string, string>();
+
+/** Replays a finding at once. For any other kernel it asks for a launch, and asks again if that is wrong. */
 export async function simulate(client: LanguageClient, argument: SimulateArgument): Promise<void> {
-  let launch = argument.launch;
-  if (!argument.rule) {
-    launch = await vscode.window.showInputBox({
-      title: "Simulate",
-      prompt: "Give the launch. What you leave out is inferred from the project.",
-      placeHolder: "grid=4 block=(16,16) shared-bytes=2048",
-      value: launch,
-      ignoreFocusOut: true,
-    });
+  if (argument.rule) {
+    const problem = await run(client, argument);
+    if (problem) {
+      void vscode.window.showErrorMessage(problem);
+    }
+    return;
+  }
+  const kernel = `${argument.uri}:${argument.position.line}`;
+  let problem: string | undefined;
+  do {
+    const launch = await askForLaunch((problem ? undefined : argument.launch) ?? lastLaunches.get(kernel), problem);
     if (launch === undefined) {
       return;
     }
-  }
+    lastLaunches.set(kernel, launch);
+    problem = await run(client, { ...argument, launch });
+  } while (problem);
+}
+
+/** `problem` is what was wrong with `value`. */
+function askForLaunch(value: string | undefined, problem: string | undefined): Thenable<string | undefined> {
+  let isEdited = false;
+  return vscode.window.showInputBox({
+    title: "Simulate",
+    prompt: "Give sizes and arguments. What you leave out comes from the project, or is guessed.",
+    placeHolder: "grid=4 block=(16,16) shared-bytes=2048 n=1000",
+    value,
+    valueSelection: problem && value ? [value.length, value.length] : undefined,
+    ignoreFocusOut: true,
+    validateInput(text) {
+      isEdited ||= text !== (value ?? "");
+      // A warning, as an error would block Enter after the cause has been mended in the source.
+      return problem && !isEdited ? { message: problem, severity: vscode.InputBoxValidationSeverity.Warning } : null;
+    },
+  });
+}
+
+/** Runs a simulation and shows its report. Gives the server's message if it refuses. */
+function run(client: LanguageClient, argument: SimulateArgument): Thenable<string | undefined> {
   const options = { location: vscode.ProgressLocation.Notification, title: "Simulating", cancellable: true };
-  await vscode.window.withProgress(options, async (progress, cancellation) => {
+  return vscode.window.withProgress(options, async (progress, cancellation) => {
     const workDoneToken = randomUUID();
     let shown = 0;
     const listener = client.onProgress(WorkDoneProgress.type, workDoneToken, (step) => {
@@ -32,12 +64,12 @@ export async function simulate(client: LanguageClient, argument: SimulateArgumen
       }
     });
     try {
-      const params = { command: SIMULATE, arguments: [{ ...argument, launch, open: false }], workDoneToken };
-      showReport((await client.sendRequest(ExecuteCommandRequest.type, params, cancellation)) as SimulateResult);
+      const texts = new SourceTexts();
+      const params = { command: SIMULATE, arguments: [{ ...argument, open: false }], workDoneToken };
+      showReport((await client.sendRequest(ExecuteCommandRequest.type, params, cancellation)) as SimulateResult, texts);
+      return undefined;
     } catch (error) {
-      if (!cancellation.isCancellationRequested) {
-        void vscode.window.showErrorMessage(withoutLinks(error instanceof Error ? error.message : String(error)));
-      }
+      return cancellation.isCancellationRequested ? undefined : withoutLinks(messageOf(error));
     } finally {
       listener.dispose();
     }
@@ -62,9 +94,4 @@ export async function simulateAtCursor(): Promise<void> {
   } else {
     void vscode.window.showInformationMessage("Put the cursor in a kernel that cuda-lint has checked.");
   }
-}
-
-/** A notification makes `[label](command:name)` a link that runs, and a message may quote the user's source. */
-function withoutLinks(message: string): string {
-  return message.replaceAll("](", "]\u200b(");
 }

@@ -1,6 +1,7 @@
 /** The status bar item: whether the server runs, and how much of the active file it has checked. */
 
 import * as vscode from "vscode";
+import { isServed } from "./documents";
 import type { FileStatus } from "./protocol";
 
 export class Status implements vscode.Disposable {
@@ -48,7 +49,7 @@ export class Status implements vscode.Disposable {
       this.item.text = file ? "cuda-lint" : "$(sync) cuda-lint";
       this.item.tooltip = file ? "This file defines no kernel" : "Checking";
     }
-    if (document?.uri.scheme === "file" && (document.languageId === "cuda-cpp" || file?.kernels)) {
+    if (document && isServed(document) && (document.languageId === "cuda-cpp" || file?.kernels)) {
       this.item.show();
     } else {
       this.item.hide();
