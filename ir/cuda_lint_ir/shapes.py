@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from .scalars import Scalar
@@ -60,19 +61,34 @@ class Part(NamedTuple):
 
 
 def parts(shape: Shape, path: str = "", offset: int = 0) -> Iterator[Part]:
-    """Every scalar, in order and with no overlap or padding. A union is read as its first largest member."""
+    """Every scalar, in order and with no overlap or padding. Of a union, the largest members come first."""
     if isinstance(shape, Leaf):
         yield Part(path, offset, shape)
     elif isinstance(shape, ArrayShape):
         for index in range(shape.length):
             yield from parts(shape.element, f"{path}[{index}]", offset + index * shape.element.size)
     else:
-        covered = 0
-        for member in sorted(shape.members, key=lambda member: (member.offset, -member.shape.size)):
-            if member.offset >= covered:
-                for part in parts(member.shape, _dotted(path, member.name), offset + member.offset):
-                    covered = part.offset + part.leaf.size - offset
-                    yield part
+        members = sorted(shape.members, key=lambda member: (member.offset, -member.shape.size))
+        if any(later.offset < earlier.offset + earlier.shape.size for earlier, later in pairwise(members)):
+            yield from (part._replace(offset=offset + part.offset) for part in _overlapping(members, path))
+            return
+        for member in members:
+            yield from parts(member.shape, _dotted(path, member.name), offset + member.offset)
+
+
+def _overlapping(members: list[Member], path: str) -> list[Part]:
+    """The scalars of the first members, and those of later ones that lie in their padding."""
+    taken: set[int] = set()
+    found, left_over = [], set[int]()
+    for member in members:
+        for part in parts(member.shape, _dotted(path, member.name), member.offset):
+            span = range(part.offset, part.offset + part.leaf.size)
+            if taken.isdisjoint(span):
+                taken.update(span)
+                found.append(part)
+            left_over.update(span)
+    found += (Part(path, at, Leaf(Scalar.U8)) for at in left_over - taken)
+    return sorted(found, key=lambda part: part.offset)
 
 
 @lru_cache(64)

@@ -63,7 +63,10 @@ def self_checking_kernels(folder):
 def failures(function, threads):
     """What goes wrong in a run, with its lines."""
     verify(function)
-    done = run(function, threads)
+    return failures_of(run(function, threads))
+
+
+def failures_of(done):
     found = [(each.kind.value, [span.line for site in each.sites for span in site]) for each in done.faults]
     if done.refusal:
         found.append((done.refusal.what, [span.line for span in done.refusal.site]))

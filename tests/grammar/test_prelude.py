@@ -73,7 +73,7 @@ def bodies(outline):
         if isinstance(each, syntax.FunctionDeclaration) and each.body:
             yield each.body
         elif isinstance(each, syntax.RecordDeclaration) and each.body:
-            yield from bodies(splitter.outline(each.body, each.name))
+            yield from bodies(splitter.outline(each.body, each))
 
 
 def syntax_errors(block, oracle):

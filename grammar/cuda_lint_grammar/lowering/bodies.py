@@ -16,17 +16,20 @@ from ..semantics.types import CONST, Class, Pointer, Reference, Type
 from ..syntax import parser, tree
 from ..syntax.declarations import CONSTRUCTOR
 from ..syntax.stream import UNCLOSED_BRACE
-from . import builder, expressions, folding, lambdas, objects, places, recovery, statements
+from . import builder, expressions, folding, lambdas, lifetimes, objects, places, recovery, statements, virtuals
 from .operands import InitList, Operand
 
 if TYPE_CHECKING:
     from ..semantics.functions import Instance
+    from ..semantics.scopes import Scope
     from .builder import Builder
 
 
 def lower(instance: Instance) -> ir.Body:
     declaration, unit = instance.declaration, instance.scope.unit
     b = builder.Builder(instance.scope.child(), instance)
+    if not instance.overload.is_library:
+        b.scope.horizon = instance.overload.horizon
     b.is_host = (
         instance.overload.specifiers.isdisjoint({"__device__", "__global__"}) and not instance.overload.is_library
     )
@@ -90,7 +93,7 @@ def _declare_parameters(b: Builder, instance: Instance) -> None:
 
 
 def _local(type: Type, address: ir.Expression) -> Local:
-    return Local(types.dereferenced(type), address=address, is_reference=isinstance(type, Reference))
+    return Local(types.dereferenced(type), address=address, reference=type if isinstance(type, Reference) else None)
 
 
 def stand_in_parameters(instance: Instance) -> dict[str, Entity]:
@@ -112,7 +115,7 @@ def _declare_captures(b: Builder, closure: Operand) -> None:
     for field in closure.type.record.layout.ordered:
         place = places.field(closure, field, closure.span)
         name, is_element, _ = field.name.partition(lambdas.PACK_MARK)
-        local = Local(place.type, address=place.address)
+        local = Local(place.type, address=place.address, is_captured=True)
         if name == lambdas.THIS:
             pointee = field.type.to if isinstance(field.type, Pointer) else None
             b.this = places.at(pointee, places.load(b, place), closure.span) if pointee else place
@@ -126,27 +129,37 @@ def _declare_captures(b: Builder, closure: Operand) -> None:
 def _initialize_members(b: Builder, instance: Instance) -> None:
     record, this, run = instance.overload.record, b.this, instance.declaration.initializers
     assert record and this
-    given: dict[object, tuple[tree.Expression, ...]] = {}
-    for item in parser.arguments(run, b.scope.kind) if run else ():
+    given: dict[object, tuple[tuple[tree.Expression, ...], Scope]] = {}
+    for item, scope in resolve.expanded(parser.arguments(run, b.scope.kind) if run else (), b.scope):
         if isinstance(item, tree.Call) and isinstance(name := item.callee, tree.Name):
-            arguments = item.arguments or (tree.Braces((), item.span),)
+            arguments = item.arguments
         elif isinstance(item, tree.Cast) and isinstance(name := item.type, tree.Name):
             arguments = (item.operand,)
         else:
             raise Unsupported("this member initialiser", item.span)
-        given[name.text if name.text in record.layout.fields else resolve.name(name, b.scope)] = arguments
+        given[name.text if name.text in record.layout.fields else resolve.name(name, scope)] = arguments, scope
 
     def lowered(key: object) -> tuple[list[Operand], bool]:
-        arguments = expressions.lower_all(b, given.get(key, ()))
+        if key not in given:
+            return [], True
+        with b.within(given[key][1]):
+            arguments = expressions.lower_all(b, given[key][0]) or [InitList([], this.span)]
         return arguments, not (len(arguments) == 1 and isinstance(arguments[0], InitList))
 
     if record.type in given:
         objects.initialize(b, this, *lowered(record.type))
         return
     for base in record.bases:
-        objects.initialize(b, places.as_base(this, base.type), *lowered(base.type))
+        with lifetimes.FullExpression(b):
+            objects.initialize(b, places.as_base(this, base.type), *lowered(base.type))
+    virtuals.tag(b, this)
     in_unions = [
         field for name, field in record.layout.fields.items() if name in given and field not in record.layout.ordered
     ]
     for field in [*record.layout.ordered, *in_unions]:
-        objects.initialize_field(b, this, field, *(lowered(field.name) if field.name in given else (None, False)))
+        is_idle = record.declaration.key == "union" and field.name not in given and (given or not field.initializer)
+        with lifetimes.FullExpression(b):
+            if not is_idle:
+                objects.initialize_field(
+                    b, this, field, *(lowered(field.name) if field.name in given else (None, False))
+                )

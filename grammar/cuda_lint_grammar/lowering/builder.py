@@ -20,6 +20,7 @@ from .operands import Operand
 if TYPE_CHECKING:
     from ..semantics.functions import Instance
     from ..semantics.scopes import Scope
+    from .lifetimes import Temporary
 
 
 class Target(NamedTuple):
@@ -38,12 +39,13 @@ class Builder:
         self.this: Operand | None = None
         self.result_address: ir.Variable | None = None
         self.live_objects: list[Operand] = []  # those with destructors, oldest first
-        self.temporaries: list[
-            tuple[Operand, list[ir.Statement]]
-        ] = []  # those with destructors, and where each is made
+        self.temporaries: list[Temporary] = []
+        self.origins: dict[
+            ir.Variable, tuple[list[ir.Statement], int]
+        ] = {}  # where each temporary object's code starts
         self.targets: dict[str, Target] = {}  # by `break`, `continue` or a label's name
         self.used_labels: dict[ir.Label, int] = {}  # how many jumps go to each
-        self.returned: ir.Variable | None = None  # the local object that the current `return` hands over
+        self.may_throw = False  # it has called a function that is not `noexcept`
         self.is_host = False
         self.depth = 0
         self.nesting = 0
@@ -86,6 +88,7 @@ class Builder:
         """An object with no name, not yet initialised."""
         variable = self.variable(shape_of(type))
         if variable.in_memory:
+            self.origins[variable] = self.statements, len(self.statements)
             return Operand(type, span, address=ir.AddressOf(variable), is_temporary=True)
         return Operand(type, span, variable=variable, is_temporary=True)
 
@@ -117,12 +120,6 @@ class Builder:
         result = self.variable(Leaf(scalar)) if scalar else None
         self.emit(ir.Intrinsic(result, effect, converted, span))
         return ir.Get(scalar, result) if scalar and result else folding.NULL
-
-    def forget_temporary(self, temporary: Operand) -> bool:
-        """Something else takes over its lifetime. False if it is none that awaits its destructor."""
-        count = len(self.temporaries)
-        self.temporaries = [each for each in self.temporaries if each[0].address is not temporary.address]
-        return len(self.temporaries) < count
 
     def assume(self, assumption: str) -> None:
         if self.instance and assumption not in self.instance.function.assumptions:

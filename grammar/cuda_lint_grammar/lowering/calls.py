@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
@@ -12,13 +12,14 @@ from cuda_lint_ir.shapes import Leaf
 from cuda_lint_ir.source import Span
 
 from ..errors import Unsupported, excerpt
-from ..semantics import class_deduction, overloading, resolve, types
+from ..semantics import class_deduction, lookup, overloading, resolve, types
 from ..semantics.entities import Entity, Namespace, Overloads, Template
 from ..semantics.types import Class, Pointer, Reference, Signature, Type
 from ..syntax import tree
-from ..syntax.declarations import CONSTRUCTOR, FunctionDeclaration
+from ..syntax.declarations import CONSTRUCTOR
 from . import (
     builtins,
+    comparisons,
     constants,
     conversions,
     expressions,
@@ -27,15 +28,17 @@ from . import (
     host_calls,
     inlining,
     launches,
+    lifetimes,
     objects,
     places,
+    traits,
     unknowns,
+    virtuals,
 )
 from .operands import FunctionSet, Operand
 
 if TYPE_CHECKING:
-    from ..semantics.functions import Instance, Overload
-    from ..semantics.scopes import Scope
+    from ..semantics.functions import Instance
     from .builder import Builder
 
 _VECTOR = re.compile(r"(?:float|u?int)[2-4]")
@@ -48,7 +51,7 @@ def lower(b: Builder, node: tree.Call) -> Operand:
     if isinstance(written, tree.TypeId):
         return objects.construct(b, resolve.type_id(written, b.scope), expressions.lower_all(b, node.arguments), span)
     if isinstance(written, tree.Name):
-        return builtins.call(b, node, written) or _call_by_name(b, node, written)
+        return traits.call(b, node, written) or builtins.call(b, node, written) or _call_by_name(b, node, written)
     if isinstance(written, tree.Member):
         owner = expressions.owner_of(b, written)
         name = written.name.text
@@ -56,13 +59,15 @@ def lower(b: Builder, node: tree.Call) -> Operand:
             isinstance(owner.type, Class) and owner.type.record.is_open and not owner.type.record.scope.find_here(name)
         )
         if name.startswith("~"):
-            objects.destroy(b, owner)
+            virtuals.destroy(b, owner)
             return Operand(types.VOID, span)
         if name.startswith("operator ") and (target := resolve.one_word_type(name.split()[1], b.scope)):
             return conversions.cast(b, "", target, owner, span)
         if types.is_unknown(owner.type) or (is_unseen and "::" not in name):
             return _unknown_method(b, owner, written, expressions.lower_all(b, node.arguments), span)
         callee = expressions.member_of(b, owner, written)
+        if isinstance(callee, FunctionSet):
+            callee.is_qualified = len(written.name.segments) > 1
     else:
         callee = expressions.lower(b, written)
     overloads = callee.overloads if isinstance(callee, FunctionSet) else None
@@ -86,17 +91,24 @@ def _call_by_name(b: Builder, node: tree.Call, name: tree.Name) -> Operand:
     is_member = isinstance(found, Overloads) and any(each.record for each in found.candidates)
     if len(name.segments) == 1 and not is_member and (isinstance(found, Overloads) or types.is_unknown(found)):
         given = resolve.arguments(written, b.scope) if (written := name.segments[0].arguments) is not None else None
-        nearby = _by_argument(name.text, arguments)
-        if isinstance(found, Overloads) or nearby:
-            own = found.candidates if isinstance(found, Overloads) else ()
-            found = Overloads(name.text, tuple(dict.fromkeys([*own, *nearby])), given)
+        is_generic = b.instance is None or b.instance.depth > 0
+        own = found.candidates if isinstance(found, Overloads) else ()
+        if candidates := lookup.functions(
+            b.scope, name.text, own, () if name.is_parenthesized else arguments, is_generic
+        ):
+            found = Overloads(name.text, candidates, given)
+    elif isinstance(found, Overloads) and not is_member:
+        found = found._replace(candidates=lookup.declared_earlier(b.scope, found.candidates))
     if isinstance(found, Template):
         found = class_deduction.deduce(found, arguments)
     if isinstance(found, Type):
         if types.is_undeclared(found) and (result := _call_helper(b, name.text, arguments, span)):
             return result
         return objects.construct(b, found, arguments, span)
-    return call_value(b, expressions.of_entity(b, found, name.span), arguments, span)
+    callee = expressions.of_entity(b, found, name.span)
+    if isinstance(callee, FunctionSet):
+        callee.is_qualified = len(name.segments) > 1
+    return call_value(b, callee, arguments, span)
 
 
 def _call_helper(b: Builder, name: str, arguments: Sequence[Operand], span: Span) -> Operand | None:
@@ -112,32 +124,11 @@ def _call_helper(b: Builder, name: str, arguments: Sequence[Operand], span: Span
     return invoke(b, instance, None, arguments, span) if instance else None
 
 
-def _by_argument(name: str, arguments: Sequence[Operand]) -> list[Overload]:
-    """Argument-dependent lookup: the namespaces and the friends of the arguments' classes."""
-    found: list[Overload] = []
-    for scope in dict.fromkeys(scope for argument in arguments for scope in _homes(argument.type)):
-        if (scope.declarations(name) or scope.twin) and isinstance(entity := scope.find_here(name), Overloads):
-            found += [each for each in entity.candidates if not each.record or "friend" in each.specifiers]
-    return found
-
-
-def _homes(type: Entity) -> Iterator[Scope]:
-    type = type.to if isinstance(type, Pointer) else type
-    inner = [record.scope for record in type.record.lineage()] if isinstance(type, Class) else []
-    yield from inner
-    for start in [type.info.scope] if isinstance(type, types.Enumeration) else inner:
-        scope: Scope | None = start
-        while scope and (scope.record or not scope.outline):
-            scope = scope.parent
-        if scope:
-            yield scope
-
-
 def call_value(b: Builder, callee: Operand, arguments: Sequence[Operand], span: Span) -> Operand:
     if isinstance(callee, FunctionSet):
         this = callee.this or b.this
         if instance := overloading.choose(callee.overloads, arguments, this):
-            return invoke(b, instance, this, arguments, span, "::" in callee.span.text)
+            return invoke(b, instance, this, arguments, span, callee.is_qualified)
         if result := _call_helper(b, callee.overloads.name, arguments, span):
             return result
         if b.is_host or all(each.is_library or not each.declaration.body for each in callee.overloads.candidates):
@@ -195,6 +186,15 @@ def call_if_possible(b: Builder, closure: Operand) -> None:
         b.emit(ir.Opaque("a lambda that is called by code that was not found", (), closure.span, True, is_call=True))
 
 
+def call_by_argument(
+    b: Builder, name: str, arguments: Sequence[Operand], span: Span, given: tuple[Entity, ...] | None = None
+) -> Operand:
+    """Calls a function that the language itself looks for beside the arguments' classes, such as `begin`."""
+    if not (candidates := lookup.functions(b.scope, name, (), arguments, is_generic=True)):
+        raise Unsupported(f"a '{arguments[0].type}', for which {name}() was not found", span)
+    return call_value(b, FunctionSet(Overloads(name, candidates, given), span), arguments, span)
+
+
 def call_library(b: Builder, name: str, arguments: Sequence[Operand], span: Span) -> Operand:
     found = b.scope.unit.prelude.find_here(name)
     assert isinstance(found, Overloads), name
@@ -203,42 +203,15 @@ def call_library(b: Builder, name: str, arguments: Sequence[Operand], span: Span
 
 def operator(b: Builder, symbol: str, operands: Sequence[Operand], span: Span) -> Operand | None:
     """The call of an overloaded operator, if one fits."""
-    name, first = f"operator{symbol}", operands[0]
-    methods = first.type.record.methods(name) if isinstance(first.type, Class) else None
-    members = [each for each in methods.candidates if each.has_this] if methods else []
-    ranked = [
-        (overloading.rank(each, (), operands[1:], first), True) for each in members if not each.declaration.is_defaulted
-    ]
-    if symbol not in ("=", "()", "[]", "->"):
-        visible = _outside_classes(b.scope, name)
-        free = [*(visible.candidates if isinstance(visible, Overloads) else ()), *_by_argument(name, operands)]
-        has_class = any(isinstance(each.type, Class) for each in operands)
-        ranked += [
-            (overloading.rank(each, (), operands, None, has_class), False)
-            for each in dict.fromkeys(free)
-            if not each.has_this
-        ]
-    viable = [(found, is_member) for found, is_member in ranked if found]
-    if not viable:
-        return _call_helper(b, name, operands, span)
-    (_, instance), is_member = min(viable, key=lambda each: each[0][0])
-    is_copy = symbol == "=" and operands[1].type.plain == first.type.plain
-    if is_copy and types.dereferenced(instance.parameter_types[0]).plain != first.type.plain:
-        return None  # the implicit copy assignment is the better match
-    return invoke(b, instance, first if is_member else None, operands[is_member:], span)
-
-
-def _outside_classes(scope: Scope | None, name: str) -> Entity | None:
-    """A class's own operators do not hide the others."""
-    while scope:
-        if (
-            not scope.record
-            and (name in scope.names or scope.outline or scope.used)
-            and (found := scope.find_here(name))
-        ):
-            return found
-        scope = scope.parent
-    return None
+    instance = lookup.operator(b.scope, symbol, operands)
+    if instance is None:
+        return _call_helper(b, f"operator{symbol}", operands, span)
+    if instance.overload.is_defaulted:
+        if symbol != "==":
+            raise Unsupported(f"a defaulted operator {symbol}", span)
+        return comparisons.memberwise(b, operands[0], operands[1], span)
+    is_member = instance.overload.has_this
+    return invoke(b, instance, operands[0] if is_member else None, operands[is_member:], span)
 
 
 def passed(b: Builder, arguments: Sequence[Operand], parameters: Sequence[Type]) -> list[ir.Expression]:
@@ -267,17 +240,6 @@ def with_defaults(b: Builder, instance: Instance, arguments: Sequence[Operand]) 
         return [*arguments, *(expressions.lower(b, default) for default in missing if default)]
 
 
-def _may_be_overridden(instance: Instance, this: Operand) -> bool:
-    if not isinstance(this.type, Class) or isinstance(this.address, ir.AddressOf):
-        return False
-    name = instance.declaration.name
-    declared = (each for record in this.type.record.lineage() for each in record.scope.declarations(name))
-    if not any(isinstance(each, FunctionDeclaration) and "virtual" in each.specifiers for each in declared):
-        return False
-    # The methods of a class that is local to a function are not listed at all.
-    return instance.declaration.body is None or len(instance.scope.unit.calls.definitions(name)) != 1
-
-
 def invoke(
     b: Builder,
     instance: Instance,
@@ -287,17 +249,11 @@ def invoke(
     is_qualified: bool = False,
 ) -> Operand:
     overload, declaration = instance.overload, instance.declaration
-    if (
-        this
-        and not is_qualified
-        and not (b.is_host and b.scope.unit.calls.may_launch(declaration))
-        and _may_be_overridden(instance, this)
-    ):
-        seen = [Operand(Pointer(this.type), span, places.address_of(b, this)), *arguments]
-        may_synchronize = not b.is_host and b.scope.unit.calls.may_synchronize([declaration.name])
-        what = f"the virtual call of {declaration.name}()"
-        return unknowns.call(b, declaration.name, seen, span, instance.result, what, may_synchronize)
-    if declaration.body is None or instance.is_kernel:
+    b.may_throw |= declaration.may_throw
+    is_virtual = this and overload.has_this and not is_qualified and virtuals.may_be_overridden(declaration.name, this)
+    if this and is_virtual and not (b.is_host and b.scope.unit.calls.may_launch(declaration)):
+        return virtuals.call(b, instance, this, arguments, span)
+    if (declaration.body is None and not (b.is_host and b.scope.unit.is_linked(instance))) or instance.is_kernel:
         name = overload.record.name if declaration.name == CONSTRUCTOR and overload.record else declaration.name
         return _call_prototype(b, name, instance, this if overload.has_this else None, arguments, span)
     values = []
@@ -311,7 +267,7 @@ def invoke(
     values += passed(b, with_defaults(b, instance, arguments), parameters)
     result = instance.result
     if types.scalar_of(result) and (known := constants.call_result(instance, values)):
-        return _result(result, known, span)
+        return result_of(result, known, span)
     return _emit(b, ir.FunctionAddress(instance.function), values, result, span, inlining.plan(instance))
 
 
@@ -344,17 +300,17 @@ def _emit(
     scalar = types.scalar_of(type)
     result = Operand(type, span)
     if isinstance(type, Class):
-        result = objects.until_statement_ends(b, b.temporary(type.plain, span))
+        result = lifetimes.until_statement_ends(b, b.temporary(type.plain, span))
         values = [places.address_of(b, result), *values]
     elif not scalar and not isinstance(type, types.Void):
         raise Unsupported(f"a function that returns a '{type}'", span)
     if plan:
         value = inlining.expand(b, plan, values, span)
-        return _result(type, value, span) if value else result
+        return result_of(type, value, span) if value else result
     variable = b.variable(Leaf(scalar)) if scalar else None
     b.emit(ir.Call(variable, callee, tuple(values), span))
-    return _result(type, ir.Get(scalar, variable), span) if scalar and variable else result
+    return result_of(type, ir.Get(scalar, variable), span) if scalar and variable else result
 
 
-def _result(type: Type, value: ir.Expression, span: Span) -> Operand:
+def result_of(type: Type, value: ir.Expression, span: Span) -> Operand:
     return places.at(type, value, span) if isinstance(type, Reference) else Operand(type.plain, span, value)

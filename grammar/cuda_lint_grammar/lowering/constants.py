@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.shapes import parts
 from cuda_lint_ir.source import Span
 
 from .. import limits
@@ -14,7 +15,7 @@ from ..semantics import resolve, types
 from ..semantics.entities import Constant, Field, FunctionValue, Local, Overloads
 from ..semantics.types import Class, Reference, Type
 from ..syntax import tree
-from . import builder, conversions, expressions, folding, objects, places
+from . import builder, builtins, conversions, expressions, folding, objects, operators, places
 from .evaluator import Evaluator, NotConstant, OutOfSteps
 from .operands import InitList, Operand
 
@@ -112,13 +113,14 @@ def _is_constant_object(address: ir.Expression) -> bool:
     if not isinstance(address, ir.AddressOf):
         return False
     target = address.target
-    return (isinstance(target, ir.Global) and target.is_const) or getattr(target.shape, "members", None) == ()
+    return (isinstance(target, ir.Global) and target.is_const) or next(parts(target.shape), None) is None
 
 
-def type_of(node: tree.Expression, b: Builder) -> Type:
-    unevaluated = builder.Builder(b.scope)
-    unevaluated.this, unevaluated.depth = b.this, b.depth
-    return conversions.settled(expressions.lower(unevaluated, node)).type
+def unevaluated(node: tree.Expression, b: Builder) -> Operand:
+    """Lowers an expression aside, for its type and its category alone."""
+    aside = builder.Builder(b.scope)
+    aside.this, aside.depth = b.this, b.depth
+    return conversions.settled(expressions.lower(aside, node))
 
 
 def _unevaluated(scope: Scope) -> Builder:
@@ -131,19 +133,43 @@ def _unevaluated(scope: Scope) -> Builder:
     return b
 
 
-def declared_type(node: tree.Expression, scope: Scope) -> Type:
-    """`decltype`."""
-    named = resolve.name(node, scope) if isinstance(node, tree.Name) else None
+def declared_type(node: tree.Expression, scope: Scope, as_expression: bool = False) -> Type:
+    """`decltype`. With `as_expression`, a name counts as if it stood in parentheses."""
+    is_name = isinstance(node, tree.Name) and not (node.is_parenthesized or as_expression)
+    named = resolve.name(node, scope) if is_name and isinstance(node, tree.Name) else None
     if isinstance(named, Local):
-        return Reference(named.type) if named.is_reference else named.type
+        return named.reference or named.type
     if isinstance(named, Field):
         return named.type
-    operand = conversions.settled(expressions.lower(_unevaluated(scope), node))
+    b = _unevaluated(scope)
+    if (
+        isinstance(node, tree.Member)
+        and not (node.is_parenthesized or as_expression)
+        and not builtins.coordinate(b, node)
+    ):
+        owner = expressions.owner_of(b, node)
+        member = owner.type.record.scope.find_here(node.name.text) if isinstance(owner.type, Class) else None
+        return (
+            member.type
+            if isinstance(member, Field)
+            else conversions.settled(expressions.member_of(b, owner, node)).type
+        )
+    operand = conversions.settled(operators.place(b, node))
     if isinstance(named, Overloads) and isinstance(operand.type, types.Pointer):
         return operand.type.to
-    if isinstance(node, (tree.Name, tree.Member)):
-        return operand.type
-    return category_type(operand)
+    return operand.type if is_name else category_type(operand)
+
+
+def declared_type_of(node: tree.Expression, lowered: Operand, scope: Scope) -> Type:
+    """`decltype` of an expression that is lowered already, as for `decltype(auto)`."""
+    is_named = isinstance(node, (tree.Name, tree.Member)) and not node.is_parenthesized
+    return declared_type(node, scope) if is_named else category_type(conversions.settled(lowered))
+
+
+def may_throw(node: tree.Expression, scope: Scope) -> bool:
+    b = _unevaluated(scope)
+    expressions.lower(b, node)
+    return b.may_throw
 
 
 def category_type(operand: Operand) -> Type:

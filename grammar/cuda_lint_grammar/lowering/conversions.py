@@ -12,7 +12,7 @@ from cuda_lint_ir.source import Span
 from ..errors import Unsupported
 from ..semantics import overloading, types
 from ..semantics.types import Arithmetic, Array, Class, Pointer, Reference, Type, Void
-from . import calls, folding, lambdas, objects, places, unknowns
+from . import calls, folding, lambdas, lifetimes, objects, places, unknowns
 from .operands import FunctionSet, InitList, Operand
 
 if TYPE_CHECKING:
@@ -57,7 +57,11 @@ def scalar_value(b: Builder, operand: Operand, target: Type, is_explicit: bool =
     elif types.is_unknown(target) and value.type.is_float:
         return unknowns.value(types.blame(target), operand.span, [value])
     if isinstance(source, Pointer) and isinstance(target, Pointer):
-        return folding.offset(value, _base_shift(source.to, target.to))
+        shift = _base_shift(source.to, target.to)
+        if shift and not isinstance(folding.root(value)[0], ir.AddressOf):
+            value = b.reusable(value, operand.span)  # a null pointer stays null
+            return folding.apply(Op.SELECT, folding.convert(value, Scalar.BOOL), folding.offset(value, shift), value)
+        return folding.offset(value, shift)
     return folding.convert(value, scalar)
 
 
@@ -69,9 +73,17 @@ def _clamped(half: ir.Expression, narrow: Scalar) -> ir.Expression:
 
 
 def _base_shift(source: Type, target: Type) -> int:
-    if not (isinstance(source, Class) and isinstance(target, Class)):
+    if not (isinstance(source, Class) and isinstance(target, Class)) or source.record is target.record:
         return 0
     return source.record.offset_of(target.record) or -(target.record.offset_of(source.record) or 0)
+
+
+def _are_related(one: Type, other: Type) -> bool:
+    """Whether they are classes of which one is, or may be, a base of the other."""
+    if not (isinstance(one, Class) and isinstance(other, Class)):
+        return False
+    first, second = one.record, other.record
+    return first in second.lineage() or second in first.lineage() or first.has_unknown_base or second.has_unknown_base
 
 
 def function_address(functions: FunctionSet, target: Type) -> ir.Expression:
@@ -118,7 +130,7 @@ def converted(b: Builder, operand: Operand, target: Type, is_explicit: bool = Fa
         raise Unsupported(f"a conversion to '{target}'", operand.span)
     result = b.temporary(objects.completed(target.plain, [operand]), operand.span)
     objects.initialize(b, result, [operand], is_direct=is_explicit and not isinstance(operand, InitList))
-    return objects.until_statement_ends(b, result)
+    return lifetimes.until_statement_ends(b, result)
 
 
 def bind(b: Builder, operand: Operand, target: Reference) -> ir.Expression:
@@ -128,7 +140,7 @@ def bind(b: Builder, operand: Operand, target: Reference) -> ir.Expression:
         return scalar_value(b, operand, Pointer(referred))
     if isinstance(source, Class) and isinstance(referred, Class) and referred.record in source.record.lineage():
         return places.address_of(b, places.as_base(operand, referred))
-    if operand.address or operand.variable:
+    if (operand.address and not operand.bits) or operand.variable:
         is_loose = types.is_unknown(types.innermost(source)) or types.is_unknown(referred)
         is_alike = isinstance(source, (Pointer, Array)) and type(source) is type(referred)
         if is_alike or source.plain == referred.plain or (is_loose and (operand.address or types.is_unknown(referred))):
@@ -147,12 +159,14 @@ def cast(b: Builder, keyword: str, target: Type, operand: Operand, span: Span) -
     if isinstance(target, Reference):
         if operand.variable and operand.type.plain == target.to.plain:
             return Operand(target.to, span, variable=operand.variable, is_expiring=target.is_rvalue)
-        if keyword == "static_cast" and not (isinstance(operand.type, Class) and isinstance(target.to, Class)):
+        if keyword == "static_cast" and not _are_related(operand.type, target.to):
             return places.at(target, bind(b, operand, target), span)
         shift = 0 if reinterprets else _base_shift(operand.type, target.to)
         return places.at(target, folding.offset(places.address_of(b, operand), shift), span)
     if reinterprets and isinstance(operand.type, Pointer) and isinstance(target, Pointer):
         return Operand(target.plain, span, places.load(b, operand))
+    if isinstance(target, Pointer) and isinstance(operand.type, Pointer) and keyword == "dynamic_cast":
+        raise Unsupported("dynamic_cast", span)
     if isinstance(target, types.Placeholder) or (types.is_unknown(target) and isinstance(operand, InitList)):
         return objects.construct(b, target, operand.items if isinstance(operand, InitList) else [operand], span)
     result = converted(b, operand, target, is_explicit=True)

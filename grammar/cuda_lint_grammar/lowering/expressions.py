@@ -4,25 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
-from cuda_lint_ir.meanings import fold
-from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Span
 
 from .. import limits
 from ..errors import Unparsed, Unsupported, excerpt
-from ..preprocess import literals
 from ..semantics import class_deduction, constraints, resolve, types
 from ..semantics.entities import Constant, Entity, Field, FunctionValue, Local, Overloads, Static, Template
 from ..semantics.types import CONST, Array, Class, Pointer, Type
 from ..syntax import tree
-from . import allocations, builtins, calls, conversions, folding, lambdas, operators, places, statements, unknowns
-from .operands import FunctionSet, InitList, Operand, StringLiteral
+from . import (
+    allocations,
+    builtins,
+    calls,
+    conditionals,
+    conversions,
+    folding,
+    lambdas,
+    literals,
+    operators,
+    places,
+    statements,
+    unknowns,
+)
+from .operands import FunctionSet, InitList, NamedConstant, Operand, WrittenList
 
 if TYPE_CHECKING:
     from .builder import Builder
@@ -103,6 +112,8 @@ def _name(b: Builder, node: tree.Name) -> Operand:
         return Operand(found.type, node.span, None, found.address, found.variable)
     if types.is_unknown(found) and (builtin := builtins.variable(b, node)):
         return builtin
+    if types.is_unknown(found) and node.text == "__func__":
+        return literals.function_name(b, node.span)
     return of_entity(b, found, node.span)
 
 
@@ -111,9 +122,12 @@ def of_entity(b: Builder, entity: Entity, span: Span, owner: Operand | None = No
         case Local():
             if b.instance and not _is_reachable(b, entity):
                 return unknowns.operand(f"'{excerpt(span)}', a variable of the enclosing function", span)
-            return Operand(entity.type, span, address=entity.address, variable=entity.variable)
+            return Operand(entity.type, span, address=entity.address, variable=entity.variable, bits=entity.bits)
         case Constant():
-            return Operand(entity.type, span, ir.Const(types.scalar_of(entity.type) or Scalar.I32, entity.value))
+            value = ir.Const(types.scalar_of(entity.type) or Scalar.I32, entity.value)
+            if entity.is_variable:
+                return NamedConstant(entity.type.qualified(CONST), span, value)
+            return Operand(entity.type, span, value)
         case Static():
             return Operand(entity.type, span, address=ir.AddressOf(entity.storage))
         case Overloads():
@@ -138,70 +152,6 @@ def _is_reachable(b: Builder, local: Local) -> bool:
         if isinstance(variable, ir.Variable) and not b.owns(variable):
             return False
     return True
-
-
-def _literal(b: Builder, node: tree.Literal) -> Operand:
-    text, span = node.text, node.span
-    if number := _integer(text):
-        return Operand(number[0], span, number[1])
-    if text in ("true", "false"):
-        return Operand(types.BOOL, span, folding.TRUE if text == "true" else folding.FALSE)
-    if text == "nullptr":
-        return Operand(types.NULL, span, folding.NULL)
-    if text == "this" and b.this:
-        return Operand(Pointer(b.this.type), span, b.this.address)
-    if text == "this" and b.is_host:  # a macro from a missing header made the function a method
-        return unknowns.operand("'this'", span)
-    if text.endswith("'"):
-        codes = [ord(each) for each in literals.characters(text)[-4:]]
-        if text[0] == "'" and len(codes) > 1:
-            return Operand(types.INT, span, folding.integer(int.from_bytes(bytes(each & 0xFF for each in codes))))
-        type = types.CHAR if text[0] == "'" else types.INT
-        return Operand(type, span, folding.integer(codes[-1] if codes else 0, type.scalar))
-    if real := literals.floating(text):
-        if real[1] == "f":
-            return Operand(types.FLOAT, span, ir.Const(Scalar.F32, fold(Op.CONVERT, Scalar.F64, Scalar.F32, real[0])))
-        return Operand(types.DOUBLE, span, ir.Const(Scalar.F64, real[0]))
-    number_text, is_suffixed, suffix = text.partition("_")
-    operators_found = b.scope.find(f'operator""_{suffix}') if is_suffixed else None
-    if isinstance(operators_found, Overloads):
-        argument = _literal(b, tree.Literal(number_text + "ull" * bool(literals.integer(number_text)), span))
-        return calls.call_value(b, FunctionSet(operators_found, span), [argument], span)
-    raise Unsupported(f"the literal {text[:40]}", span)
-
-
-@lru_cache(maxsize=4096)
-def _integer(text: str) -> tuple[Type, ir.Const] | None:
-    number = literals.integer(text)
-    if number is None:
-        return None
-    type = _integer_type(*number, is_decimal=text[0] != "0")
-    return type, folding.integer(number[0], type.scalar)
-
-
-def _integer_type(value: int, suffix: str, is_decimal: bool) -> types.Arithmetic:
-    ladder = [(types.INT, types.UNSIGNED), (types.LONG, types.SIZE), (types.LONG_LONG, types.UNSIGNED_LONG_LONG)]
-    for signed, unsigned in ladder[suffix.count("l") :]:
-        if "u" not in suffix and signed.scalar.wrap(value) == value:
-            return signed
-        if ("u" in suffix or not is_decimal) and unsigned.scalar.wrap(value) == value:
-            return unsigned
-    return types.UNSIGNED_LONG_LONG
-
-
-def _string(b: Builder, node: tree.String) -> Operand:
-    data = (
-        node.value.encode("utf-8", "replace") if max(node.value, default="") > "\xff" else node.value.encode("latin-1")
-    )
-    type = Array(types.CHAR.qualified(CONST), len(data) + 1)
-
-    def contents() -> dict[int, ir.Literal]:
-        return {at: folding.integer(byte, Scalar.I8) for at, byte in enumerate(data)}
-
-    storage = ir.Global(
-        "string", ir.Space.CONSTANT, types.shape_of(type), node.span, is_const=True, initialize=contents
-    )
-    return StringLiteral(node.value, type, node.span, ir.AddressOf(storage))
 
 
 def _member(b: Builder, node: tree.Member) -> Operand:
@@ -259,7 +209,10 @@ def _subscript(b: Builder, node: tree.Subscript) -> Operand:
     if types.is_unknown(base.type):
         inputs = [places.load(b, position)] if types.scalar_of(position.type) else []
         return unknowns.part_of(b, base, node.span, inputs)
-    return dereference(b, operators.advanced(b, base, position, node.span), node.span)
+    element = dereference(b, operators.advanced(b, base, position, node.span), node.span)
+    if isinstance(base.type, Array):
+        element.is_unaligned, element.is_expiring = base.is_unaligned, not base.is_lvalue
+    return element
 
 
 def _cast(b: Builder, node: tree.Cast) -> Operand:
@@ -273,10 +226,14 @@ def _cast(b: Builder, node: tree.Cast) -> Operand:
 
 
 def _braces(b: Builder, node: tree.Braces) -> Operand:
-    if not any(isinstance(item, tree.Designated) for item in node.items):
-        return InitList(lower_all(b, node.items), node.span)
-    items = [lower(b, item.value if isinstance(item, tree.Designated) else item) for item in node.items]
-    return InitList(items, node.span, [item.field if isinstance(item, tree.Designated) else "" for item in node.items])
+    start, temporaries = len(b.statements), len(b.temporaries)
+    values = [item.value if isinstance(item, tree.Designated) else item for item in node.items]
+    designators = [item.field if isinstance(item, tree.Designated) else "" for item in node.items]
+    listed = InitList(lower_all(b, values), node.span, designators if any(designators) else ())
+    if len(listed.items) > 1 and len(b.statements) > start:
+        items = list(resolve.expanded(values, b.scope))
+        listed.written = WrittenList(items, b.statements, start, len(b.statements), temporaries)
+    return listed
 
 
 def _requirements(b: Builder, node: tree.Requirements) -> Operand:
@@ -290,8 +247,8 @@ def _misplaced(b: Builder, node: tree.Expression) -> Operand:
 # Late-bound, since these modules import each other.
 _LOWERINGS: dict[type, Callable[[Builder, Any], Operand]] = {
     tree.Name: _name,
-    tree.Literal: _literal,
-    tree.String: _string,
+    tree.Literal: lambda b, node: literals.lower(b, node),
+    tree.String: lambda b, node: literals.string(b, node),
     tree.Member: _member,
     tree.Subscript: _subscript,
     tree.Cast: _cast,
@@ -302,7 +259,7 @@ _LOWERINGS: dict[type, Callable[[Builder, Any], Operand]] = {
     tree.Unary: lambda b, node: operators.unary(b, node),
     tree.Postfix: lambda b, node: operators.step(b, node),
     tree.Binary: lambda b, node: operators.binary(b, node),
-    tree.Conditional: lambda b, node: operators.conditional(b, node),
+    tree.Conditional: lambda b, node: conditionals.lower(b, node),
     tree.Fold: lambda b, node: operators.fold(b, node),
     tree.Call: lambda b, node: calls.lower(b, node),
     tree.Lambda: lambda b, node: lambdas.lower(b, node),

@@ -9,6 +9,7 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.meanings import fold
 from cuda_lint_ir.operations import COMPARISONS, Op
 from cuda_lint_ir.scalars import Scalar
+from cuda_lint_ir.source import Span
 from cuda_lint_ir.walk import expressions
 
 TRUE, FALSE = ir.Const(Scalar.BOOL, True), ir.Const(Scalar.BOOL, False)
@@ -107,3 +108,15 @@ def is_local(address: ir.Expression) -> bool:
 def is_harmless(value: ir.Expression) -> bool:
     """Evaluating it when the source would not has no effect that a rule could see."""
     return not any(isinstance(each, (ir.Load, ir.Unknown)) for each in expressions([value]))
+
+
+def load(
+    scalar: Scalar, address: ir.Expression, span: Span, is_volatile: bool = False, is_unaligned: bool = False
+) -> ir.Expression:
+    """Reads memory, unless it is a constant whose value is known."""
+    base, at = root(address)
+    if at is not None and type(base) is ir.AddressOf and isinstance(base.target, ir.Global) and base.target.is_const:
+        initial = base.target.initial
+        if initial and at in initial and initial[at].type is scalar:
+            return initial[at]
+    return ir.Load(scalar, address, span, is_volatile, unaligned=is_unaligned)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cuda_lint_ir import nodes as ir
@@ -103,7 +104,7 @@ class _Copier:
         if type(node) is ir.Index:
             return folding.index(self.expression(node.base), self.expression(node.index), node.scale)
         if type(node) is ir.Load:
-            return ir.Load(node.type, self.expression(node.address), self.span, node.volatile)
+            return replace(node, address=self.expression(node.address), span=self.span)
         if type(node) is ir.AddressOf and isinstance(node.target, ir.Variable):
             return ir.AddressOf(self.variable(node.target))
         if type(node) is ir.Unknown:

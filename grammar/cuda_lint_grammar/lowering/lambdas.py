@@ -38,7 +38,7 @@ def lower(b: Builder, node: tree.Lambda) -> Operand:
     call = syntax.FunctionDeclaration(
         "operator()", node.span, node.body, specifiers, node.result, node.parameters, templates
     )
-    call.body = node.body
+    call.body, call.is_const, call.may_throw = node.body, "mutable" not in _head(node), "noexcept" not in _head(node)
     assert record.scope.outline
     record.scope.outline.names[call.name].append(call)
     if not captured:
@@ -117,7 +117,7 @@ def _capture(
         if isinstance(local, Local) and not deduction.is_dependent(local.type):
             source = expressions.of_entity(b, local, node.span)
             # A copy of a const scalar is as good as a reference, and leaves the variable in its register.
-            is_fixed = local.variable is not None and local.type.cv & CONST and not local.is_reference
+            is_fixed = local.variable is not None and local.type.cv & CONST and not local.reference
             is_unsized = isinstance(local.type, types.Array) and local.type.length is None
             type = Reference(local.type) if (by_reference and not is_fixed) or is_unsized else local.type
             if source.is_lvalue:

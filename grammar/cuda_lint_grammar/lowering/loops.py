@@ -17,7 +17,19 @@ from ..semantics.entities import Constant, Local
 from ..semantics.types import Array, Class
 from ..syntax import tree
 from ..syntax.stream import Run
-from . import calls, conversions, expressions, folding, operators, places, recovery, statements, unknowns, variables
+from . import (
+    calls,
+    conversions,
+    expressions,
+    folding,
+    lifetimes,
+    operators,
+    places,
+    recovery,
+    statements,
+    unknowns,
+    variables,
+)
 from .operands import FunctionSet, InitList, Operand
 
 if TYPE_CHECKING:
@@ -60,16 +72,19 @@ def range_loop(b: Builder, node: tree.RangeLoop) -> None:
             _unrolled(b, node)
             return
         span = node.range.span
-        items = expressions.lower(b, node.range)
-        if isinstance(items, InitList) and items.items:
-            items = conversions.converted(b, items, Array(types.decayed(items.items[0].type), None))
-        items = places.pinned(b, items)
+        with lifetimes.FullExpression(b):
+            items = expressions.lower(b, node.range)
+            if isinstance(items, InitList) and items.items:
+                items = conversions.converted(b, items, Array(types.decayed(items.items[0].type), None))
+            lifetimes.extend(b, items.address)
+            items = places.at(items.type, b.saved(items.address, span), span) if items.address else items
         walk = _by_iterator if isinstance(items.type, Class) else _by_count
         head, condition, current, step = walk(b, items, span)
         label = statements.target(b, "break")
         with b.into([]) as body, statements.Nested(b, node.range):
             declared = tree.Declared(node.variable.declarator)
-            variables.define(b, resolve.type_id(node.variable, b.scope), declared, [current()])
+            with lifetimes.FullExpression(b):
+                variables.define(b, resolve.type_id(node.variable, b.scope), declared, [current()])
             _body(b, node.body.tokens, node.span)
         b.emit(ir.Loop(label, head, condition, body, step, span))
 
@@ -104,13 +119,14 @@ def _by_iterator(b: Builder, items: Operand, span: Span) -> _Walk:
         assert isinstance(items.type, Class)
         if found := items.type.record.methods(name):
             return calls.call_value(b, FunctionSet(found, span, items), [], span)
-        raise Unsupported(f"a range loop over a '{items.type}'", span)
+        return calls.call_by_argument(b, name, [items], span)
 
     first = method("begin")
-    if isinstance(first.type, types.Pointer) and items.type.record.methods("size"):
+    is_modelled = items.type.record.declaration.span.source.is_library  # its length may be all that is known of it
+    if isinstance(first.type, types.Pointer) and is_modelled and items.type.record.methods("size"):
         first = Operand(first.type, span, b.saved(places.load(b, first), span))
         return _by_count(b, first, span, b.saved(conversions.scalar_value(b, method("size"), types.INT), span))
-    position, end = (variables.hidden(b, each) for each in (first, method("end")))
+    position, end = variables.hidden(b, first), variables.hidden(b, method("end"))
     with b.into([]) as head:
         more = conversions.condition(b, operators.combine(b, "!=", position, end, span))
     with b.into([]) as step:

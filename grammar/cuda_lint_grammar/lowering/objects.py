@@ -9,17 +9,29 @@ from typing import TYPE_CHECKING
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
-from cuda_lint_ir.shapes import Leaf, RecordShape, parts
+from cuda_lint_ir.shapes import Leaf, parts
 from cuda_lint_ir.source import Span
 
 from ..errors import Unsupported
-from ..semantics import class_deduction, deduction, overloading, types
+from ..semantics import class_deduction, deduction, overloading, ranking, special_members, types
 from ..semantics.entities import Field
 from ..semantics.types import VOLATILE, Array, Class, Reference, Type
 from ..syntax import tree
-from ..syntax.declarations import DESTRUCTOR
-from . import calls, constants, conversions, expressions, folding, places, unknowns
-from .operands import InitList, Operand, StringLiteral
+from ..syntax.declarations import CONSTRUCTOR
+from . import (
+    aggregates,
+    calls,
+    constants,
+    conversions,
+    elision,
+    expressions,
+    folding,
+    lifetimes,
+    places,
+    unknowns,
+    virtuals,
+)
+from .operands import InitList, Operand
 
 if TYPE_CHECKING:
     from ..semantics.functions import Instance
@@ -35,7 +47,7 @@ def completed(type: Type, arguments: Sequence[Operand]) -> Type:
         return type
     first = arguments[0]
     if isinstance(first, InitList):
-        if all(_takes_whole(type.element, each) for each in first.items):
+        if all(aggregates.takes_whole(type.element, each) for each in first.items):
             return Array(type.element, len(first.items))
         scalars = max(1, sum(1 for _ in parts(types.shape_of(type.element))))
         return Array(type.element, -(-len(first.items) // scalars))
@@ -54,21 +66,11 @@ def construct(b: Builder, type: Type, arguments: Sequence[Operand], span: Span) 
         raise Unsupported(f"these arguments for a '{type}'", span)
     result = b.temporary(type.plain, span)
     initialize(b, result, arguments or [InitList([], span)], is_direct=bool(arguments))
-    return until_statement_ends(b, result) if result.address else Operand(result.type, span, places.load(b, result))
-
-
-def until_statement_ends(b: Builder, temporary: Operand) -> Operand:
-    if needs_destruction(temporary.type):
-        b.temporaries.append((temporary, b.statements))
-    return temporary
-
-
-def destroy_temporaries(b: Builder, count: int) -> None:
-    """All but the first `count`. One that is made under a condition is destroyed at the end of its branch."""
-    while len(b.temporaries) > count:
-        temporary, statements = b.temporaries.pop()
-        with b.into(statements):
-            destroy(b, temporary)
+    return (
+        lifetimes.until_statement_ends(b, result)
+        if result.address
+        else Operand(result.type, span, places.load(b, result))
+    )
 
 
 def initialize(b: Builder, target: Operand, arguments: Sequence[Operand], is_direct: bool = False) -> None:
@@ -91,7 +93,7 @@ def _initialize_array(b: Builder, target: Operand, type: Array, arguments: Seque
         if isinstance(element, Class) and element.record.needs_construction:
             for_each_element(b, [target], lambda each: initialize(b, each, []))
     elif isinstance(arguments[0], InitList):
-        _initialize_aggregate(b, target, arguments[0])
+        aggregates.initialize(b, target, arguments[0])
     elif isinstance(element, Class) and arguments[0].type.plain == type.plain and element.record.is_copied_by_code:
         pair = [target, places.pinned(b, arguments[0])]
         for_each_element(b, pair, lambda each, source: initialize(b, each, [source]))
@@ -105,8 +107,10 @@ def _initialize_array(b: Builder, target: Operand, type: Array, arguments: Seque
 
 def _initialize_class(b: Builder, target: Operand, type: Class, arguments: Sequence[Operand], is_direct: bool) -> None:
     record, span = type.record, target.span
+    if record.is_polymorphic and not b.is_host:
+        b.scope.unit.polymorphic[record] = None
     listed = arguments[0] if len(arguments) == 1 and isinstance(arguments[0], InitList) and not is_direct else None
-    if listed and (element := overloading.listed_element(type)):
+    if listed and (element := ranking.listed_element(type)):
         _initialize_list(b, target, element, listed)
         return
     if listed and record.constructors and (taker := overloading.list_constructor(record.constructors, listed)):
@@ -119,58 +123,78 @@ def _initialize_class(b: Builder, target: Operand, type: Class, arguments: Seque
     if only and types.is_unknown(only.type) and not (listed or is_direct) and record.name != "dim3":
         copy(b, target, unknowns.of_type(b, type, unknowns.described(only), span))
         return
-    constructor = None
-    if record.constructors and not (only and is_same and only.is_temporary):
-        is_conversion = only is not None and not (is_direct or listed or is_same)
-        constructor = overloading.converting_constructor(only, type) if only and is_conversion else None
-        constructor = constructor or overloading.choose(record.constructors, arguments, allow_user=not is_same)
-    if constructor and only and is_same and not _beats_implicit_copy(constructor, only, type):
-        constructor = None
+    if only and only.is_temporary and only.type.plain == type.plain:
+        lifetimes.take_over(b, only.address)
+        if not (elision.has_identity(type) and elision.move_construction(b, only, target)):
+            copy(b, target, only)
+        return
+    constructor = _constructor(type, arguments, is_conversion=not (is_direct or listed or is_same))
     if constructor:
         calls.invoke(b, constructor, Operand(type.plain, span, address=target.address), arguments, span)
         if constructor.overload.record is not record:  # it is inherited, and knows nothing of the other members
             _initialize_members(b, target, record, but=constructor.overload.record)
     elif only and is_same:
-        b.forget_temporary(only)
-        _copy_members(b, target, replace(places.as_base(only, type), is_expiring=only.is_expiring))
+        _copy_members(b, target, places.as_base(only, type))
     elif only and (conversion := overloading.conversion_function(only, type, is_direct)):
-        copy(b, target, calls.invoke(b, conversion, only, [], span))
+        initialize(b, target, [calls.invoke(b, conversion, only, [], span)])
     elif arguments and record.constructors and (b.is_host or record.has_unknown_base):
         unknowns.call(b, record.name, [Operand(types.Pointer(type.plain), span, target.address), *arguments], span)
     elif arguments and record.constructors:
         raise Unsupported(f"these arguments to a constructor of '{type}'", span)
     elif listed or (arguments and is_direct):
-        _initialize_aggregate(b, target, listed or InitList(arguments, span))
+        aggregates.initialize(b, target, listed or InitList(arguments, span))
     elif arguments:
         raise Unsupported(f"a conversion from '{arguments[0].type}' to '{type}'", span)
     elif record.needs_construction:
         _initialize_members(b, target, record)
 
 
-def _beats_implicit_copy(constructor: Instance, source: Operand, type: Class) -> bool:
-    parameter = constructor.parameter_types[0] if constructor.parameter_types else types.VOID
-    if source.type.plain != type.plain:
-        return types.dereferenced(parameter).plain in (source.type.plain, type.plain) and parameter != type.plain
-    return isinstance(parameter, Reference) and parameter.to.plain == type.plain and not constructor.arguments
+def _constructor(type: Class, arguments: Sequence[Operand], is_conversion: bool) -> Instance | None:
+    """The constructor with code of its own that the arguments select, if any."""
+    constructors = type.record.constructors
+    if constructors is None:
+        return None
+    if len(arguments) != 1:
+        return overloading.choose(constructors, arguments)
+    only = arguments[0]
+    if isinstance(only.type, Class) and type.record in only.type.record.lineage():
+        found = overloading.choose(constructors, arguments, allow_user=False)
+        is_inherited_copy = (
+            found
+            and found.overload.record
+            and found.overload in special_members.declared(found.overload.record, CONSTRUCTOR)
+            and found.overload.record is not type.record
+        )
+        return None if not found or is_inherited_copy or special_members.prefers_implicit(found, only, type) else found
+    if is_conversion and (found := overloading.converting_constructor(only, type)):
+        return found
+    return (
+        None
+        if is_conversion and overloading.conversion_function(only, type)
+        else overloading.choose(constructors, arguments)
+    )
 
 
 def _initialize_members(b: Builder, target: Operand, record: Record, but: Record | None = None) -> None:
     for base in record.bases:
         if but not in base.lineage():
             initialize(b, places.as_base(target, base.type), [])
+    virtuals.tag(b, target)
     for field in record.layout.ordered:
-        initialize_field(b, target, field, None)
+        if field.initializer or record.declaration.key != "union":
+            initialize_field(b, target, field, None)
 
 
 def _copy_members(b: Builder, target: Operand, source: Operand) -> None:
     """What the implicit copy constructor does."""
     assert isinstance(target.type, Class)
     record = target.type.record
-    if source.is_temporary or not record.copies_by_code:
+    if not record.copies_by_code or record.declaration.key == "union":
         copy(b, target, source)
         return
     for part, original in paired_members(b, target, source):
-        initialize(b, part, [original])
+        initialize(b, part, [original], is_direct=True)
+    virtuals.tag(b, target)
 
 
 def paired_members(b: Builder, target: Operand, source: Operand) -> Iterator[tuple[Operand, Operand]]:
@@ -217,145 +241,57 @@ def initialize_field(
         places.store(b, target, conversions.bind(b, first, field.type))
 
 
-def _takes_whole(type: Type, item: Operand) -> bool:
-    """The item initialises all of the object, and not just its first member through elided braces."""
-    if isinstance(type, Array):
-        return isinstance(item, InitList) or (
-            isinstance(item, StringLiteral) and types.shape_of(type.element).size == 1
-        )
-    if not isinstance(type, Class) or type.record.constructors or isinstance(item, InitList):
-        return True
-    return not types.is_unknown(item.type) and overloading.cost(item, type) is not None
-
-
-def _initialize_aggregate(b: Builder, target: Operand, listed: InitList) -> None:
-    if not _covers(target.type, listed):
-        zero(b, target)
-    pending = list(zip(listed.items, listed.designators or [""] * len(listed.items), strict=True))
-    _fill(b, target, pending[::-1])
-
-
-def _covers(type: Type, listed: InitList) -> bool:
-    """Every member gets an item of its own, so nothing has to be zeroed first."""
-    if isinstance(type, Array):
-        return len(listed.items) == type.length and all(_takes_whole(type.element, each) for each in listed.items)
-    assert isinstance(type, Class)
-    fields = type.record.layout.ordered
-    if type.record.bases or len(fields) != len(listed.items) or type.record.declaration.key == "union":
-        return False
-    return all(
-        not field.bits and _takes_whole(field.type, item) for field, item in zip(fields, listed.items, strict=True)
-    )
-
-
-def _fill(b: Builder, target: Operand, pending: list[tuple[Operand, str]]) -> None:
-    """Gives the members of zeroed memory their items, taking those from the end of `pending`."""
-
-    def take(member: Operand) -> None:
-        if _takes_whole(member.type, pending[-1][0]):
-            initialize(b, member, [pending.pop()[0]])
-        else:
-            _fill(b, member, pending)
-
-    type = target.type
-    assert target.address
-    if isinstance(type, Array):
-        size = types.shape_of(type.element).size
-        needs_code = isinstance(element := types.innermost(type), Class) and element.record.needs_construction
-        for position in range(type.length if isinstance(type.length, int) else 0):
-            member = Operand(type.element, target.span, address=folding.offset(target.address, position * size))
-            if pending:
-                take(member)
-            elif needs_code:
-                initialize(b, member, [])
-            else:
-                break
-        return
-    assert isinstance(type, Class)
-    record = type.record
-    for base in record.bases:
-        if pending and not pending[-1][1]:
-            take(places.as_base(target, base.type))
-        else:
-            initialize(b, places.as_base(target, base.type), [])
-    is_given = False
-    for field in record.layout.ordered:
-        if is_given and record.declaration.key == "union":
-            break
-        if (
-            pending
-            and not field.name
-            and isinstance(field.type, Class)
-            and pending[-1][1] in field.type.record.layout.fields
-        ):
-            _fill(b, places.field(target, field, target.span), pending)
-        elif not pending or pending[-1][1] not in ("", field.name):
-            initialize_field(b, target, field, None)
-        elif isinstance(field.type, Reference):
-            initialize_field(b, target, field, [pending.pop()[0]])
-        else:
-            take(places.field(target, field, target.span))
-            is_given = True
-
-
 def zero(b: Builder, target: Operand) -> None:
     assert target.address
     shape = types.shape_of(target.type)
-    if isinstance(shape, RecordShape) and not shape.members:
+    if not types.has_data(target.type):
         return
+    is_packed = target.is_unaligned or _has_packed_member(target.type)
     if shape.size <= _FEW_STORES:
         for part in parts(shape):
             nothing = folding.convert(folding.integer(0), part.leaf.scalar)
-            b.emit(ir.Store(folding.offset(target.address, part.offset), nothing, target.span))
+            b.emit(ir.Store(folding.offset(target.address, part.offset), nothing, target.span, unaligned=is_packed))
     else:
         zeros = ir.Global("zeros", ir.Space.CONSTANT, shape, target.span, is_const=True, initialize=dict)
-        b.emit(ir.Copy(target.address, ir.AddressOf(zeros), shape, target.span, target.span))
+        b.emit(ir.Copy(target.address, ir.AddressOf(zeros), shape, target.span, target.span, unaligned=is_packed))
 
 
 def copy(b: Builder, target: Operand, source: Operand, type: Type | None = None) -> None:
     """Byte for byte."""
     shape = types.shape_of(type or target.type)
-    if not (isinstance(shape, RecordShape) and not shape.members):
+    if types.has_data(target.type):
         is_volatile = bool((target.type.cv | source.type.cv) & VOLATILE)
+        is_packed = target.is_unaligned or source.is_unaligned or _has_packed_member(target.type)
         addresses = places.address_of(b, target), places.address_of(b, source)
-        b.emit(ir.Copy(*addresses, shape, target.span, source.span, is_volatile))
+        b.emit(ir.Copy(*addresses, shape, target.span, source.span, is_volatile, unaligned=is_packed))
 
 
-def needs_destruction(type: Type) -> bool:
+def _has_packed_member(type: Type) -> bool:
     element = types.innermost(type)
-    return isinstance(element, Class) and element.record.needs_destruction
+    return isinstance(element, Class) and element.record.has_packed_member
 
 
-def destroy(b: Builder, target: Operand) -> None:
-    type = target.type
-    if not needs_destruction(type):
-        return
-    if not isinstance(type, Class):
-        for_each_element(b, [target], lambda each: destroy(b, each))
-        return
-    destructors = type.record.methods(DESTRUCTOR)
-    destructor = overloading.choose(destructors, []) if destructors else None
-    if destructor and destructor.declaration.body:
-        calls.invoke(b, destructor, target, [], target.span)
-    for field in reversed(type.record.layout.ordered):
-        if not isinstance(field.type, Reference):
-            destroy(b, places.field(target, field, target.span))
-    for base in reversed(type.record.bases):
-        destroy(b, places.as_base(target, base.type))
-
-
-def for_each_element(b: Builder, arrays: Sequence[Operand], action: Callable[..., None]) -> None:
-    """The action gets one element of each array. They all have the type of the first."""
+def for_each_element(
+    b: Builder, arrays: Sequence[Operand], action: Callable[..., None], backwards: bool = False
+) -> None:
+    """The action gets one element of each array. They all have the length of the first."""
     array = arrays[0]
     element, span = types.innermost(array.type), array.span
     size = types.shape_of(element).size or 1
     counter = b.variable(Leaf(Scalar.I32))
     position = ir.Get(Scalar.I32, counter)
     b.emit(ir.Set(counter, folding.integer(0), span))
+    count = types.shape_of(array.type).size // size
+    index = folding.apply(Op.SUB, folding.integer(count - 1), position) if backwards else position
     with b.into([]) as body:
-        starts = (places.address_of(b, each) for each in arrays)
-        action(*(Operand(element, span, address=folding.index(start, position, size)) for start in starts))
-    more = folding.apply(Op.LT, position, folding.integer(types.shape_of(array.type).size // size))
+        addresses = [folding.index(places.address_of(b, each), index, size) for each in arrays]
+        action(
+            *(
+                replace(each, type=types.innermost(each.type), address=at)
+                for each, at in zip(arrays, addresses, strict=True)
+            )
+        )
+    more = folding.apply(Op.LT, position, folding.integer(count))
     step = ir.Set(counter, folding.apply(Op.ADD, position, folding.integer(1)), span)
     b.emit(ir.Loop(ir.Label(), [], more, body, [step], span))
 
@@ -374,9 +310,9 @@ def deduced_type(pattern: Type, declared: tree.Declared | None, arguments: Seque
     if deduction.is_dependent(pattern):
         if types.is_unknown(first.type) and isinstance(pattern, types.Pointer):
             return types.Pointer(first.type.plain)
-        deduced: deduction.Deduced = {}
-        deduction.unify_argument(pattern, first.type, first.is_lvalue, deduced)
-        return deduction.substituted(pattern, deduced)
+        matcher = deduction.Matcher(forgives_unknown=True)
+        matcher.match_argument(pattern, first.type, first.is_lvalue)
+        return deduction.substituted(pattern, matcher.deduced)
     if (
         isinstance(pattern, types.UnknownType)
         and isinstance(first.type, types.Pointer)

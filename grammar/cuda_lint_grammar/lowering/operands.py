@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.scalars import Scalar
@@ -11,6 +12,10 @@ from cuda_lint_ir.source import Span
 
 from ..semantics.entities import Overloads
 from ..semantics.types import INT, VOID, Reference, Type, dereferenced
+from ..syntax import tree
+
+if TYPE_CHECKING:
+    from ..semantics.scopes import Scope
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -25,6 +30,7 @@ class Operand:
     bits: tuple[int, int] | None = None  # of a bit field
     is_temporary: bool = False
     is_expiring: bool = False  # reached through an rvalue reference, as from std::move
+    is_unaligned: bool = False  # a member of a packed struct
 
     @property
     def counting_type(self) -> Type:
@@ -37,6 +43,16 @@ class Operand:
         return is_place and not (self.is_temporary or self.is_expiring)
 
 
+class NamedConstant(Operand):
+    """A const variable whose value is known. It gets an address only if one is asked for."""
+
+    __slots__ = ()
+
+    @property
+    def is_lvalue(self) -> bool:
+        return True
+
+
 class FunctionSet(Operand):
     """A function's name, before the arguments pick an overload."""
 
@@ -44,6 +60,7 @@ class FunctionSet(Operand):
         super().__init__(VOID, span)
         self.overloads = overloads
         self.this = this
+        self.is_qualified = False  # named as `A::f`, which calls that method and no override
 
 
 class InitList(Operand):
@@ -51,6 +68,17 @@ class InitList(Operand):
         super().__init__(VOID, span)
         self.items = items
         self.designators = designators  # for each item, the field that it names, or ""
+        self.written: WrittenList | None = None
+
+
+class WrittenList(NamedTuple):
+    """Where the code of a braced list's items lies, so that it can be taken back and lowered item by item."""
+
+    items: Sequence[tuple[tree.Expression, Scope]]
+    statements: list[ir.Statement]
+    start: int
+    end: int
+    temporaries: int  # how many there were before it
 
 
 class StringLiteral(Operand):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
@@ -13,12 +14,12 @@ from cuda_lint_ir.source import Span
 
 from ..errors import Unsupported, excerpt
 from ..preprocess.operators import ASSIGNMENTS
-from ..semantics import overloading, resolve, types
-from ..semantics.entities import Field, Local, Pack
+from ..semantics import lookup, overloading, resolve, types
+from ..semantics.entities import Field
 from ..semantics.types import BOOL, Arithmetic, Array, Class, Enumeration, Pointer, Type, Void
 from ..syntax import tree
-from . import calls, constants, conversions, expressions, folding, objects, places, unknowns
-from .operands import FunctionSet, InitList, Operand, StringLiteral
+from . import calls, comparisons, conditionals, constants, conversions, expressions, folding, objects, places, unknowns
+from .operands import FunctionSet, Operand, StringLiteral
 
 if TYPE_CHECKING:
     from .builder import Builder
@@ -52,7 +53,7 @@ def statement(b: Builder, node: tree.Expression) -> None:
     """Lowers an expression whose value is not used."""
     if isinstance(node, tree.Binary) and node.operator in ASSIGNMENTS:
         _assignment(b, node, is_used=False)
-    elif isinstance(node, tree.Binary) and node.operator == ",":
+    elif isinstance(node, tree.Binary) and node.operator == "," and "," not in b.scope.unit.overloaded_symbols:
         statement(b, node.left)
         statement(b, node.right)
     elif isinstance(node, (tree.Postfix, tree.Unary)) and node.operator in ("++", "--"):
@@ -67,38 +68,73 @@ def statement(b: Builder, node: tree.Expression) -> None:
 
 def place(b: Builder, node: tree.Expression) -> Operand:
     """Lowers an expression whose address may be needed."""
-    return conditional(b, node, as_place=True) if isinstance(node, tree.Conditional) else expressions.lower(b, node)
+    return (
+        conditionals.lower(b, node, as_place=True) if isinstance(node, tree.Conditional) else expressions.lower(b, node)
+    )
 
 
 def binary(b: Builder, node: tree.Binary) -> Operand:
     if node.operator in ASSIGNMENTS:
         return _assignment(b, node, is_used=True)
-    if node.operator == ",":
-        statement(b, node.left)
-        return expressions.lower(b, node.right)
-    if node.operator in ("&&", "||"):
-        first = expressions.lower(b, node.left)
-        if isinstance(first.type, Class) and not overloading.conversion_function(first, BOOL, allow_explicit=True):
-            return combine(b, node.operator, first, expressions.lower(b, node.right), node.span)
-        left = conversions.condition(b, first)
-        return _logical(b, node.operator, left, node.right, node.span, node.left.span)
+    if node.operator in (",", "&&", "||"):
+        if node.operator == "," and "," not in b.scope.unit.overloaded_symbols:
+            statement(b, node.left)
+            return expressions.lower(b, node.right)
+        return _sequenced(b, node.operator, expressions.lower(b, node.left), node.right, node.span)
     return combine(b, node.operator, *in_order(b, node.left, node.right), node.span)
 
 
+def _sequenced(b: Builder, symbol: str, first: Operand, node: tree.Expression, span: Span) -> Operand:
+    """`,`, `&&` and `||`, which evaluate their left side first. An overloaded one evaluates both."""
+    may_overload = _may_overload(first) or symbol == "," or symbol in b.scope.unit.overloaded_symbols
+    if may_overload and (_may_overload(first) or symbol == "," or not isinstance(first.value, ir.Const)):
+        count = len(b.temporaries)
+        with b.into([]) as rest:
+            second = expressions.lower(b, node)
+        if _may_overload(first, second) and lookup.operator(b.scope, symbol, [first, second]):
+            first = expressions.as_before(b, first, len(b.statements))
+            _adopt(b, rest, count)
+            return combine(b, symbol, first, second, span)
+        if symbol == ",":
+            conversions.discard(b, first)
+            _adopt(b, rest, count)
+            return second
+        return _logical(b, symbol, conversions.condition(b, first), lambda: second, rest, count, span, first.span)
+    left = conversions.condition(b, first)
+    return _logical(b, symbol, left, lambda: expressions.lower(b, node), [], len(b.temporaries), span, first.span)
+
+
+def _adopt(b: Builder, statements: list[ir.Statement], count: int) -> None:
+    """Emits statements that were lowered aside. The temporaries past `count` are theirs."""
+    b.statements += statements
+    for at, each in enumerate(b.temporaries[count:], count):
+        b.temporaries[at] = each._replace(statements=b.statements) if each.statements is statements else each
+
+
 def _logical(
-    b: Builder, symbol: str, left: ir.Expression, node: tree.Expression, span: Span, left_span: Span
+    b: Builder,
+    symbol: str,
+    left: ir.Expression,
+    second: Callable[[], Operand],
+    rest: list[ir.Statement],
+    count: int,
+    span: Span,
+    left_span: Span,
 ) -> Operand:
+    """`rest` holds what is lowered of the right side so far, and `count` is the number of temporaries before that."""
     is_and = symbol == "&&"
     if isinstance(left, ir.Const) and bool(left.value) != is_and:
+        del b.temporaries[count:]
         return Operand(BOOL, span, left)
     if isinstance(left, ir.Const):
-        return Operand(BOOL, span, conversions.condition(b, expressions.lower(b, node)))
-    with b.into([]) as rest:
-        right = conversions.condition(b, expressions.lower(b, node))
+        _adopt(b, rest, count)
+        return Operand(BOOL, span, conversions.condition(b, second()))
+    with b.into(rest):
+        right = conversions.condition(b, second())
     if not rest and isinstance(right, ir.Const) and bool(right.value) != is_and:
         conversions.discard(b, Operand(BOOL, left_span, left))
         return Operand(BOOL, span, right)
-    if not rest and folding.is_harmless(right):
+    if not rest and len(b.temporaries) == count and folding.is_harmless(right):
         return Operand(BOOL, span, folding.apply(Op.AND if is_and else Op.OR, left, right))
     result = b.variable(Leaf(Scalar.BOOL))
     rest.append(ir.Set(result, right, span))
@@ -115,7 +151,9 @@ def combine(b: Builder, symbol: str, left: Operand, right: Operand, span: Span) 
     """A binary operator that evaluates both sides."""
     if type(left.type) is Arithmetic and type(right.type) is Arithmetic and symbol in _OPS:
         return _on_numbers(b, symbol, left, right, span)
-    if _may_overload(left, right) and (result := calls.operator(b, symbol, [left, right], span)):
+    if _may_overload(left, right) and (
+        result := calls.operator(b, symbol, [left, right], span) or comparisons.rewritten(b, symbol, left, right, span)
+    ):
         return result
     if (types.is_unknown(left.type) or types.is_unknown(right.type)) and (
         result := _on_unknown(b, symbol, left, right, span)
@@ -235,7 +273,7 @@ def assign(b: Builder, target: Operand, source: Operand, is_used: bool = False) 
     value = conversions.scalar_value(b, source, target.type)
     if is_used and target.address and not target.bits:
         value = b.saved(value, target.span)
-        target = Operand(target.type, target.span, value, target.address)
+        target = Operand(target.type, target.span, value, target.address, is_unaligned=target.is_unaligned)
     places.store(b, target, value)
     return target
 
@@ -272,6 +310,8 @@ def unary(b: Builder, node: tree.Unary) -> Operand:
         return step(b, node)
     if symbol in ("sizeof", "alignof", "sizeof..."):
         return _measure(b, node)
+    if symbol == "noexcept":
+        return Operand(BOOL, span, folding.FALSE if constants.may_throw(node.operand, b.scope) else folding.TRUE)
     if symbol in ("throw", "delete"):
         if symbol == "throw":
             b.effect(Effect.TRAP, span)
@@ -280,6 +320,8 @@ def unary(b: Builder, node: tree.Unary) -> Operand:
         return Operand(types.VOID, span)
     operand = place(b, node.operand) if symbol == "&" else expressions.lower(b, node.operand)
     if symbol == "&":
+        if _may_overload(operand) and (result := calls.operator(b, "&", [operand], span)):
+            return result
         if types.is_unknown(operand.type) and not operand.is_lvalue:
             return operand
         if (
@@ -317,10 +359,16 @@ def unary_on(b: Builder, symbol: str, operand: Operand, span: Span) -> Operand:
 
 def _measure(b: Builder, node: tree.Unary) -> Operand:
     named = resolve.name(node.operand, b.scope) if isinstance(node.operand, tree.Name) else None
-    if isinstance(named, Pack):
-        return Operand(types.SIZE, node.span, folding.integer(len(named.items), Scalar.U64))
+    if (
+        node.operator == "sizeof..."
+        and isinstance(node.operand, tree.Name)
+        and (pack := resolve.pack_named(node.operand.text, b.scope))
+    ):
+        return Operand(types.SIZE, node.span, folding.integer(len(pack.items), Scalar.U64))
     is_type = isinstance(node.operand, tree.TypeId) or (isinstance(named, Type) and not types.is_unknown(named))
-    type = types.dereferenced(resolve.as_type(node.operand, b.scope) if is_type else constants.type_of(node.operand, b))
+    type = types.dereferenced(
+        resolve.as_type(node.operand, b.scope) if is_type else constants.unevaluated(node.operand, b).type
+    )
     element = types.innermost(type)
     if node.operator == "sizeof..." or isinstance(element, types.Placeholder):
         return unknowns.operand("the size of a template parameter", node.span)
@@ -335,92 +383,11 @@ def _measure(b: Builder, node: tree.Unary) -> Operand:
     )
 
 
-def conditional(b: Builder, node: tree.Conditional, as_place: bool = False) -> Operand:
-    if node.chosen is None:
-        return _or_else(b, node)
-    test = conversions.condition(b, expressions.lower(b, node.condition))
-    if isinstance(test, ir.Const):
-        return _folded_conditional(b, *((node.chosen, node.other) if test.value else (node.other, node.chosen)))
-    arms: list[list[ir.Statement]] = [[], []]
-    results = []
-    for statements, written in zip(arms, (node.chosen, node.other), strict=True):
-        with b.into(statements):
-            results.append(conversions.settled(place(b, written) if as_place else expressions.lower(b, written)))
-    type = _common_type(*results)
-    if isinstance(type, Void):
-        b.emit(ir.If(test, arms[0], arms[1], node.condition.span))
-        return Operand(type, node.span)
-    by_address = isinstance(type, Class) or (
-        as_place and all(each.is_lvalue and each.type.plain == type for each in results)
-    )
-    values = []
-    for statements, result in zip(arms, results, strict=True):
-        with b.into(statements):
-            if isinstance(result.type, Void) and not isinstance(result, InitList):
-                result = unknowns.of_type(b, type, "an exception", node.span)
-            values.append(
-                conversions.bind(b, result, types.Reference(type))
-                if by_address
-                else conversions.scalar_value(b, result, type)
-            )
-    if not any(arms) and all(map(folding.is_harmless, values)):
-        value = folding.apply(Op.SELECT, test, *values)
-    else:
-        chosen = b.variable(Leaf(values[0].type))
-        then, otherwise = ([*arm, ir.Set(chosen, each, node.span)] for arm, each in zip(arms, values, strict=True))
-        b.emit(ir.If(test, then, otherwise, node.condition.span))
-        value = ir.Get(values[0].type, chosen)
-    return places.at(type, value, node.span) if by_address else Operand(type, node.span, value)
-
-
-def _or_else(b: Builder, node: tree.Conditional) -> Operand:
-    first = conversions.arithmetic(b, expressions.lower(b, node.condition))
-    variable = b.variable(Leaf((value := places.load(b, first)).type))
-    b.emit(ir.Set(variable, value, first.span))
-    held = tree.Name((tree.Segment("?:"),), False, first.span)
-    with b.within(b.scope.child({held.text: Local(types.decayed(first.type), variable)})):
-        return conditional(b, tree.Conditional(held, held, node.other, node.span))
-
-
-def _folded_conditional(b: Builder, taken: tree.Expression, dropped: tree.Expression) -> Operand:
-    result = expressions.lower(b, taken)
-    if isinstance(result.type, types.Arithmetic):
-        try:
-            other = constants.type_of(dropped, b)
-        except Unsupported:
-            return result
-        if isinstance(other, types.Arithmetic) and other.plain != result.type.plain:
-            return conversions.converted(b, result, types.common_arithmetic(result.type, other))
-    return result
-
-
-def _common_type(first: Operand, second: Operand) -> Type:
-    one, other = types.decayed(first.type), types.decayed(second.type)
-    if one == other or isinstance(other, Void) or other == types.NULL:
-        return one
-    if isinstance(one, Void) or one == types.NULL:
-        return other
-    if isinstance(one, Pointer) and isinstance(other, Pointer):
-        is_wider = isinstance(other.to, Void) or (
-            isinstance(one.to, Class) and overloading.cost(first, other) is not None
-        )
-        return Pointer((other if is_wider else one).to.qualified(one.to.cv | other.to.cv))
-    if isinstance(one, Class) != isinstance(other, Class) and not (types.is_unknown(one) or types.is_unknown(other)):
-        plain, holder = (second, one) if isinstance(one, Class) else (first, other)
-        if overloading.cost(plain, holder) is None:
-            return types.decayed(plain.type)
-    for type in (one, other):
-        if isinstance(type, (Pointer, Class)):
-            return type
-    unknown = next((each for each in (one, other) if types.is_unknown(each)), None)
-    return (
-        unknown if unknown and types.common_arithmetic(one, other) is types.INT else types.common_arithmetic(one, other)
-    )
-
-
 def fold(b: Builder, node: tree.Fold) -> Operand:
     """`(pack op ...)` and its kin."""
     terms = [(side, scope) for side in (node.left, node.right) if side for scope in resolve.pack_scopes(side, b.scope)]
+    if not terms and node.operator == ",":
+        return Operand(types.VOID, node.span)
     if not terms:
         return Operand(BOOL, node.span, folding.TRUE if node.operator == "&&" else folding.FALSE)
     is_logical = node.operator in ("&&", "||")
@@ -428,12 +395,10 @@ def fold(b: Builder, node: tree.Fold) -> Operand:
     result = None
     for written, scope in reversed(terms) if from_right else terms:
         with b.within(scope):
-            if result is None or node.operator == ",":
-                if result:
-                    conversions.discard(b, result)
+            if result is None:
                 result = expressions.lower(b, written)
-            elif is_logical:
-                result = _logical(b, node.operator, conversions.condition(b, result), written, node.span, node.span)
+            elif is_logical or node.operator == ",":
+                result = _sequenced(b, node.operator, result, written, node.span)
             else:
                 mark = len(b.statements)
                 term = expressions.lower(b, written)

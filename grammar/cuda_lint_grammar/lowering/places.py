@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from cuda_lint_ir import nodes as ir
-from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import Leaf
 from cuda_lint_ir.source import Span
@@ -11,8 +12,8 @@ from cuda_lint_ir.source import Span
 from ..errors import Unsupported
 from ..semantics import types
 from ..semantics.entities import Field
-from ..semantics.types import VOLATILE, Array, Class, Reference, Type
-from . import folding, unknowns
+from ..semantics.types import CONST, VOLATILE, Array, Class, Reference, Type
+from . import bit_fields, folding, unknowns
 from .builder import Builder
 from .operands import Operand
 
@@ -29,30 +30,10 @@ def load(b: Builder, operand: Operand) -> ir.Expression:
     if operand.variable:
         return ir.Get(scalar, operand.variable)
     assert operand.address
-    unit = Scalar.U8 if operand.bits and scalar is Scalar.BOOL else scalar
-    value = _constant_at(operand.address, unit)
-    value = value or ir.Load(unit, operand.address, operand.span, bool(operand.type.cv & VOLATILE))
-    if types.is_unknown(operand.type):
-        return unknowns.value(types.blame(operand.type), operand.span, [value])
-    if not operand.bits:
-        return value
-    is_signed = operand.type.info.is_signed if isinstance(operand.type, types.Enumeration) else scalar.is_signed
-    return folding.convert(_extract(value, *operand.bits, is_signed), scalar)
-
-
-def _constant_at(address: ir.Expression, scalar: Scalar) -> ir.Expression | None:
-    base, offset = folding.root(address)
-    if offset is not None and isinstance(base, ir.AddressOf) and isinstance(base.target, ir.Global):
-        initial = base.target.initial if base.target.is_const else None
-        if initial and offset in initial and initial[offset].type is scalar:
-            return initial[offset]
-    return None
-
-
-def _extract(unit: ir.Expression, lowest: int, width: int, is_signed: bool) -> ir.Expression:
-    wide = Scalar.I64 if is_signed else Scalar.U64
-    top = folding.apply(Op.SHL, folding.convert(unit, wide), folding.integer(64 - lowest - width, wide))
-    return folding.apply(Op.SHR, top, folding.integer(64 - width, wide))
+    if operand.bits:
+        return bit_fields.load(operand, scalar)
+    value = folding.load(scalar, operand.address, operand.span, bool(operand.type.cv & VOLATILE), operand.is_unaligned)
+    return unknowns.value(types.blame(operand.type), operand.span, [value]) if types.is_unknown(operand.type) else value
 
 
 def store(b: Builder, target: Operand, value: ir.Expression) -> None:
@@ -60,27 +41,14 @@ def store(b: Builder, target: Operand, value: ir.Expression) -> None:
     if target.variable:
         b.emit(ir.Set(target.variable, value, target.span))
     elif target.address and target.bits:
-        _store_bits(b, target, value)
+        bit_fields.store(b, target, value)
     elif target.address:
-        b.emit(ir.Store(target.address, value, target.span, bool(target.type.cv & VOLATILE)))
+        is_volatile = bool(target.type.cv & VOLATILE)
+        b.emit(ir.Store(target.address, value, target.span, is_volatile, unaligned=target.is_unaligned))
     elif types.is_unknown(target.type):
         b.saved(value, target.span)
     else:
         raise Unsupported("an assignment to something that is no variable", target.span)
-
-
-def _store_bits(b: Builder, target: Operand, value: ir.Expression) -> None:
-    """As nvcc does, it rewrites the whole unit of the declared type, with any other member that lies in it."""
-    assert target.address and target.bits
-    address, (lowest, width) = b.reusable(target.address, target.span), target.bits
-    unit, wide = Scalar.U8 if value.type is Scalar.BOOL else value.type, Scalar.U64
-    mask = ((1 << width) - 1) << lowest
-    kept = folding.apply(
-        Op.AND, folding.convert(ir.Load(unit, address, target.span), wide), folding.integer(~mask, wide)
-    )
-    moved = folding.apply(Op.SHL, folding.convert(value, wide), folding.integer(lowest, wide))
-    merged = folding.apply(Op.OR, kept, folding.apply(Op.AND, moved, folding.integer(mask, wide)))
-    b.emit(ir.Store(address, folding.convert(merged, unit), target.span))
 
 
 def address_of(b: Builder, operand: Operand) -> ir.Expression:
@@ -100,8 +68,19 @@ def pinned(b: Builder, operand: Operand) -> Operand:
     """The same place, safe to use several times."""
     if operand.address is None:
         return operand
-    address = b.reusable(operand.address, operand.span)
-    return Operand(operand.type, operand.span, None, address, None, operand.bits, operand.is_temporary)
+    address, categories = b.reusable(operand.address, operand.span), (operand.is_temporary, operand.is_expiring)
+    return Operand(operand.type, operand.span, None, address, None, operand.bits, *categories, operand.is_unaligned)
+
+
+def held(b: Builder, operand: Operand) -> Operand:
+    """The same value or place, safe to use in several branches."""
+    if type(operand) is not Operand:
+        return operand
+    return (
+        pinned(b, operand)
+        if operand.address
+        else replace(operand, value=operand.value and b.saved(operand.value, operand.span))
+    )
 
 
 def at(type: Type, address: ir.Expression, span: Span) -> Operand:
@@ -116,16 +95,20 @@ def as_base(owner: Operand, base: Class) -> Operand:
     if offset is None:
         raise Unsupported(f"a member of '{base}' without an object of that class", owner.span)
     address = folding.offset(owner.address, offset)
-    return Operand(base.qualified(owner.type.cv), owner.span, address=address, is_temporary=owner.is_temporary)
+    is_whole = owner.is_temporary and owner.type.record is base.record
+    type, is_expiring = base.qualified(owner.type.cv), not (owner.is_lvalue or is_whole)
+    return Operand(type, owner.span, None, address, None, None, is_whole, is_expiring, owner.is_unaligned)
 
 
 def field(owner: Operand, member: Field, span: Span, follow: bool = True) -> Operand:
     """With `follow` off, a reference field gives the place of the reference itself."""
-    is_own = type(owner.type) is Class and owner.type.record is member.owner
+    is_own = isinstance(owner.type, Class) and owner.type.record is member.owner
     base = owner.address if is_own else as_base(owner, member.owner.type).address
     assert base
     address = folding.offset(base, member.offset)
     if isinstance(member.type, Reference):
         slot = Operand(types.Pointer(member.type.to), span, address=address)
         return at(member.type.to, ir.Load(Scalar.PTR, address, span), span) if follow else slot
-    return Operand(member.type.qualified(owner.type.cv), span, address=address, bits=member.bits)
+    type = member.type.qualified(owner.type.cv & ~(CONST * member.is_mutable))
+    is_expiring, is_unaligned = not owner.is_lvalue, owner.is_unaligned or member.is_packed
+    return Operand(type, span, None, address, None, member.bits, False, is_expiring, is_unaligned)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -14,8 +15,8 @@ from cuda_lint_ir.source import Span
 from .. import limits
 from ..errors import OverLimit, Unparsed, Unsupported
 from ..preprocess.operators import ASSIGNMENTS
-from ..semantics import declare, deduction, functions, resolve, types
-from ..semantics.entities import Constant
+from ..semantics import declare, deduction, resolve, types
+from ..semantics.entities import Constant, Local
 from ..semantics.types import Class, Reference
 from ..syntax import declarations as syntax
 from ..syntax import extents, parser, splitter, tree
@@ -28,6 +29,7 @@ from . import (
     conversions,
     expressions,
     folding,
+    lifetimes,
     loops,
     objects,
     operators,
@@ -76,10 +78,9 @@ def _has_left(b: Builder) -> bool:
     return bool(b.statements) and type(b.statements[-1]) in (ir.Break, ir.Return)
 
 
-def _destroy_down_to(b: Builder, count: int, spared: ir.Variable | None = None) -> None:
+def _destroy_down_to(b: Builder, count: int) -> None:
     for each in reversed(b.live_objects[count:]):
-        if not (isinstance(each.address, ir.AddressOf) and each.address.target is spared):
-            objects.destroy(b, each)
+        lifetimes.destroy(b, each)
 
 
 def target(b: Builder, name: str) -> ir.Label:
@@ -116,6 +117,10 @@ def expression_block(b: Builder, node: tree.StatementExpression) -> Operand:
         raise Unsupported("a statement expression outside a function", node.span)
     *runs, last = extents.statements(node.body) or [node.body]
     with Nested(b, node):
+        has_labels = any(map(_is_label, [*runs, last]))
+        if not has_labels:  # the last statement is parsed with their names in scope
+            _sequence(b, runs, {}, len(b.statements))
+            runs = []
         value = None if _is_label(last) or last.texts[0] in ("using", ";") else parser.statement(last, b.scope.kind)
         if not isinstance(value, tree.Expression):
             _sequence(b, [*runs, last] if last is not node.body else [], {}, len(b.statements))
@@ -246,13 +251,11 @@ def _only_prints(b: Builder, run: Run) -> bool:
 
 
 def clause(b: Builder, node: tree.Clause | None) -> None:
-    count = len(b.temporaries)
     if isinstance(node, tree.Declaration):
         variables.declare(b, node)
     elif node is not None:
-        operators.statement(b, node)
-    if b.temporaries:
-        objects.destroy_temporaries(b, count)
+        with lifetimes.FullExpression(b):
+            operators.statement(b, node)
 
 
 def _using(b: Builder, run: Run) -> None:
@@ -273,7 +276,7 @@ def _static_assert(b: Builder, run: Run) -> None:
     if b.instance and b.instance.rests_on_guess and stream.texts[run.start + 1] == "(":
         with suppress(Unsupported):
             for written in parser.arguments(stream.inside(run.start + 1), b.scope.kind)[:1]:
-                if resolve.entity(written, b.scope) == Constant(types.BOOL, False):
+                if isinstance(claim := resolve.entity(written, b.scope), Constant) and not claim.value:
                     b.effect(Effect.ASSERT, run.span, folding.FALSE)
 
 
@@ -291,12 +294,9 @@ def condition(b: Builder, node: tree.Clause, header: Run, is_constexpr: bool = F
     def lower() -> ir.Expression:
         if is_constexpr and not isinstance(node, tree.Declaration) and (known := constants.evaluate(node, b.scope)):
             return conversions.condition(b, expressions.of_entity(b, known, node.span))
-        count = len(b.temporaries)
-        value = conversions.condition(b, _tested(b, node))
-        if len(b.temporaries) > count:
-            value = b.saved(value, node.span)
-            objects.destroy_temporaries(b, count)
-        return value
+        with lifetimes.FullExpression(b) as expression:
+            value = conversions.condition(b, _tested(b, node))
+            return b.saved(value, node.span) if expression.has_temporaries else value
 
     return recovery.tested(b, header, lower)
 
@@ -331,9 +331,11 @@ def _else(b: Builder, tokens: Run) -> None:
 
 def _switch(b: Builder, node: tree.Switch) -> None:
     with Nested(b, node):
-        tested = conversions.arithmetic(b, _tested(b, node.condition))
-        type, span = types.promoted(tested.type), node.condition.span
-        value = b.reusable(conversions.scalar_value(b, tested, type), span)
+        clause(b, node.setup)
+        with lifetimes.FullExpression(b):
+            tested = conversions.arithmetic(b, _tested(b, node.condition))
+            type, span = types.promoted(tested.type), node.condition.span
+            value = b.reusable(conversions.scalar_value(b, tested, type), span)
         runs = extents.statements(node.body.tokens)
         cases = _case_labels(runs)
         start, end = len(b.statements), target(b, "break")
@@ -375,12 +377,10 @@ def _matches(b: Builder, case: Run, value: ir.Expression, type: types.Type) -> i
 
 def _jump(b: Builder, node: tree.Jump) -> None:
     if node.keyword == "return":
-        count = len(b.temporaries)
-        b.returned = None
-        value = _returned(b, node.operand) if node.operand else None
-        value = b.saved(value, node.span) if value and (b.live_objects or b.temporaries) else value
-        objects.destroy_temporaries(b, count)
-        _destroy_down_to(b, 0, spared=b.returned)
+        with lifetimes.FullExpression(b) as expression:
+            value = _returned(b, node.operand) if node.operand else None
+            value = b.saved(value, node.span) if value and (b.live_objects or expression.has_temporaries) else value
+        _destroy_down_to(b, 0)
         b.emit(ir.Return(value, node.span))
         return
     found = b.targets.get(node.operand.text if isinstance(node.operand, tree.Name) else node.keyword)
@@ -394,11 +394,13 @@ def _returned(b: Builder, node: tree.Expression) -> ir.Expression | None:
     instance = b.instance
     assert instance
     type = instance.deduced_result or instance.declared_result
-    operand = operators.place(b, node) if isinstance(type, Reference) else expressions.lower(b, node)
-    if type == functions.DECLTYPE_AUTO:
-        is_named = isinstance(node, (tree.Name, tree.Member))
-        type = constants.declared_type(node, b.scope) if is_named else constants.category_type(operand)
-        instance.deduced_result = type
+    operand = (
+        operators.place(b, node)
+        if isinstance(type, Reference) or type == resolve.DECLTYPE_AUTO
+        else expressions.lower(b, node)
+    )
+    if type == resolve.DECLTYPE_AUTO:
+        type = instance.deduced_result = constants.declared_type_of(node, operand, b.scope)
     elif deduction.is_dependent(type):
         type = instance.deduced_result = objects.deduced_type(type, None, [operand])
     if isinstance(type, types.Void):
@@ -409,19 +411,13 @@ def _returned(b: Builder, node: tree.Expression) -> ir.Expression | None:
     if isinstance(type, Class):
         address = bodies.result_address(b)
         if not (isinstance(operand.address, ir.Get) and operand.address.variable is address.variable):
-            objects.initialize(b, places.at(type.plain, address, node.span), [_elided(b, operand, type)])
+            source = replace(operand, is_expiring=True) if _is_own_variable(b, node) else operand
+            objects.initialize(b, places.at(type.plain, address, node.span), [source])
         return None
     return conversions.scalar_value(b, operand, type)
 
 
-def _elided(b: Builder, operand: Operand, type: Class) -> Operand:
-    """A local object that is returned is neither copied by its constructor nor destroyed."""
-    address = operand.address
-    if not (
-        isinstance(address, ir.AddressOf)
-        and isinstance(address.target, ir.Variable)
-        and operand.type.plain == type.plain
-    ):
-        return operand
-    b.returned = address.target
-    return Operand(operand.type, operand.span, address=address, is_temporary=True)
+def _is_own_variable(b: Builder, node: tree.Expression) -> bool:
+    """Whether it names a local object or a parameter, which `return` moves from."""
+    named = b.scope.find(node.text) if isinstance(node, tree.Name) else None
+    return isinstance(named, Local) and not named.reference and not named.is_captured

@@ -63,7 +63,7 @@ def variable(scope: Scope, type: Type, declared: tree.Declared, specifiers: froz
     if is_const and types.scalar_of(type):
         match (initialize() or {}).get(0):
             case ir.Const(value=value):
-                return Constant(types.INT if types.is_unknown(type) else type.plain, value)
+                return Constant(types.INT if types.is_unknown(type) else type.plain, value, is_variable=True)
             case ir.FunctionAddress(function):
                 return FunctionValue(scope.unit.instances[function])
             case None if "constexpr" in specifiers or scope.record:

@@ -18,13 +18,26 @@ from ..semantics.entities import Constant, Entity, Local, Static
 from ..semantics.types import CONST, VOLATILE, Array, Class, Enumeration, Pointer, Reference, Type
 from ..syntax import declarations as syntax
 from ..syntax import tree
-from . import bodies, calls, conversions, expressions, folding, objects, operators, places, statics, unknowns
-from .operands import FunctionSet, InitList, Operand
+from . import (
+    bindings,
+    bodies,
+    constants,
+    conversions,
+    elision,
+    expressions,
+    folding,
+    lifetimes,
+    objects,
+    operators,
+    places,
+    statics,
+    unknowns,
+)
+from .operands import InitList, Operand
 
 if TYPE_CHECKING:
     from .builder import Builder
 
-_RESULT = "result"  # in the prelude, an object of this name is made where the caller wants it, and has to be returned
 _STATIC = frozenset({"static", "extern", "constexpr", "__shared__", "__device__", "__constant__"})
 
 
@@ -52,10 +65,18 @@ def declare(b: Builder, node: tree.Declaration) -> None:
         elif not specifiers.isdisjoint(_STATIC) and (found := statics.local_variable(b, type, declared, specifiers)):
             b.scope.names[name] = found
             _run_once(b, found, declared)
-        elif isinstance(type, Reference) and declared.arguments:
-            define(b, type, declared, [operators.place(b, declared.arguments[0])])
         else:
-            define(b, type, declared, _initializer(b, type, declared))
+            with lifetimes.FullExpression(b):
+                _define_local(b, type, declared)
+
+
+def _define_local(b: Builder, type: Type, declared: tree.Declared) -> None:
+    if not (declared.arguments and (isinstance(type, Reference) or type == resolve.DECLTYPE_AUTO)):
+        define(b, type, declared, _initializer(b, type, declared))
+        return
+    source = operators.place(b, written := declared.arguments[0])
+    type = type if isinstance(type, Reference) else constants.declared_type_of(written, source, b.scope)
+    define(b, type, declared, [source])
 
 
 def _run_once(b: Builder, variable: Entity, declared: tree.Declared) -> None:
@@ -100,7 +121,9 @@ def _declare_type(b: Builder, node: tree.Declaration) -> None:
         found = statics.local_variable(b, type, declared, frozenset(node.specifiers.words) & {"__shared__"})
         union = expressions.of_entity(b, found, node.span) if found else b.temporary(type, node.span)
         for field in type.record.layout.fields.values():
-            b.scope.names[field.name] = Local(field.type, address=places.field(union, field, node.span).address)
+            b.scope.names[field.name] = Local(
+                field.type, address=places.field(union, field, node.span).address, bits=field.bits
+            )
 
 
 def define(b: Builder, pattern: Type, declared: tree.Declared, arguments: Sequence[Operand]) -> None:
@@ -124,7 +147,7 @@ def define(b: Builder, pattern: Type, declared: tree.Declared, arguments: Sequen
     )
     b.scope.names[name] = local
     if declared.declarator.bindings:
-        _bind_members(b, expressions.of_entity(b, local, span), declared.declarator.bindings)
+        bindings.declare(b, expressions.of_entity(b, local, span), declared.declarator.bindings)
 
 
 def _reference(b: Builder, type: Reference, name: str, arguments: Sequence[Operand], span: Span) -> Local:
@@ -133,12 +156,11 @@ def _reference(b: Builder, type: Reference, name: str, arguments: Sequence[Opera
     source = arguments[0]
     if isinstance(source, InitList) and len(source.items) == 1 and source.items[0].type.plain == type.to.plain:
         source = source.items[0]
-    if source.variable and source.type.plain == type.to.plain:
-        return Local(type.to, source.variable, is_reference=True)
+    if source.variable and source.is_lvalue and source.type.plain == type.to.plain:
+        return Local(type.to, source.variable, reference=type)
     address = conversions.bind(b, source, type)
-    if b.forget_temporary(bound := places.at(type.to, address, span)):
-        b.live_objects.append(bound)
-    return Local(type.to, address=b.saved(address, span), is_reference=True)
+    lifetimes.extend(b, address)
+    return Local(type.to, address=b.saved(address, span), reference=type)
 
 
 def _object(b: Builder, type: Type, declared: tree.Declared, arguments: Sequence[Operand]) -> Local | Constant:
@@ -148,23 +170,17 @@ def _object(b: Builder, type: Type, declared: tree.Declared, arguments: Sequence
     if scalar and len(arguments) == 1 and not types.is_unknown(type):
         value = conversions.scalar_value(b, arguments[0], type, declared.is_direct)
         if isinstance(value, ir.Const) and type.cv & (CONST | VOLATILE) == CONST:
-            return Constant(type.plain, value.value)
+            return Constant(type.plain, value.value, is_variable=True)
         variable = b.variable(Leaf(scalar), name)
         b.emit(ir.Set(variable, value, span))
         return Local(type, variable)
-    if (
-        name == _RESULT
-        and b.instance
-        and b.instance.overload.is_library
-        and b.instance.declared_result == type
-        and not scalar
-    ):
+    if elision.is_result(b, name, type):
         target = places.at(type, bodies.result_address(b), span)
         objects.initialize(b, target, arguments, declared.is_direct)
         return Local(type, address=target.address)
     adopted = _fresh_temporary(type, arguments)
     if adopted:
-        b.forget_temporary(arguments[0])
+        lifetimes.take_over(b, arguments[0].address)
     variable = adopted or b.variable(types.shape_of(type))
     variable.name = name or "binding"
     local = Local(type, variable) if scalar else Local(type, address=ir.AddressOf(variable))
@@ -173,7 +189,7 @@ def _object(b: Builder, type: Type, declared: tree.Declared, arguments: Sequence
         places.store(b, target, unknowns.value(f"'{name}'" if b.is_host else types.blame(type), span))
     elif not adopted:
         objects.initialize(b, target, arguments, declared.is_direct)
-    if objects.needs_destruction(type):
+    if lifetimes.needs_destruction(type):
         b.live_objects.append(target)
     return local
 
@@ -185,25 +201,6 @@ def _fresh_temporary(type: Type, arguments: Sequence[Operand]) -> ir.Variable | 
         if isinstance(address, ir.AddressOf) and isinstance(address.target, ir.Variable) and not address.target.name:
             return address.target if address.target.shape == types.shape_of(type) else None
     return None
-
-
-def _bind_members(b: Builder, whole: Operand, names: Sequence[str]) -> None:
-    type, span = whole.type, whole.span
-    for at, name in enumerate(names):
-        if isinstance(type, Class) and (getter := type.record.methods("get")) and getter.candidates[0].header:
-            by_position = FunctionSet(getter._replace(arguments=(Constant(types.SIZE, at),)), span, whole)
-            part = calls.call_value(b, by_position, [], span)
-        elif isinstance(type, Class) and len(type.record.layout.ordered) == len(names):
-            part = places.field(whole, type.record.layout.ordered[at], span)
-        elif isinstance(type, Class) and len(type.record.layout.ordered) == 1 and type.record.methods("operator[]"):
-            part = calls.operator(b, "[]", [whole, Operand(types.INT, span, folding.integer(at))], span) or whole
-        elif isinstance(type, Array):
-            position = Operand(types.INT, span, folding.integer(at))
-            part = expressions.dereference(b, operators.advanced(b, whole, position, span), span)
-        else:
-            b.scope.names[name] = types.UnknownType(name, f"'{name}'" if b.is_host else unknowns.described(whole))
-            continue
-        b.scope.names[name] = Local(part.type, address=b.saved(places.address_of(b, part), span))
 
 
 def hidden(b: Builder, value: Operand) -> Operand:

@@ -178,7 +178,7 @@ def _walk(outline: syntax.Outline, path: Path) -> Iterator[tuple[Path, syntax.Fu
             elif isinstance(each, syntax.Outline):
                 yield from _walk(each, (*path, name))
             elif isinstance(each, syntax.RecordDeclaration) and each.body and len(path) < _CLASS_DEPTH:
-                yield from _walk(splitter.outline(each.body, each.name), (*path, name))
+                yield from _walk(splitter.outline(each.body, each), (*path, name))
 
 
 _CLASS_DEPTH = 32

@@ -8,8 +8,8 @@ from contextlib import suppress
 from ..errors import Unsupported
 from ..lowering.operands import InitList, Operand
 from ..syntax import declarations as syntax
-from . import functions, overloading, templates, types
-from .entities import Entity, Overloads, Template
+from . import functions, overloading, records, templates, types
+from .entities import Overloads, Template
 from .types import Class, Type
 
 
@@ -25,7 +25,8 @@ def deduce(template: Template, arguments: Sequence[Operand]) -> Type:
     declared = templates.primary_parameters(template)
     for patterns in _signatures(template, declared, len(arguments)):
         with suppress(Unsupported):
-            deduced = overloading.deduce_all(patterns, arguments)
+            if (deduced := overloading.deduce_all(patterns, arguments)) is None:
+                continue
             found = templates.instantiate(
                 template, templates.flattened(templates.bind(declared, deduced, template.scope))
             )
@@ -36,11 +37,16 @@ def deduce(template: Template, arguments: Sequence[Operand]) -> Type:
 
 def _signatures(template: Template, declared: list[templates.TemplateParameter], count: int) -> Iterator[list[Type]]:
     """The parameters of each constructor that takes so many arguments; for an aggregate, its fields."""
-    open_scope = template.scope.child({each.name: each.placeholder for each in declared})
-    pattern: Entity = templates.instantiate(template, templates.flattened(open_scope))
-    if not isinstance(pattern, Class):
+    primary = max(
+        (each for each in template.declarations if isinstance(each, syntax.RecordDeclaration) and not each.arguments),
+        key=lambda each: each.body is not None,
+        default=None,
+    )
+    if primary is None or primary.template is None:
         return
-    record = pattern.record
+    own = templates.parameters(primary.template, template.scope)  # the definition may name them differently
+    open_scope = template.scope.pattern({a.name: b.placeholder for a, b in zip(own, declared, strict=False)})
+    record = records.Record(None, lambda: (primary, open_scope), template, templates.flattened(open_scope))
     if record.constructors is None:
         yield [each.type for each in record.layout.ordered]
         return

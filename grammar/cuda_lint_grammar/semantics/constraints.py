@@ -54,7 +54,7 @@ def holds(condition: Run, scope: Scope) -> bool:
 
 
 def are_met(node: tree.Requirements, scope: Scope) -> bool:
-    """Each requirement is only checked for being well formed, apart from nested `requires` conditions."""
+    """Whether each requirement is well formed, and its nested conditions and result constraints hold."""
     try:
         written = [parser.parameter(each, scope.kind) for each in node.parameters.items()] if node.parameters else []
         parameters = functions.parameter_types(written, scope)
@@ -72,6 +72,12 @@ def _is_met(requirement: Run, scope: Scope) -> bool:
     if first == "requires":
         return holds(Run(stream, start + 1, end - 1), scope)
     if first in ("->", "noexcept"):  # the rest of `{ e } -> C;`
+        return True
+    if first == "{" and (arrow := stream.find("->", end, stop := stream.find(";", end, len(stream.tokens)))) < stop:
+        concept = parser.expression(Run(stream, arrow + 1, stop), scope.kind)
+        result = constants.declared_type(parser.expression(stream.inside(start), scope.kind), scope, as_expression=True)
+        if isinstance(concept, tree.Name):
+            check_concept(concept, result, scope)
         return True
     written = parser.expression(stream.inside(start) if first == "{" else Run(stream, start, end - 1), scope.kind)
     if first == "typename":

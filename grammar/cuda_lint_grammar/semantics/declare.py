@@ -9,7 +9,7 @@ from ..errors import Unsupported
 from ..lowering import statics
 from ..syntax import declarations as syntax
 from ..syntax import parser, tree
-from . import enums, functions, records, resolve, scopes
+from . import enums, functions, outside, records, resolve, scopes
 from .entities import Entity, Namespace, Overloads, Template
 from .types import Class, Enumeration, Type, UnknownType
 
@@ -27,7 +27,7 @@ def entity(scope: Scope, name: str, declarations: Sequence[syntax.Declaration]) 
         return _overloads(scope, name, declarations)
     templates = [each for each in declarations if isinstance(each, syntax.TemplateDeclaration) and each.template]
     if templates:
-        templates.sort(key=lambda each: getattr(each, "arguments", None) is not None)
+        templates.sort(key=lambda each: syntax.pattern_of(each) is not None)
         return Template(scope.prefix + name, templates, scope)
     if len(declarations) > 1 and all(
         isinstance(each, syntax.AliasDeclaration) and not each.is_type for each in declarations
@@ -79,9 +79,9 @@ def defined_type(scope: Scope, declaration: syntax.RecordDeclaration | syntax.En
         if isinstance(declaration, syntax.EnumDeclaration):
             scope.types[declaration] = Enumeration(enums.EnumInfo(declaration, scope))
         elif declaration.body:
-            scope.types[declaration] = Class(records.Record(declaration.name, lambda: (declaration, scope)))
-        elif outside := _nested_class_outside(scope, declaration.name):
-            scope.types[declaration] = Class(records.Record(declaration.name, lambda: (outside, scope)))
+            scope.types[declaration] = records.Record(declaration.name, lambda: (declaration, scope)).type
+        elif defined := _nested_class_outside(scope, declaration.name):
+            scope.types[declaration] = records.Record(declaration.name, lambda: (defined, scope)).type
         else:
             scope.types[declaration] = UnknownType(declaration.name)
     return scope.types[declaration]
@@ -116,7 +116,7 @@ def object_entity(scope: Scope, name: str, declaration: syntax.ObjectDeclaration
     derive = resolve.derive if "__shared__" in specifiers or "typedef" in specifiers else resolve.derive_loosely
     type = derive(resolve.specified(parsed.specifiers, scope), declared.declarator, scope)
     if scope.record and declared.arguments is None and "typedef" not in specifiers:
-        declared = _defined_outside(scope, declared)
+        declared, scope = _defined_outside(scope, declared)
     if "typedef" not in specifiers:
         return statics.variable(scope, type, declared, specifiers)
     if isinstance(type, Class) and not type.record.name:
@@ -124,8 +124,11 @@ def object_entity(scope: Scope, name: str, declaration: syntax.ObjectDeclaration
     return type
 
 
-def _defined_outside(scope: Scope, member: tree.Declared) -> tree.Declared:
-    """A static member with the initialiser from `const int A::x = 1;`, if there is one."""
+def _defined_outside(scope: Scope, member: tree.Declared) -> tuple[tree.Declared, Scope]:
+    """A static member with the initialiser from `const int A::x = 1;`, if there is one, and the scope of that."""
     assert scope.record
-    found = scope.unit.outline.initializers.get((scope.record.declaration.name, member.declarator.name))
-    return tree.Declared(member.declarator, (parser.expression(found, scope.kind),)) if found else member
+    written = scope.unit.outline.members.get((scope.record.declaration.name, member.declarator.name), ())
+    for each in sorted(written, key=lambda each: not any(header.is_empty for header in each.templates)):
+        if inner := outside.definition_scope(each, scope):
+            return tree.Declared(member.declarator, (parser.expression(each.initializer, inner.kind),)), inner
+    return member, scope

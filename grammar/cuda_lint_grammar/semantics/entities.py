@@ -8,21 +8,24 @@ from typing import TYPE_CHECKING, NamedTuple
 from cuda_lint_ir import nodes as ir
 
 from ..syntax import tree
-from ..syntax.declarations import TemplateDeclaration
-from .types import BOOL, Type
+from ..syntax.declarations import TemplateDeclaration, pattern_of
+from .types import BOOL, Reference, Type
 
 if TYPE_CHECKING:
     from .functions import Instance, Overload
     from .records import Record
     from .scopes import Scope
+    from .specializations import Specialization
+    from .templates import TemplateParameter
 
 
 @dataclass(frozen=True, repr=False)
 class Constant:
     """An enumerator, a template's value argument, or a const scalar whose value is known."""
 
-    type: Type = field(compare=False)
+    type: Type
     value: int | float
+    is_variable: bool = field(default=False, compare=False)  # its name is then a const lvalue
 
     def __str__(self) -> str:
         return str(bool(self.value)).lower() if self.type == BOOL else str(self.value)
@@ -50,7 +53,9 @@ class Local:
     type: Type
     variable: ir.Variable | None = None
     address: ir.Expression | None = None
-    is_reference: bool = False
+    reference: Reference | None = None  # its declared type, where that is one
+    bits: tuple[int, int] | None = None  # where it is a name for a bit field
+    is_captured: bool = False  # a member of the lambda whose body names it
 
 
 class Static(NamedTuple):
@@ -68,6 +73,8 @@ class Field(NamedTuple):
     offset: int
     bits: tuple[int, int] | None = None  # the lowest bit and the width
     initializer: tree.Declared | None = None
+    is_mutable: bool = False
+    is_packed: bool = False  # it may lie at an address that its type's alignment forbids
 
 
 class Overloads(NamedTuple):
@@ -84,6 +91,8 @@ class Template:
     declarations: list[TemplateDeclaration]
     scope: Scope
     instances: dict[tuple[Entity, ...], Entity] = field(default_factory=dict)
+    parameters: list[TemplateParameter] | None = None  # the primary declaration's, once read
+    specializations: dict[object, Specialization | None] = field(default_factory=dict)  # by declaration, once read
     homes: dict[object, Scope] = field(default_factory=dict)  # of the declarations that stand in another scope
 
     def __str__(self) -> str:
@@ -91,7 +100,7 @@ class Template:
 
     @property
     def has_primary(self) -> bool:
-        return getattr(self.declarations[0], "arguments", None) is None
+        return pattern_of(self.declarations[0]) is None
 
 
 class Namespace(NamedTuple):

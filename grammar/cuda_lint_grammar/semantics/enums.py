@@ -5,17 +5,22 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from cuda_lint_ir.scalars import Scalar
+
 from ..lowering import constants
 from ..preprocess import literals
 from ..syntax import parser
 from ..syntax.declarations import EnumDeclaration
 from ..syntax.stream import Run
-from . import resolve
+from . import layouts, resolve
 from .entities import Constant, Entity
-from .types import INT, LONG, UNSIGNED, Arithmetic, Enumeration, Type, UnknownType
+from .types import INT, LONG, OF_SCALAR, UNSIGNED, Arithmetic, Enumeration, Type, UnknownType
 
 if TYPE_CHECKING:
     from .scopes import Scope
+
+
+_WIDE_WORDS = frozenset({"long", "unsigned", "size_t", "int64_t", "uint64_t", "uint32_t"})
 
 
 class EnumInfo:
@@ -37,10 +42,18 @@ class EnumInfo:
         if self.declaration.base:
             base = resolve.type_id(parser.type_id(self.declaration.base, self.scope.kind), self.scope)
             return base if isinstance(base, Arithmetic) else INT
-        if self.declaration.is_scoped or not self._has_wide_literal:
+        is_packed = layouts.is_packed(self.declaration.attributes)
+        if self.declaration.is_scoped or not (is_packed or self._has_wide_literal):
             return INT
+        was_reading, self._is_reading = self._is_reading, True
         values = self._values()
-        return next((each for each in (INT, UNSIGNED) if list(map(each.scalar.wrap, values)) == values), LONG)
+        self._is_reading = was_reading
+        is_signed = any(each < 0 for each in values)
+        narrow = (Scalar.I8, Scalar.I16) if is_signed else (Scalar.U8, Scalar.U16)
+        ladder = [*(narrow if is_packed else ()), Scalar.I32, Scalar.U32, Scalar.I64 if is_signed else Scalar.U64]
+        found = OF_SCALAR[next((each for each in ladder if list(map(each.wrap, values)) == values), Scalar.I64)]
+        assert isinstance(found, Arithmetic)
+        return found
 
     def _values(self) -> list[int]:
         found = map(self.enumerator, self.declaration.enumerators)
@@ -50,8 +63,11 @@ class EnumInfo:
     def _has_wide_literal(self) -> bool:
         """Without one an int will do, and a long list need not be worked out."""
         runs = filter(None, self.declaration.enumerators.values())
-        words = (word for run in runs for word in run.texts if word[:1].isdigit())
-        return any(found and (found[1] or found[0] >= 2**31) for found in map(literals.integer, words))
+        texts = [word for run in runs for word in run.texts]
+        words = (word for word in texts if word[:1].isdigit())
+        return not _WIDE_WORDS.isdisjoint(texts) or any(
+            found and (found[1] or found[0] >= 2**31) for found in map(literals.integer, words)
+        )
 
     @cached_property
     def is_signed(self) -> bool:
@@ -72,7 +88,9 @@ class EnumInfo:
             else:
                 self._known[current] = Constant(self._type_of(self._next), self._next)
                 self._next += 1
-        return self._known.get(name)
+        found = self._known.get(name)
+        is_wide = isinstance(found, Constant) and not isinstance(found.type, Enumeration) and not self._is_reading
+        return Constant(Enumeration(self), found.value) if is_wide and isinstance(found, Constant) else found
 
     def _evaluate(self, expression: Run) -> Entity | None:
         was_reading, self._is_reading = self._is_reading, True

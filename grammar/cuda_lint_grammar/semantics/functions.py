@@ -12,7 +12,7 @@ from ..errors import Unsupported
 from ..lowering import bodies
 from ..syntax import declarations as syntax
 from ..syntax import extents, parser, tree
-from . import constraints, deduction, kernels, resolve, templates, types
+from . import constraints, deduction, kernels, outside, resolve, templates, types
 from .entities import Entity, FunctionValue
 from .types import Class, Pointer, Signature, Type
 
@@ -22,42 +22,23 @@ if TYPE_CHECKING:
     from .templates import TemplateParameter
 
 
-DECLTYPE_AUTO = types.Placeholder("decltype(auto)")
+_NAMING_PARAMETERS = frozenset({"decltype", "sizeof"})  # a result type with one of these may mention the parameters
 
 
 def overloads(scope: Scope, name: str, declared: list[syntax.FunctionDeclaration]) -> tuple[Overload, ...]:
     """The functions of one name in a scope, with their definitions from outside it."""
     record = scope.record
     owner = record.declaration.name if record else scope.name
-    assert scope.outline
-    outside = [*scope.outline.qualified.get((owner, name), ())]
-    if record:
-        outside += scope.unit.outline.qualified.get((owner, name), ())
     everything = [(each, scope) for each in declared]
-    everything += [(each, inner) for each in outside if (inner := _definition_scope(each, scope))]
+    elsewhere = scope.unit.outline.qualified.get((owner, name), ())
+    everything += [(each, inner) for each in elsewhere if (inner := outside.definition_scope(each, scope))]
     found = [Overload(each, inner, record) for each, inner in everything if not each.is_deleted]
     primaries = [each for each in found if not each.is_specialization]
     relatives = [each for each in found if each.is_specialization or not each.declaration.body]
     for overload in primaries:
         overload.relatives = relatives
+        overload.siblings = primaries
     return tuple(primaries or found)
-
-
-def _definition_scope(declaration: syntax.FunctionDeclaration, scope: Scope) -> Scope | None:
-    """For `template <class U> void A<U>::f()`, the class's scope with U bound. None if it is of another A."""
-    record = scope.record
-    if record is None or record.template is None or not declaration.templates or not declaration.qualifier:
-        return scope
-    try:
-        declared = templates.parameters(declaration.templates[0], scope)
-        open_scope = scope.pattern({each.name: each.placeholder for each in declared})
-        owner = parser.expression(declaration.qualifier, open_scope.kind)
-        deduced: dict[str, Entity] = {}
-        deduction.unify(resolve.entity(owner, open_scope), record.type, deduced)
-        inner = templates.bind(declared, deduced, scope)
-        return inner if resolve.entity(owner, inner) == record.type else None
-    except Unsupported:
-        return None
 
 
 class Overload:
@@ -67,7 +48,8 @@ class Overload:
         self.record = record
         self.relatives: list[Overload] = []  # the name's prototypes and specialisations
         self.instances: dict[tuple[Entity, ...], Instance] = {}
-        class_headers = bool(record and record.template and declaration.qualifier)
+        self.siblings: list[Overload] = []  # all that are declared with it
+        class_headers = len(outside.templated_classes(scope)) if declaration.qualifier else 0
         self.header = declaration.templates[-1] if len(declaration.templates) > class_headers else None
         self.is_specialization = self.header is not None and self.header.is_empty
         self.is_library = declaration.span.source.is_library
@@ -80,23 +62,57 @@ class Overload:
 
     @cached_property
     def prototypes(self) -> list[Overload]:
-        """Declarations that look like the same function, which may hold its defaults and specifiers."""
-        return [
-            each
-            for each in self.relatives
-            if not each.declaration.body
-            and each is not self
-            and len(each.parameter_runs) == len(self.parameter_runs)
-            and (each.header is None) == (self.header is None)
-            and not each.is_specialization
-        ]
+        """The other declarations of the same function, which may hold its defaults and specifiers."""
+        found = [each for each in self.relatives if each is not self and self._resembles(each)]
+        definitions = sum(bool(each.declaration.body) and self._resembles(each) for each in self.siblings if found)
+        if len(found) <= 1 and definitions <= 1 and not self._has_other_types(found):
+            return found
+        return [each for each in found if self._written_types == each._written_types]
+
+    def _has_other_types(self, prototypes: list[Overload]) -> bool:
+        """Types are only compared where a default argument is at stake, since that needs them resolved."""
+        return any("=" in each.declaration.parameters.texts for each in prototypes)
+
+    def _resembles(self, other: Overload) -> bool:
+        is_alike = len(other.parameter_runs) == len(self.parameter_runs) and not other.is_specialization
+        return is_alike and (other.header is None) == (self.header is None)
+
+    @cached_property
+    def _written_types(self) -> list[Type] | None:
+        """The parameters' types, with template parameters named by their positions."""
+        try:
+            declared = templates.parameters(self.header, self.scope) if self.header else []
+            numbered = {each.name: each._replace(name=f"#{at}").placeholder for at, each in enumerate(declared)}
+            scope = self.scope.pattern(numbered)
+            written = [parser.parameter(each, scope.kind) for each in self.parameter_runs]
+            return [each.type.plain for each in parameter_types(written, scope)]
+        except Unsupported:
+            return None
+
+    @cached_property
+    def horizon(self) -> int:
+        """The last token whose declarations its body can see: its own end, or that of the class it is written in."""
+        bodies = (each.record.declaration.body for each in self.scope.enclosing() if each.record)
+        own = self.declaration.extent
+        return max([own.end, *(each.end for each in bodies if each and each.stream is own.stream)])
 
     @cached_property
     def specifiers(self) -> frozenset[str]:
-        inherited = (each.declaration.specifiers for each in self.prototypes if self.declaration.qualifier)
+        """A definition outside its class has those of the declaration inside, such as `static`."""
+        if not self.declaration.qualifier:
+            return self.declaration.specifiers
+        inside = self.prototypes or [each for each in self.siblings if self._resembles(each)]
+        inherited = (each.declaration.specifiers for each in inside)
         return self.declaration.specifiers.union(*inherited)
 
-    @property
+    @cached_property
+    def is_defaulted(self) -> bool:
+        """It is `= default`, here or on its definition outside the class."""
+        if self.declaration.is_defaulted or self.declaration.body:
+            return self.declaration.is_defaulted
+        return any(each.declaration.is_defaulted for each in self.prototypes)
+
+    @cached_property
     def has_this(self) -> bool:
         return self.record is not None and self.specifiers.isdisjoint({"static", "friend"})
 
@@ -162,7 +178,7 @@ class Overload:
     def _create(self, scope: Scope) -> Instance:
         if scope.names:
             scope.unit.count_instantiation()
-        with scope.unit.instantiating():
+        with scope.unit.nesting:
             if not all(constraints.holds(each, scope) for each in self.declaration.constraints):
                 raise Unsupported(f"template arguments that {self.declaration.name}() does not accept")
             instance = Instance(self, scope)
@@ -183,7 +199,9 @@ class Overload:
                     special = other.instance({})
                 except Unsupported:
                     continue
-                if given == primary.arguments[: len(given)] and _is_alike(special, primary):
+                if deduction.Matcher().match_all(given, primary.arguments[: len(given)]) and _is_alike(
+                    special, primary
+                ):
                     special.name, special.primary = primary.name, primary
                     return special
         return None
@@ -221,7 +239,11 @@ def parameter_types(written: Sequence[tree.Parameter], scope: Scope) -> list[Par
         for inner in resolve.pack_scopes(declared, scope) if declared.declarator.is_pack else [scope]:
             type = resolve.type_id(declared, inner)
             is_adjusted = isinstance(type, (types.Array, Signature))
-            found.append(ParameterInfo(parameter, types.decayed(type) if is_adjusted else type))
+            type = types.decayed(type) if is_adjusted else type
+            if isinstance(type, types.Void):
+                raise Unsupported("a parameter of type void", declared.span)
+            is_open = inner is not scope and inner.is_open_expansion
+            found.append(ParameterInfo(parameter, types.PackExpansion(type) if is_open else type))
     return found
 
 
@@ -247,10 +269,14 @@ class Instance:
         self.deduced_result: Type | None = None
         self.results: dict[tuple[float, ...], ir.Const] = {}  # of calls on whole numbers that were folded
         self.declared_result = self._declared_result()
-        owner = overload.record.declaration.name if overload.record else ""
+
+    @cached_property
+    def name(self) -> str:
+        """With its namespaces and template arguments."""
+        owner = self.overload.record.declaration.name if self.overload.record else ""
         special = {syntax.CONVERSION: "operator", syntax.CONSTRUCTOR: owner, syntax.DESTRUCTOR: f"~{owner}"}
-        name = scope.prefix + special.get(declaration.name, declaration.name)
-        self.name = templates.spelled(name, self.arguments) if self.arguments else name
+        name = self.scope.prefix + special.get(self.declaration.name, self.declaration.name)
+        return templates.spelled(name, self.arguments) if self.arguments else name
 
     def _declared_result(self) -> Type:
         written = self.declaration.result
@@ -259,10 +285,8 @@ class Instance:
             # To deduce the type would lower the body, and with it every branch of a nest of dispatch macros.
             body = self.declaration.body
             return resolve.AUTO if is_lambda and body and not extents.returns_nothing(body) else types.VOID
-        if written.texts[-4:] == ["decltype", "(", "auto", ")"]:
-            return DECLTYPE_AUTO
         scope = self.scope
-        if "decltype" in written.texts:
+        if not _NAMING_PARAMETERS.isdisjoint(written.texts):
             scope = scope.child(bodies.stand_in_parameters(self))
         return resolve.type_id(parser.type_id(written, scope.kind), scope)
 
@@ -299,6 +323,7 @@ class Instance:
             function.kernel = kernels.describe(self, kernel_definition(declaration))
         else:
             function.may_launch = unit.calls.may_launch(declaration) or self.is_handed_code
+        function = unit.link(self, function)
         unit.instances[function] = self
         unit.named[declaration].append(self)
         return function

@@ -1,26 +1,28 @@
-"""Places a class's bases and fields, as the Itanium ABI does for classes without virtual bases."""
+"""Places a class's bases and fields, as the Itanium ABI does."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from cuda_lint_ir.shapes import Leaf, Member, RecordShape
+from cuda_lint_ir.scalars import Scalar
+from cuda_lint_ir.shapes import ArrayShape, Leaf, Member, RecordShape, Shape
 
 from ..errors import UnknownLength, Unsupported
 from ..syntax import declarations as syntax
 from ..syntax import keywords, parser, tree
 from ..syntax.stream import Run
-from . import resolve
+from . import resolve, special_members
 from .entities import Constant, Field
-from .types import Array, Class, Type, shape_of
+from .types import Array, Class, Reference, Type, innermost, shape_of
 
 if TYPE_CHECKING:
     from .records import Record
     from .scopes import Scope
 
-
+CLASS_TAG = Member("<class>", 0, Leaf(Scalar.U64))  # where the ABI has the pointer to the virtual methods
 _UNPACKED = 1 << 30
+_LARGEST_ALIGNMENT = 16  # what `aligned` means with no number
 _HOST_LENGTH = 256  # of a field like `char path[PATH_MAX]` in a class that only the host uses
 
 
@@ -30,93 +32,193 @@ class Layout(NamedTuple):
     fields: dict[str, Field]  # the members of anonymous unions too
     base_offsets: dict[Record, int]
     used: int  # the bytes before the padding at its end
+    empties: frozenset[tuple[Record, int]]  # the empty classes in it, by offset: no two alike may share one
+    is_empty: bool  # as for `std::is_empty`
+    has_data: bool  # an empty class has none, and nor has one whose members are all empty
+
+
+class _Declared(NamedTuple):
+    """A field before it is placed."""
+
+    name: str
+    type: Type
+    declared: tree.Declared | None = None
+    least_align: int = 1
+    width: int | None = None  # of a bit field
+    words: frozenset[str] = frozenset()  # of its declaration, among them its attributes
 
 
 def round_up(value: int, unit: int) -> int:
     return -(-value // unit) * unit
 
 
+def is_packed(attributes: tuple[Run, ...]) -> bool:
+    return any(not keywords.PACKED.isdisjoint(each.texts) for each in attributes)
+
+
 def lay_out(record: Record) -> Layout:
-    is_union = record.declaration.key == "union"
-    members: list[Member] = []
-    ordered: list[Field] = []
-    base_offsets = {}
-    bit = size = 0
-    align = max((_alignment(each, record.scope) for each in record.declaration.attributes), default=1)
-    is_packed = any("packed" in each.texts or "__packed__" in each.texts for each in record.declaration.attributes)
-    most_align = record.declaration.packing or _UNPACKED
-    if _has_own_vtable(record):
-        bit, size, align = 64, 8, max(align, 8)
-    for base in record.bases:
+    declaration = record.declaration
+    has_virtual_base = declaration.bases is not None and "virtual" in declaration.bases.texts
+    if has_virtual_base and _reaches_device(record):
+        raise Unsupported(f"the virtual base class of '{record.name}'", declaration.span)
+    placer = _Placer(record)
+    primary = next((each for each in record.bases if each.is_polymorphic), None)
+    if record.is_polymorphic and not primary:
+        placer.members.append(CLASS_TAG)
+        placer.occupy(8 * CLASS_TAG.shape.size, CLASS_TAG.shape.align)
+    for base in sorted(record.bases, key=lambda each: each is not primary):
+        placer.place_base(base)
+    for each in _fields(record):
+        placer.place_field(each)
+    return placer.finish()
+
+
+class _Placer:
+    def __init__(self, record: Record) -> None:
+        self.record = record
+        self.is_union = record.declaration.key == "union"
+        self.is_packed = is_packed(record.declaration.attributes)
+        self.most_align = record.declaration.packing or _UNPACKED
+        self.members: list[Member] = []
+        self.ordered: list[Field] = []
+        self.base_offsets: dict[Record, int] = {}
+        self.empties: set[tuple[Record, int]] = set()
+        self.bits = 0  # taken by data
+        self.size = 0  # an empty member may lie past the data
+        self.align = max((_alignment(each, record.scope) for each in record.declaration.attributes), default=1)
+        self.has_data = record.is_polymorphic
+
+    def occupy(self, end_bit: int, align: int) -> None:
+        self.bits, self.align = max(self.bits, end_bit), max(self.align, align)
+
+    def place_base(self, base: Record) -> None:
         shape = base.layout.shape
-        is_empty = not shape.members and shape.size == 1
-        base_offsets[base] = 0 if is_empty else round_up(size, shape.align)
-        if not is_empty:
-            members.append(Member("", base_offsets[base], shape))
-            size, align = base_offsets[base] + shape.size, max(align, shape.align)
-            size -= 0 if _is_plain_data(base) else shape.size - base.layout.used
-            bit = 8 * size
-    for name, type, declared, least_align, width in _fields(record):
-        field_shape = shape_of(type)
-        field_align = min(max(1 if is_packed else field_shape.align, least_align), most_align)
-        bit, unit = 0 if is_union else bit, 8 * field_shape.size
-        if width is None:
-            bit = round_up(bit, 8 * field_align)
-            offset, bits = bit // 8, None
-            bit += unit
+        self.base_offsets[base] = offset = self._place(base.type, min(shape.align, self.most_align), may_overlap=True)
+        if not base.layout.is_empty:
+            self.members.append(Member("", offset, shape))
+
+    def place_field(self, field: _Declared) -> None:
+        shape = shape_of(field.type)
+        is_tight = self.is_packed or not keywords.PACKED.isdisjoint(field.words)
+        align = min(max(1 if is_tight else shape.align, field.least_align), self.most_align)
+        bits, is_loose = None, align < shape.align
+        if field.width is None:
+            offset = self._place(field.type, align, may_overlap="no_unique_address" in field.words)
         else:
-            if width == 0 or bit // unit != (bit + width - 1) // unit:
-                bit = round_up(bit, unit)
-            offset, bits = bit // unit * field_shape.size, (bit % unit, width)
-            bit += width
-        if name or width is None:
-            initializer = declared if declared and declared.arguments is not None else None
-            ordered.append(Field(name, type, record, offset, bits, initializer))
-            members.append(Member(name, offset, field_shape))
-            align = max(align, field_align)
-        size = max(size, round_up(bit, 8) // 8)
-    fields = {each.name: each for each in ordered if each.name}
-    for each in ordered:
-        if not each.name and isinstance(each.type, Class):
-            for inner in each.type.record.layout.fields.values():
-                fields[inner.name] = inner._replace(owner=record, offset=each.offset + inner.offset)
-    whole = RecordShape(record.name, tuple(members), round_up(max(size, 1), align), align)
-    return Layout(whole, ordered, fields, base_offsets, size)
+            is_loose = is_tight or self.most_align != _UNPACKED
+            offset, bits, shape = self._place_bits(field.width, shape, is_loose, align if field.name else 1)
+        if field.name or field.width is None:
+            initializer = field.declared if field.declared and field.declared.arguments is not None else None
+            is_mutable = "mutable" in field.words
+            self.ordered.append(
+                Field(field.name, field.type, self.record, offset, bits, initializer, is_mutable, is_loose)
+            )
+            self.members.append(Member(field.name, offset, shape))
+
+    def _place(self, type: Type, align: int, may_overlap: bool) -> int:
+        """A base or a `[[no_unique_address]]` member may overlap: it lends its padding, and takes no room if empty."""
+        element, size = innermost(type), shape_of(type).size
+        layout = element.record.layout if isinstance(element, Class) else None
+        inner = layout.empties if layout else ()
+        is_free = may_overlap and isinstance(type, Class) and type.record.layout.is_empty
+        offset = 0
+        if not self.is_union and not (is_free and self.empties.isdisjoint(inner)):
+            offset = round_up(round_up(self.bits, 8) // 8, align)
+            while any((record, offset + at) in self.empties for record, at in inner):
+                offset += align
+        self.empties.update((record, offset + at) for record, at in inner)
+        if may_overlap and isinstance(type, Class) and not is_free and not _is_plain_data(type.record):
+            size = type.record.layout.used
+        self.size = max(self.size, offset + size)
+        self.occupy(0 if is_free else 8 * (offset + size), align)
+        self.has_data |= layout is None or layout.has_data
+        return offset
+
+    def _place_bits(self, width: int, shape: Shape, is_packed: bool, align: int) -> tuple[int, tuple[int, int], Shape]:
+        """Gives the offset and the shape of what holds a bit field, and its bits in that."""
+        bit, unit = 0 if self.is_union else self.bits, 8 * shape.size
+        if width == 0 or (not is_packed and bit // unit != (bit + width - 1) // unit):
+            bit = round_up(bit, unit)
+        self.occupy(bit + width, align)
+        self.has_data |= width > 0
+        if is_packed:
+            return bit // 8, (bit % 8, width), ArrayShape(Leaf(Scalar.U8), round_up(bit % 8 + width, 8) // 8)
+        return bit // unit * shape.size, (bit % unit, width), shape
+
+    def finish(self) -> Layout:
+        record, used = self.record, max(round_up(self.bits, 8) // 8, self.size)
+        fields = {each.name: each for each in self.ordered if each.name}
+        for each in self.ordered:
+            for inner in (
+                each.type.record.layout.fields.values() if not each.name and isinstance(each.type, Class) else ()
+            ):
+                is_loose = inner.is_packed or each.is_packed
+                fields[inner.name] = inner._replace(owner=record, offset=each.offset + inner.offset, is_packed=is_loose)
+        shape = RecordShape(record.name, tuple(self.members), round_up(max(used, 1), self.align), self.align)
+        is_empty = self.bits == 0 and not self.has_data
+        empties = frozenset(self.empties | {(record, 0)} if is_empty else self.empties)
+        return Layout(shape, self.ordered, fields, self.base_offsets, used, empties, is_empty, self.has_data)
 
 
 def _is_plain_data(record: Record) -> bool:
-    """Otherwise a derived class puts its own members in the padding at its end."""
-    has_defaults = any(each.initializer for each in record.layout.ordered)
-    return not (record.constructors or record.bases or has_defaults or _has_own_vtable(record))
+    """Whether it is a POD of C++03, in whose padding a derived class may not put its own members."""
+    assert record.scope.outline
+    if record.constructors or record.bases or record.is_polymorphic or record.scope.outline.has_hidden_fields:
+        return False
+    if record.needs_destruction or special_members.has_code(record, special_members.ASSIGNMENT):
+        return False
+    for field in record.layout.ordered:
+        element = innermost(field.type)
+        is_plain = _is_plain_data(element.record) if isinstance(element, Class) else not isinstance(element, Reference)
+        if field.initializer or not is_plain:
+            return False
+    return True
 
 
-def _fields(record: Record) -> Iterator[tuple[str, Type, tree.Declared | None, int, int | None]]:
-    """Each one's name, type, declaration, least alignment and width in bits."""
+def _fields(record: Record) -> Iterator[_Declared]:
     scope = record.scope
     assert scope.outline
     for capture in record.captures or ():
-        yield capture.name, capture.type, None, 1, None
+        yield _Declared(capture.name, capture.type)
     for declaration in scope.outline.fields:
         if not declaration.specifiers.isdisjoint({"static", "typedef"}) or declaration.template:
             continue
         parsed = parser.declaration(declaration.tokens, scope.kind)
         base = resolve.specified(parsed.specifiers, scope)
         if not parsed.declared and isinstance(base, Class):
-            yield "", base, None, 1, None
+            yield _Declared("", base)
+        words = frozenset(_own_words(declaration))
         for declared in parsed.declared:
             width = resolve.entity(declared.bit_width, scope) if declared.bit_width else None
             type = _field_type(record, base, declared.declarator)
             if width is not None and not (isinstance(width, Constant) and isinstance(shape_of(type), Leaf)):
                 raise Unsupported(f"the width of the bit field '{declared.declarator.name}'", parsed.span)
             bits = min(max(int(width.value), 0), 8 * shape_of(type).size) if width else None
-            yield declared.declarator.name, type, declared, _alignment(declaration.tokens, scope), bits
+            yield _Declared(
+                declared.declarator.name, type, declared, _alignment(declaration.tokens, scope), bits, words
+            )
+
+
+def _own_words(declaration: syntax.ObjectDeclaration) -> Iterator[str]:
+    """The specifiers and the attributes of a field, without those of a class that it defines."""
+    yield from declaration.specifiers
+    stream, at, end = declaration.tokens
+    if "{" not in declaration.tokens.texts or stream.texts[at] not in keywords.CLASS_KEYS:
+        while at < end:
+            after = stream.skip_attributes(at)
+            yield from stream.texts[at:after]
+            at = max(after, at + 1)
+
+
+def _reaches_device(record: Record) -> bool:
+    return not record.name or record.scope.unit.missing_macros.reaches_device(record.declaration.name or record.name)
 
 
 def _field_type(record: Record, base: Type, declarator: tree.Declarator) -> Type:
     try:
         return resolve.derive(base, declarator, record.scope)
     except UnknownLength:
-        if not record.name or record.scope.unit.missing_macros.reaches_device(record.declaration.name or record.name):
+        if _reaches_device(record):
             raise
     for derivation in declarator.derivations:
         try:
@@ -130,19 +232,12 @@ def _alignment(tokens: Run, scope: Scope) -> int:
     """What `alignas`, `__align__` or the `aligned` attribute asks for, outside any nested class."""
     stream, at, align = tokens.stream, tokens.start, 1
     while at < tokens.end:
-        if (stream.texts[at] in keywords.ALIGNMENTS or stream.texts[at] == "aligned") and stream.texts[at + 1] == "(":
-            asked = resolve.entity(parser.expression(stream.inside(at + 1), scope.kind), scope)
-            if isinstance(asked, (Constant, Type)):
-                align = max(align, int(asked.value) if isinstance(asked, Constant) else shape_of(asked).align)
-        at = stream.skip(at) if stream.texts[at] == "{" else at + 1
+        word = stream.texts[at]
+        if (word in keywords.ALIGNMENTS or word in keywords.ALIGNED) and stream.texts[at + 1] == "(":
+            for asked in resolve.arguments(parser.arguments(stream.inside(at + 1), scope.kind), scope):
+                if isinstance(asked, (Constant, Type)):
+                    align = max(align, int(asked.value) if isinstance(asked, Constant) else shape_of(asked).align)
+        elif word in keywords.ALIGNED and stream.texts[at - 1] in ("(", ",") and "__attribute__" in tokens.texts:
+            align = max(align, _LARGEST_ALIGNMENT)
+        at = stream.skip(at) if word == "{" else at + 1
     return align
-
-
-def _has_own_vtable(record: Record) -> bool:
-    return _declares_virtual(record) and not any(map(_declares_virtual, record.lineage()[1:]))
-
-
-def _declares_virtual(record: Record) -> bool:
-    assert record.scope.outline
-    declarations = (each for named in record.scope.outline.names.values() for each in named)
-    return any(isinstance(each, syntax.FunctionDeclaration) and "virtual" in each.specifiers for each in declarations)

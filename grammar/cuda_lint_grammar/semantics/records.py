@@ -10,7 +10,7 @@ from ..errors import Unsupported
 from ..syntax import declarations as syntax
 from ..syntax import parser, splitter
 from ..syntax.stream import Run
-from . import deduction, layouts, resolve, scopes
+from . import deduction, layouts, lookup, resolve, scopes, special_members, templates
 from .entities import Entity, Field, Overloads, Template
 from .types import Class, Type, UnknownType, innermost
 
@@ -24,20 +24,27 @@ _BEFORE_BASE = frozenset({"public", "private", "protected", "virtual"})
 class Record:
     def __init__(
         self,
-        name: str,
+        name: str | None,  # None for a template's instance, which spells its name when it is asked for
         define: Callable[[], Definition],
         template: Template | None = None,
         arguments: tuple[Entity, ...] = (),
     ) -> None:
-        self.name = name
+        if name is not None:
+            self.name = name
         self.template = template
         self.arguments = arguments
         self.is_dependent = any(map(deduction.is_dependent, arguments))
+        self.has_unknown_argument = any(map(deduction.holds_unknown, arguments))
         self.type = Class(self)
         self.captures: list[Field] | None = None  # a lambda's; a reference field is a capture by reference
         self._define = define
         self._bases: list[Type] | None = None
         self._is_laying_out = False
+
+    @cached_property
+    def name(self) -> str:
+        assert self.template
+        return templates.spelled(self.template.name, self.arguments)
 
     @cached_property
     def _definition(self) -> Definition:
@@ -50,13 +57,11 @@ class Record:
     @cached_property
     def scope(self) -> Scope:
         declaration, outer = self._definition
-        members = splitter.outline(declaration.body, declaration.name) if declaration.body else syntax.Outline()
+        members = splitter.outline(declaration.body, declaration) if declaration.body else syntax.Outline()
         scope = scopes.Scope(outer.unit, outer, members, self.name.rpartition("::")[2] if not self.template else "")
-        if self.template:
-            scope.prefix = f"{self.name}::"
         scope.record = self
         if declaration.name:
-            scope.names[declaration.name] = Class(self)
+            scope.names[declaration.name] = self.type
         return scope
 
     @property
@@ -67,7 +72,7 @@ class Record:
             for item in declaration.bases.items() if declaration.bases else ():
                 start = item.start + sum(word in _BEFORE_BASE for word in item.texts[:2])
                 try:
-                    with outer.unit.instantiating():
+                    with outer.unit.nesting:
                         found = resolve.arguments(
                             parser.arguments(Run(item.stream, start, item.end), outer.kind), outer
                         )
@@ -86,7 +91,7 @@ class Record:
     def lineage(self) -> list[Record]:
         """Itself and its bases, each once."""
         found = [self]
-        for record in found:
+        for record in found if not self.is_dependent else ():
             found += [each for each in record.bases if each not in found]
         return found
 
@@ -114,6 +119,28 @@ class Record:
             return Overloads(name, tuple(dict.fromkeys(each for overloads in sets for each in overloads.candidates)))
         return found[0] if found else None
 
+    def inherits_dependently(self, name: str) -> bool:
+        """Whether the name is only that of a member of a base that depends on a template parameter.
+
+        An unqualified name does not look there, so a function of that name outside the class comes first.
+        """
+        return (
+            name != self.declaration.name
+            and not self.scope.declarations(name)
+            and self._has_only_dependent_bases
+            and name not in self._words_of_anonymous_members
+        )
+
+    @cached_property
+    def _has_only_dependent_bases(self) -> bool:
+        declaration, around = self._definition
+        parameters: set[str] = set()
+        while around.parent:
+            parameters.update(() if around.outline else around.names)
+            around = around.parent
+        bases = list(declaration.bases.items()) if declaration.bases and not declaration.span.source.is_library else []
+        return bool(bases) and not any(parameters.isdisjoint(each.texts) for each in bases)
+
     @cached_property
     def _words_of_anonymous_members(self) -> set[str]:
         assert self.scope.outline
@@ -126,10 +153,25 @@ class Record:
             raise Unsupported(f"the layout of '{self.name}', which depends on itself")
         self._is_laying_out = True
         try:
-            with self.scope.unit.instantiating():
+            with self.scope.unit.nesting:
                 return layouts.lay_out(self)
         finally:
             self._is_laying_out = False
+
+    @cached_property
+    def is_polymorphic(self) -> bool:
+        """Whether it or a base has a virtual method."""
+        body = self.declaration.body
+        if body and "virtual" in body.texts:
+            assert self.scope.outline
+            members = (each for named in self.scope.outline.names.values() for each in named)
+            if any(isinstance(each, syntax.FunctionDeclaration) and "virtual" in each.specifiers for each in members):
+                return True
+        return any(each.is_polymorphic for each in self.bases)
+
+    @cached_property
+    def associated_scopes(self) -> tuple[Scope, ...]:
+        return lookup.associated_scopes(self)
 
     def offset_of(self, base: Record) -> int | None:
         if base is self:
@@ -152,7 +194,7 @@ class Record:
             if any(isinstance(d, syntax.FunctionDeclaration) for d in declarations)
             else None
         )
-        candidates = [each for each in own.candidates if not each.declaration.is_defaulted] if own else []
+        candidates = [each for each in own.candidates if not each.is_defaulted] if own else []
         if any(isinstance(each, syntax.AliasDeclaration) for each in declarations):
             candidates += [each for base in self.bases if base.constructors for each in base.constructors.candidates]
         return Overloads(self.name, tuple(candidates)) if candidates else None
@@ -162,11 +204,18 @@ class Record:
         return self.bases + [each.record for each in members if isinstance(each, Class)]
 
     @cached_property
+    def has_packed_member(self) -> bool:
+        own = any(each.is_packed for each in self.layout.ordered) or self.declaration.packing is not None
+        return own or any(each.has_packed_member for each in self._member_records())
+
+    @cached_property
     def needs_construction(self) -> bool:
         """Declaring one with no initialiser runs some code."""
         constructors = self.constructors.candidates if self.constructors else ()
-        if any(each.least_arguments == 0 for each in constructors) or any(
-            each.initializer for each in self.layout.ordered
+        if (
+            self.is_polymorphic
+            or any(each.least_arguments == 0 for each in constructors)
+            or any(each.initializer for each in self.layout.ordered)
         ):
             return True
         return self.declaration.key != "union" and any(each.needs_construction for each in self._member_records())
@@ -174,34 +223,24 @@ class Record:
     @cached_property
     def copies_by_code(self) -> bool:
         """A base or a member has a copy or move constructor of its own."""
-        return any(each.is_copied_by_code for each in self._member_records())
+        return self.is_polymorphic or any(each.is_copied_by_code for each in self._member_records())
 
-    @property
+    @cached_property
     def is_copied_by_code(self) -> bool:
-        return self.copies_by_code or self._has_copy_constructor
+        return self.copies_by_code or special_members.has_code(self, syntax.CONSTRUCTOR)
 
     @cached_property
     def assigns_by_code(self) -> bool:
-        """A base or a member has a copy assignment of its own."""
-        return any(each.assigns_by_code or each._has_copy_assignment for each in self._member_records())
-
-    @property
-    def _has_copy_assignment(self) -> bool:
-        found = (each for each in self.scope.declarations("operator=") if isinstance(each, syntax.FunctionDeclaration))
-        return any(each.body and self.declaration.name in each.parameters.texts for each in found)
-
-    @property
-    def _has_copy_constructor(self) -> bool:
-        written = (
-            each.declaration.parameters.texts for each in (self.constructors.candidates if self.constructors else ())
+        """A base or a member has a copy or move assignment of its own."""
+        members = self._member_records()
+        return self.is_polymorphic or any(
+            each.assigns_by_code or special_members.has_code(each, "operator=") for each in members
         )
-        starts = ([self.declaration.name, "&"], [self.declaration.name, "&&"])
-        return any([word for word in texts if word != "const"][:2] in starts and len(texts) <= 4 for texts in written)
 
     @cached_property
     def needs_destruction(self) -> bool:
         destructors = self.methods(syntax.DESTRUCTOR)
-        has_code = destructors is not None and not all(each.declaration.is_defaulted for each in destructors.candidates)
+        has_code = destructors is not None and not all(each.is_defaulted for each in destructors.candidates)
         return has_code or (
             (self.declaration.key != "union") and any(each.needs_destruction for each in self._member_records())
         )

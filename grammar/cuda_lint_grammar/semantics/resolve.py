@@ -11,22 +11,32 @@ from cuda_lint_ir.scalars import Scalar
 
 from ..errors import UnknownLength, Unsupported, excerpt
 from ..lowering import constants
-from ..syntax import keywords, parser, tree
+from ..syntax import keywords, mentions, parser, tree
 from ..syntax.declarations import CONVERSION
-from ..syntax.stream import Run
 from . import declare, deduction, templates, types
 from .entities import Constant, Entity, FunctionValue, Namespace, Overloads, Pack, Static, Template
-from .types import Array, Class, Enumeration, Placeholder, Pointer, Reference, Signature, Type, UnknownType
+from .types import (
+    UNDEDUCED,
+    Array,
+    Class,
+    Enumeration,
+    PackExpansion,
+    Placeholder,
+    Pointer,
+    Reference,
+    Signature,
+    Type,
+    UnknownType,
+)
 
 if TYPE_CHECKING:
     from .scopes import Scope
 
-AUTO = Placeholder("auto")
+AUTO, DECLTYPE_AUTO = Placeholder("auto"), Placeholder("decltype(auto)")
 # Many libraries define these, and all in the same way.
 _SIZED_TYPES = {
     each.dtype: types.OF_SCALAR[each] for each in Scalar if each.is_integer or each in (Scalar.F32, Scalar.F64)
 }
-_UNDECIDED = UnknownType("undecided")  # an expression in a pattern, from which nothing is deduced
 
 
 def name(written: tree.Name, scope: Scope, within: Scope | None = None) -> Entity:
@@ -40,11 +50,14 @@ def name(written: tree.Name, scope: Scope, within: Scope | None = None) -> Entit
         owner = found
         if segment.decltype:
             if isinstance(segment.decltype, tree.TypeId):  # `decltype(auto)`, or GNU's `typeof(int)`
-                return type_id(segment.decltype, scope)
+                return type_id(segment.decltype, scope, DECLTYPE_AUTO)
             if _is_undecided(segment.decltype, scope):
-                return _UNDECIDED
+                return UNDEDUCED
             found = constants.declared_type(segment.decltype, scope)
         elif at:
+            assert found is not None
+            if deduction.is_dependent(found):
+                return UNDEDUCED
             found = _member(found, segment.identifier, written)
         elif within and (found := within.find_here(segment.identifier)):
             pass
@@ -78,11 +91,7 @@ def _member(owner: Entity | None, identifier: str, written: tree.Name) -> Entity
         return owner.scope.find_here(identifier)
     if isinstance(owner, Enumeration):
         return owner.info.enumerator(identifier)
-    if (
-        types.is_unknown(owner)
-        or isinstance(owner, Template)
-        or (isinstance(owner, Class) and owner.record.is_dependent)
-    ):
+    if isinstance(owner, (UnknownType, Template)):
         return None
     if isinstance(owner, Class):
         found = owner.record.scope.find_here(identifier)
@@ -95,13 +104,15 @@ def _member(owner: Entity | None, identifier: str, written: tree.Name) -> Entity
 
 def _specialize(found: Entity, given: tuple[Entity, ...], written: tree.Name) -> Entity:
     if isinstance(found, Overloads):
+        if any(map(deduction.is_dependent, given)):
+            return UNDEDUCED
         return found._replace(arguments=given)
     if isinstance(found, Class) and found.record.template:
         found = found.record.template  # a class's own name, inside it
     if isinstance(found, Template):
         return templates.instantiate(found, given)
     if isinstance(found, Placeholder):
-        return replace(found, arguments=given)
+        return found if found is UNDEDUCED else replace(found, arguments=given)
     return found if isinstance(found, UnknownType) else UnknownType(written.text)
 
 
@@ -116,7 +127,7 @@ def entity(written: tree.Expression, scope: Scope) -> Entity:
         if isinstance(found, Static) and isinstance(found.type, Class) and not found.type.record.methods(CONVERSION):
             return found
     if _is_undecided(written, scope):
-        return _UNDECIDED
+        return UNDEDUCED
     if value := constants.evaluate(written, scope):
         return value
     text = excerpt(written.span)
@@ -129,50 +140,63 @@ def argument(written: tree.Expression, scope: Scope) -> Entity:
 
 
 def arguments(written: Iterable[tree.Expression], scope: Scope) -> tuple[Entity, ...]:
-    return tuple(argument(item, inner) for item, inner in expanded(written, scope))
+    found = []
+    for item, inner in expanded(written, scope):
+        each = argument(item, inner)
+        found.append(PackExpansion(each) if inner is not scope and inner.is_open_expansion else each)
+    return tuple(found)
 
 
 def expanded(items: Iterable[tree.Expression], scope: Scope) -> Iterator[tuple[tree.Expression, Scope]]:
     """The items of a list, with each `pattern...` repeated in a scope for each element of its packs."""
     for item in items:
-        if isinstance(item, tree.Expansion):
+        if type(item) is tree.Expansion:
             yield from ((item.pattern, inner) for inner in pack_scopes(item.pattern, scope))
-        elif isinstance(item, tree.TypeId) and item.declarator.is_pack:
+        elif type(item) is tree.TypeId and item.declarator.is_pack:
             yield from ((item, inner) for inner in pack_scopes(item, scope))
         else:
             yield item, scope
 
 
-def pack_scopes(pattern: object, scope: Scope) -> list[Scope]:
+def pack_scopes(pattern: tree.Node, scope: Scope) -> list[Scope]:
+    """A scope for each element of the packs that a pattern names, in which their names stand for that element."""
     packs = packs_in(pattern, scope)
     if not packs:
         return [scope]
-    rows = zip(*(pack.items for pack in packs.values()), strict=False)
-    return [scope.child(dict(zip(packs, row, strict=True))) for row in rows]
+    found = []
+    for row in zip(*(pack.items for pack in packs.values()), strict=False):
+        found.append(inner := scope.child())
+        inner.packs = packs
+        for identifier, item in zip(packs, row, strict=True):
+            inner.names[identifier] = item.pattern if type(item) is PackExpansion else item
+            inner.is_open_expansion |= type(item) is PackExpansion
+    return found
 
 
-def packs_in(pattern: object, scope: Scope) -> dict[str, Pack]:
-    found = ((each, _bound(each, scope)) for each in _identifiers(pattern, skips_expansions=True))
-    return {identifier: pack for identifier, pack in found if isinstance(pack, Pack)}
+def packs_in(pattern: tree.Node, scope: Scope) -> dict[str, Pack]:
+    found = {}
+    for identifier in _identifiers(pattern, scope).unexpanded:
+        if pack := pack_named(identifier, scope):
+            found[identifier] = pack
+    return found
+
+
+def pack_named(identifier: str, scope: Scope | None) -> Pack | None:
+    """The whole pack of that name, even inside an expansion that has bound the name to one element."""
+    while scope and identifier not in scope.names:
+        scope = scope.parent
+    found = scope and (scope.packs.get(identifier) or scope.names[identifier])
+    return found if type(found) is Pack else None
 
 
 def _is_undecided(written: tree.Expression, scope: Scope) -> bool:
-    found = (_bound(each, scope) for each in _identifiers(written)) if scope.is_pattern else ()
+    found = (_bound(each, scope) for each in _identifiers(written, scope).all) if scope.is_pattern else ()
     return any(each is not None and deduction.is_dependent(each) for each in found)
 
 
-def _identifiers(root: object, skips_expansions: bool = False) -> Iterator[str]:
-    pending = [root]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, (tree.Segment, Run)):
-            yield from node.texts if isinstance(node, Run) else [node.identifier]
-        counts_pack = isinstance(node, tree.Unary) and node.operator == "sizeof..."
-        is_expansion = counts_pack or isinstance(node, (tree.Expansion, tree.Fold))
-        if isinstance(node, tree.Node) and not (skips_expansions and is_expansion):
-            pending += [getattr(node, slot) for slot in node.__slots__]
-        elif type(node) is tuple:
-            pending += node
+def _identifiers(node: tree.Node, scope: Scope) -> mentions.Identifiers:
+    known = scope.unit.identifiers
+    return known.get(node) or known.setdefault(node, mentions.identifiers(node))
 
 
 def _bound(identifier: str, scope: Scope | None) -> Entity | None:
@@ -228,9 +252,12 @@ def derive(type: Type, declarator: tree.Declarator, scope: Scope) -> Type:
         elif isinstance(derivation, tree.FunctionOf):
             items = (item for item in derivation.parameters.items() if item.texts not in (["void"], ["..."]))
             written = [parser.parameter(item, scope.kind).type for item in items]
-            type = Signature(type, tuple(types.decayed(as_type(*each)) for each in expanded(written, scope)))
+            given = arguments(written, scope)
+            type = Signature(type, tuple(types.decayed(each) for each in given if isinstance(each, Type)))
         elif derivation.symbol == "*":
             type = Pointer(types.dereferenced(type), cv=_qualifiers(derivation.qualifiers))
+        elif isinstance(type, types.Void):
+            raise Unsupported("a reference to void")
         elif isinstance(type, Reference):
             type = Reference(type.to, type.is_rvalue and derivation.symbol == "&&")
         else:
@@ -259,6 +286,6 @@ def _length(written: tree.Expression | None, scope: Scope) -> int | Placeholder 
     if isinstance(found, Placeholder):
         return found
     if scope.is_pattern:
-        return None
+        return UNDEDUCED
     problem = "which is negative" if isinstance(found, Constant) else "whose value is not known"
     raise UnknownLength(f"the array size '{excerpt(written.span)}', {problem}", written.span)

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from .. import library
@@ -13,33 +16,61 @@ from ..syntax.lookahead import Kind
 from ..syntax.stream import Run
 from . import declare, resolve
 from .entities import Constant, Entity, Local, Namespace, Overloads, Pack, Template
-from .types import Class, Placeholder, Type, UnknownType
+from .types import UNDEDUCED, Class, PackExpansion, Placeholder, Type, UnknownType
 
 if TYPE_CHECKING:
     from .records import Record
     from .unit import Unit
 
 
+_NO_HORIZON = sys.maxsize
+
+
 class Scope:
+    # Most scopes are those of a block or of template arguments, and keep these defaults.
+    record: Record | None = None
+    twin: Scope | None = None  # the prelude's namespace of the same name
+    used: Sequence[Scope] = ()  # by `using namespace`
+    packs: Mapping[str, Pack] = MappingProxyType({})  # those whose names it binds to one element each
+    is_open_expansion = False  # it stands for any number of elements of a pack whose length is not known
+    _unread_usings: Sequence[Run] = ()
+    _is_searching = False
+
     def __init__(self, unit: Unit, parent: Scope | None, outline: syntax.Outline | None = None, name: str = "") -> None:
         self.unit = unit
         self.parent = parent
         self.outline = outline
         self.name = name
-        self.prefix: str = (parent.prefix if parent else "") + (f"{name}::" if name else "")
         self.is_pattern: bool = parent is not None and parent.is_pattern  # some names stand for placeholders
-        self.record: Record | None = None
-        self.twin: Scope | None = None  # the prelude's namespace of the same name
+        self.horizon: int = parent.horizon if parent else _NO_HORIZON  # the token past which declarations are unseen
         self.names: dict[str, Entity] = {}
-        self.types: dict[object, Type] = {}  # the classes and enums that are defined here, by declaration
-        self.used: list[Scope] = []
-        self._unread_usings = outline.used_namespaces[:] if outline else []
-        self._is_searching = False
+        if outline:
+            self._unread_usings = outline.used_namespaces
+
+    @cached_property
+    def prefix(self) -> str:
+        """What qualifies its members' names, such as `std::`."""
+        if self.record and self.record.template:
+            return f"{self.record.name}::"
+        return (self.parent.prefix if self.parent else "") + (f"{self.name}::" if self.name else "")
+
+    @cached_property
+    def types(self) -> dict[object, Type]:
+        """The classes and enums that are defined here, by declaration."""
+        return {}
 
     def child(self, names: dict[str, Entity] | None = None) -> Scope:
         scope = Scope(self.unit, self)
-        scope.names = {} if names is None else names
+        if names is not None:
+            scope.names = names
         return scope
+
+    def enclosing(self) -> Iterator[Scope]:
+        """Itself, and then the scopes around it."""
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.parent
 
     def pattern(self, names: dict[str, Entity]) -> Scope:
         scope = self.child(names)
@@ -50,14 +81,25 @@ class Scope:
         return self.outline.names.get(name, ()) if self.outline else ()
 
     def find(self, name: str) -> Entity | None:
+        """Looks an unqualified name up. What C++ would not see from here counts only if there is nothing else."""
         scope: Scope | None = self
+        unseen = None
         while scope is not None:
-            if name in scope.names:
-                return scope.names[name]
-            if (scope.outline or scope.used) and (entity := scope.find_here(name)) is not None:
-                return entity
+            entity = scope.names.get(name)
+            if entity is None and (scope.outline or scope.used):
+                entity = scope.find_here(name)
+            if entity is not None:
+                if not (scope.outline and scope.parent and scope._is_out_of_sight(name, self.horizon)):
+                    return entity
+                unseen = unseen or entity
             scope = scope.parent
-        return None
+        return unseen
+
+    def _is_out_of_sight(self, name: str, horizon: int) -> bool:
+        if self.record:
+            return self.record.declaration.bases is not None and self.record.inherits_dependently(name)
+        declarations = self.declarations(name) if horizon != _NO_HORIZON else ()
+        return bool(declarations) and syntax.position_of(declarations[0]) >= horizon
 
     def find_here(self, name: str) -> Entity | None:
         """Looks in this scope, its bases and the namespaces that it uses, and not in those around it."""
@@ -67,7 +109,7 @@ class Scope:
         if declarations := self.declarations(name):
             self.names[name] = self._hidden_template(name, declarations) or UnknownType(name)  # if it mentions itself
             try:
-                with self.unit.instantiating():
+                with self.unit.nesting:
                     entity = declare.entity(self, name, declarations)
             finally:
                 del self.names[name]
@@ -100,9 +142,10 @@ class Scope:
         finally:
             self._is_searching = False
 
-    def _other_scopes(self) -> list[Scope]:
+    def _other_scopes(self) -> Sequence[Scope]:
         while self._unread_usings:
-            self.use_namespace(self._unread_usings.pop(0))
+            name, *self._unread_usings = self._unread_usings
+            self.use_namespace(name)
         return [self.twin, *self.used] if self.twin else self.used
 
     def use_namespace(self, name: Run) -> None:
@@ -111,7 +154,7 @@ class Scope:
         except Unsupported:
             return
         if isinstance(target, Namespace) and target.scope is not self:
-            self.used.append(target.scope)
+            self.used = [*self.used, target.scope]
 
     def kind(self, path: Sequence[str]) -> Kind:
         """What the parser needs to know of a name. Its declaration is not parsed for this."""
@@ -156,7 +199,7 @@ class RootScope(Scope):
         self._kinds: dict[str, Kind | None] = {}
         self._reading_usings = 0
 
-    def _other_scopes(self) -> list[Scope]:
+    def _other_scopes(self) -> Sequence[Scope]:
         self._reading_usings += 1
         try:
             return super()._other_scopes()
@@ -192,9 +235,9 @@ _USING_DEPTH = 4
 def _merge(first: Entity | None, second: Entity | None) -> Entity | None:
     if isinstance(first, Overloads) and isinstance(second, Overloads):
         return first._replace(candidates=tuple(dict.fromkeys(first.candidates + second.candidates)))
-    if isinstance(first, Template) and isinstance(second, Template) and first.scope is not second.scope:
+    if isinstance(first, Template) and isinstance(second, Template) and not first.has_primary and first is not second:
         # The user's specialisations of one of the library's templates.
-        second.declarations += first.declarations
+        second.declarations += [each for each in first.declarations if each not in second.declarations]
         second.homes |= dict.fromkeys(first.declarations, first.scope)
         return second
     return second if first is None else first
@@ -221,7 +264,9 @@ def _declared_kind(name: str, declarations: Sequence[syntax.Declaration]) -> Kin
 def _entity_kind(entity: Entity) -> Kind:
     if isinstance(entity, Pack):
         return _entity_kind(entity.items[0]) if entity.items else Kind.UNKNOWN
-    if isinstance(entity, (UnknownType, Namespace)):
+    if isinstance(entity, PackExpansion):
+        return _entity_kind(entity.pattern)
+    if isinstance(entity, (UnknownType, Namespace)) or entity is UNDEDUCED:
         return Kind.UNKNOWN
     if isinstance(entity, Type):
         return Kind.VALUE if isinstance(entity, Placeholder) and entity.is_value else Kind.TYPE

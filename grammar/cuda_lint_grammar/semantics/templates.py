@@ -12,9 +12,9 @@ from ..syntax import declarations as syntax
 from ..syntax import parser, tree
 from ..syntax.lookahead import Kind
 from ..syntax.stream import Run
-from . import constraints, declare, deduction, overloading, records, resolve, types
+from . import constraints, declare, deduction, overloading, records, resolve, specializations, types
 from .entities import Constant, Entity, FunctionValue, Overloads, Pack, Template
-from .types import Class, Placeholder, UnknownType
+from .types import PackExpansion, Placeholder, UnknownType
 
 if TYPE_CHECKING:
     from .scopes import Scope
@@ -30,7 +30,7 @@ class TemplateParameter(NamedTuple):
     @property
     def placeholder(self) -> Entity:
         placeholder = Placeholder(self.name, self.is_pack, self.value_type is not None)
-        return Pack((placeholder,)) if self.is_pack else placeholder
+        return Pack((PackExpansion(placeholder),)) if self.is_pack else placeholder
 
 
 def parameters(header: Run, scope: Scope) -> list[TemplateParameter]:
@@ -76,7 +76,8 @@ def given_by_name(declared: Sequence[TemplateParameter], given: Sequence[Entity]
     names: dict[str, Entity] = {}
     for at, parameter in enumerate(declared[: len(given)]):
         if parameter.is_pack:
-            return names | {parameter.name: Pack(tuple(given[at:]))}
+            names[parameter.name] = Pack(tuple(given[at:]))
+            return names
         names[parameter.name] = given[at]
     if len(given) > len(declared):
         raise Unsupported("too many template arguments")
@@ -93,8 +94,8 @@ def bind(declared: Sequence[TemplateParameter], known: dict[str, Entity], outer:
                 raise Unsupported(f"the template argument '{parameter.name}', which cannot be deduced")
             argument = resolve.argument(parser.expression(parameter.default, scope.kind), scope)
         if parameter.value_type:
-            argument = _as_value(argument, resolve.type_id(parameter.value_type, scope))
-        elif isinstance(argument, (Constant, FunctionValue)):
+            argument = _as_value(argument, _value_type(parameter.value_type, scope))
+        elif any(isinstance(each, (Constant, FunctionValue)) for each in _items(argument)):
             raise Unsupported(f"a value for the type parameter '{parameter.name}'")
         elif parameter.concept:
             constraints.check_concept(parameter.concept, argument, scope)
@@ -103,21 +104,35 @@ def bind(declared: Sequence[TemplateParameter], known: dict[str, Entity], outer:
     return scope
 
 
+def _value_type(written: tree.TypeId, scope: Scope) -> types.Type:
+    """The type of a value parameter. In a pack such as `Ts... values`, each value keeps its own."""
+    if written.declarator.is_pack and resolve.packs_in(written, scope):
+        for inner in resolve.pack_scopes(written, scope):
+            resolve.type_id(written, inner)  # it may be an `enable_if` that fails
+        return resolve.AUTO
+    return resolve.type_id(written, scope)
+
+
 def _as_value(argument: Entity, type: types.Type) -> Entity:
-    scalar = types.scalar_of(type)
-    if isinstance(argument, Pack):
-        return Pack(tuple(_as_value(each, type) for each in argument.items))
-    if isinstance(argument, Constant) and scalar and not types.is_unknown(type):
+    if isinstance(argument, Constant):
+        if argument.type is type or types.is_unknown(type) or not (scalar := types.scalar_of(type)):
+            return Constant(argument.type, argument.value) if argument.is_variable else argument
         value = bool(argument.value) if type.plain == types.BOOL else argument.value
         return Constant(type.plain, scalar.wrap(int(value)) if scalar.is_integer and math.isfinite(value) else value)
+    if isinstance(argument, Pack):
+        return Pack(tuple(_as_value(each, type) for each in argument.items))
     if isinstance(argument, types.Type) and not types.is_unknown(argument):
         raise Unsupported("a type for a value parameter")
     return argument
 
 
+def _items(argument: Entity) -> tuple[Entity, ...]:
+    return argument.items if isinstance(argument, Pack) else (argument,)
+
+
 def flattened(scope: Scope) -> tuple[Entity, ...]:
     """The arguments that `bind` gave, with packs spread out."""
-    return tuple(item for each in scope.names.values() for item in (each.items if isinstance(each, Pack) else [each]))
+    return tuple([item for each in scope.names.values() for item in _items(each)])
 
 
 def spelled(name: str, arguments: Sequence[Entity]) -> str:
@@ -130,99 +145,73 @@ def function_value(overloads: Overloads) -> Entity:
 
 
 def instantiate(template: Template, given: tuple[Entity, ...]) -> Entity:
-    if given in template.instances:
-        return template.instances[given]
-    with template.scope.unit.instantiating():
+    """The class, type or value that a template gives for the written arguments."""
+    if (found := template.instances.get(given)) is not None:
+        return found
+    with template.scope.unit.nesting:
         declared = primary_parameters(template)
-        arguments = flattened(bind(declared, given_by_name(declared, given), template.scope))
-        if arguments not in template.instances:
+        if _is_open_ended(declared, given):
+            is_class = isinstance(template.declarations[0], syntax.RecordDeclaration)
+            arguments, found = given, None if is_class else types.UNDEDUCED
+        else:
+            arguments = flattened(bind(declared, given_by_name(declared, given), template.scope))
+        if found is None and (found := template.instances.get(arguments)) is None:
             template.scope.unit.count_instantiation()
-            template.instances[arguments] = _create(template, arguments)
-        return template.instances.setdefault(given, template.instances[arguments])
+            found = template.instances.setdefault(arguments, _create(template, arguments))
+        return template.instances.setdefault(given, found)
+
+
+def _is_open_ended(declared: Sequence[TemplateParameter], given: Sequence[Entity]) -> bool:
+    """Whether a pack of unknown length stands for parameters that are no pack, as in `pair<Ts...>`."""
+    return any(type(each) is PackExpansion and not its.is_pack for each, its in zip(given, declared, strict=False))
 
 
 def primary_parameters(template: Template) -> list[TemplateParameter]:
-    """Defaults may stand on any declaration of the primary template."""
-    headers = [each.template for each in template.declarations if each.template and not _pattern(each)]
-    if not headers:
-        raise Unsupported(f"the template '{template.name}', which is only specialised here")
-    return max(
-        (parameters(each, template.scope) for each in headers), key=lambda all: sum(bool(p.default) for p in all)
-    )
-
-
-def _pattern(declaration: syntax.Declaration) -> Run | None:
-    return (
-        declaration.arguments if isinstance(declaration, (syntax.RecordDeclaration, syntax.ObjectDeclaration)) else None
-    )
+    """The primary template's parameters. Each default may stand on any of its declarations."""
+    if template.parameters is None:
+        headers = [each.template for each in template.declarations if each.template and not syntax.pattern_of(each)]
+        if not headers:
+            raise Unsupported(f"the template '{template.name}', which is only specialised here")
+        written = (parameters(each, template.scope) for each in headers)
+        template.parameters = max(written, key=lambda declared: sum(bool(each.default) for each in declared))
+    return template.parameters
 
 
 def _create(template: Template, arguments: tuple[Entity, ...]) -> Entity:
-    if template.name == "std::make_integer_sequence" and isinstance(count := arguments[1], Constant):
-        # By recursion, a long one would cost an instantiation for each number.
-        sequence = template.scope.find_here("integer_sequence")
-        assert isinstance(sequence, Template)
-        numbers = (Constant(count.type, each) for each in range(min(int(count.value), limits.INSTANTIATIONS)))
-        return instantiate(sequence, (arguments[0], *numbers))
-    if isinstance(template.declarations[0], syntax.RecordDeclaration):
+    primary = template.declarations[0]
+    if isinstance(primary, syntax.RecordDeclaration):
 
         def definition() -> tuple[syntax.RecordDeclaration, Scope]:
-            declaration, scope = _choose(template, arguments)
+            declaration, scope = specializations.choose(template, arguments)
             if not isinstance(declaration, syntax.RecordDeclaration):
                 raise Unsupported(f"the template '{template.name}', which is declared as two different things")
             return declaration, scope
 
-        return Class(records.Record(spelled(template.name, arguments), definition, template, arguments))
-    declaration, scope = _choose(template, arguments)
+        return records.Record(None, definition, template, arguments).type
+    is_sequence = template.name == "std::make_integer_sequence"
+    if (is_sequence or not isinstance(primary, syntax.AliasDeclaration)) and any(
+        map(deduction.is_dependent, arguments)
+    ):
+        return types.UNDEDUCED
+    if is_sequence:
+        return _integer_sequence(template, *arguments)
+    declaration, scope = specializations.choose(template, arguments)
     if isinstance(declaration, syntax.AliasDeclaration):
         return declare.alias(scope, declaration)
     if isinstance(declaration, syntax.ConceptDeclaration):
-        is_open = any(types.is_unknown(each) or deduction.is_dependent(each) for each in arguments)
+        is_open = any(map(types.is_unknown, arguments))
         return Constant(types.BOOL, is_open or constraints.holds(declaration.condition, scope))
     name = template.name.rpartition("::")[2]
     if not isinstance(declaration, syntax.ObjectDeclaration):
         raise Unsupported(f"the template '{template.name}', which is declared as two different things")
-    found = None if any(map(deduction.is_dependent, arguments)) else declare.object_entity(scope, name, declaration)
-    return found or UnknownType(spelled(name, arguments))
+    return declare.object_entity(scope, name, declaration) or UnknownType(spelled(name, arguments))
 
 
-def _choose(template: Template, arguments: tuple[Entity, ...]) -> tuple[syntax.Declaration, Scope]:
-    """The most specialised declaration that matches, in a scope with its own parameters."""
-    matches = [
-        match for each in template.declarations if _pattern(each) and (match := _match(template, each, arguments))
-    ]
-    if matches:
-        return max(matches, key=lambda match: match[0])[1:]
-    primaries = [each for each in template.declarations if not _pattern(each)]
-    primary = max(primaries, key=lambda each: getattr(each, "body", None) is not None)
-    assert primary.template
-    declared = parameters(primary.template, template.scope)
-    return primary, bind(declared, given_by_name(declared, arguments), template.scope)
-
-
-def _match(
-    template: Template,
-    declaration: syntax.TemplateDeclaration,
-    arguments: tuple[Entity, ...],
-) -> tuple[int, syntax.Declaration, Scope] | None:
-    header, pattern = declaration.template, _pattern(declaration)
-    assert header and pattern
-    home = template.homes.get(declaration, template.scope)
-    try:
-        declared = parameters(header, home)
-        open_scope = home.pattern({each.name: each.placeholder for each in declared})
-        written = parser.arguments(pattern, open_scope.kind)
-        patterns = resolve.arguments(written, open_scope)
-        deduced: dict[str, Entity] = {}
-        if not deduction.unify_lists(patterns, arguments, deduced):
-            return None
-        scope = bind(declared, deduced, home)
-        primary = primary_parameters(template)
-        completed = bind(primary, given_by_name(primary, resolve.arguments(written, scope)), template.scope)
-    except OverLimit:
-        raise
-    except Unsupported:
-        return None
-    if flattened(completed) != arguments:
-        return None
-    return sum(map(deduction.specificity, patterns)) - len(declared), declaration, scope
+def _integer_sequence(maker: Template, type: Entity, count: Entity) -> Entity:
+    """Expands `std::make_integer_sequence`, which by recursion would cost an instantiation for each number."""
+    sequence = maker.scope.find_here("integer_sequence")
+    if not (isinstance(count, Constant) and isinstance(sequence, Template)):
+        return count
+    if count.value > limits.INSTANTIATIONS:
+        raise OverLimit(f"templates over the limit of {limits.INSTANTIATIONS:,} instantiations")
+    return instantiate(sequence, (type, *(Constant(count.type, each) for each in range(int(count.value)))))

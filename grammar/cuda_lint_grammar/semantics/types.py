@@ -152,9 +152,22 @@ class Placeholder(Type):
         return self.name
 
 
-_UNKNOWN = frozenset({UnknownType, Placeholder})
+@dataclass(frozen=True, repr=False)
+class PackExpansion(Type):
+    """`pattern...` in a list, while the length of its packs is still open."""
+
+    pattern: Entity
+
+    def spelling(self) -> str:
+        return f"{self.pattern}..."
+
+
+_UNKNOWN = frozenset({UnknownType, Placeholder, PackExpansion})
+UNDEDUCED = Placeholder(
+    "<dependent>"
+)  # a part of a pattern that depends on placeholders and deduces none, as `T::type`
 VOID = Void()
-NULL = Pointer(UnknownType("nullptr"))
+NULL = Pointer(Void())  # the type of `nullptr`, which points at a void of its own
 BOOL = Arithmetic("bool", Scalar.BOOL)
 CHAR = Arithmetic("char", Scalar.I8)
 INT = Arithmetic("int", Scalar.I32)
@@ -164,6 +177,10 @@ SIZE = Arithmetic("unsigned long", Scalar.U64)
 LONG_LONG = Arithmetic("long long", Scalar.I64)
 UNSIGNED_LONG_LONG = Arithmetic("unsigned long long", Scalar.U64)
 FLOAT = Arithmetic("float", Scalar.F32)
+WIDE_CHARS = {
+    word: Arithmetic(word, scalar)
+    for word, scalar in (("wchar_t", Scalar.I32), ("char16_t", Scalar.U16), ("char32_t", Scalar.U32))
+}
 DOUBLE = Arithmetic("double", Scalar.F64)
 HALF = Arithmetic("__half", Scalar.F16)
 BFLOAT = Arithmetic("__nv_bfloat16", Scalar.BF16)
@@ -176,7 +193,7 @@ OF_SCALAR: dict[Scalar, Type] = {Scalar.PTR: Pointer(VOID)} | {
     )
 }
 _RANKED = (INT, UNSIGNED, LONG, SIZE, LONG_LONG, UNSIGNED_LONG_LONG, HALF, BFLOAT, FLOAT, DOUBLE)
-_RANK = {each.name: rank for rank, each in enumerate(_RANKED)}
+_RANK = {each.name: rank for rank, each in enumerate(_RANKED)} | {"char32_t": _RANKED.index(UNSIGNED)}
 
 
 @cache
@@ -187,13 +204,15 @@ def builtin_type(words: tuple[str, ...]) -> Type:
             return found
     if "char" in words:
         return OF_SCALAR[Scalar.U8] if unsigned else OF_SCALAR[Scalar.I8] if "signed" in words else CHAR
-    if "short" in words or "char16_t" in words:
-        return OF_SCALAR[Scalar.U16 if unsigned or "char16_t" in words else Scalar.I16]
+    if wide := next((WIDE_CHARS[word] for word in words if word in WIDE_CHARS), None):
+        return wide
+    if "short" in words:
+        return OF_SCALAR[Scalar.U16 if unsigned else Scalar.I16]
     if words.count("long") > 1 or "__int64" in words:
         return UNSIGNED_LONG_LONG if unsigned else LONG_LONG
     if "long" in words:
         return SIZE if unsigned else LONG
-    return UNSIGNED if unsigned or "char32_t" in words else INT
+    return UNSIGNED if unsigned else INT
 
 
 def scalar_of(type: Type) -> Scalar | None:
@@ -204,7 +223,7 @@ def scalar_of(type: Type) -> Scalar | None:
         return Scalar.PTR
     if isinstance(type, Enumeration):
         return type.info.underlying.scalar
-    return Scalar.I32 if isinstance(type, (UnknownType, Placeholder)) else None
+    return Scalar.I32 if type.__class__ in _UNKNOWN else None
 
 
 def shape_of(type: Type) -> Shape:
@@ -213,6 +232,12 @@ def shape_of(type: Type) -> Shape:
     if isinstance(type, Array):
         return ArrayShape(shape_of(type.element), type.length if isinstance(type.length, int) else 0)
     return type.record.layout.shape if isinstance(type, Class) else Leaf(Scalar.U8)
+
+
+def has_data(type: Type) -> bool:
+    """False for a class with nothing in it but other such classes, whose objects need no loads or stores."""
+    element = innermost(type)
+    return not isinstance(element, Class) or element.record.layout.has_data
 
 
 def is_unknown(type: object) -> bool:

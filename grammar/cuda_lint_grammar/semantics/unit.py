@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -14,7 +13,7 @@ from .. import limits
 from ..errors import OverLimit
 from ..guesses.missing_macros import MissingMacros
 from ..syntax import declarations as syntax
-from ..syntax import splitter
+from ..syntax import mentions, splitter, tree
 from ..syntax.stream import Stream
 from . import types
 from .call_graph import LAUNCH_WORDS, CallGraph
@@ -22,7 +21,8 @@ from .scopes import PreludeScope, RootScope, Scope
 
 if TYPE_CHECKING:
     from ..lowering.inlining import Plan
-    from .functions import Instance
+    from .functions import Instance, Overload
+    from .records import Record
 
 
 class Unit:
@@ -39,14 +39,25 @@ class Unit:
         self.named: defaultdict[syntax.FunctionDeclaration, list[Instance]] = defaultdict(list)  # the same, in order
         self.being_lowered: list[Instance] = []
         self.choices: dict[tuple[object, ...], Instance] = {}  # the overloads that calls have resolved to
+        self.orderings: dict[tuple[Overload, Overload, int], int] = {}  # which of two templates is more specialised
         self.inlining_plans: dict[Instance, Plan | None] = {}
-        self.instantiation_depth = 0
+        self.identifiers: dict[tree.Node, mentions.Identifiers] = {}
+        self.polymorphic: dict[Record, None] = {}  # the classes with virtual methods that lowered code constructs
+        # Puts another unit's function in place of this one's, as the host pass does with the device pass's kernels.
+        self.link: Callable[[Instance, ir.Function], ir.Function] = lambda instance, function: function
+        self.is_linked: Callable[[Instance], bool] = lambda instance: False  # whether another unit defines a prototype
+        self.nesting = Nesting()
         self.instantiations = 0
 
     def count_instantiation(self) -> None:
         self.instantiations += 1
         if self.instantiations > limits.INSTANTIATIONS:
             raise OverLimit(f"templates over the limit of {limits.INSTANTIATIONS:,} instantiations")
+
+    @cached_property
+    def overloaded_symbols(self) -> frozenset[str]:
+        """What follows each `operator` in the text. It spares most code the search for an overloaded `,` or `&&`."""
+        return frozenset(self.stream.texts[at + 1] for at in self.stream.occurrences("operator"))
 
     @cached_property
     def uses_cute(self) -> bool:
@@ -58,12 +69,19 @@ class Unit:
     def lowering_depth(self) -> int:
         return self.being_lowered[-1].depth if self.being_lowered else 0
 
-    @contextmanager
-    def instantiating(self) -> Iterator[None]:
-        if self.instantiation_depth >= limits.INSTANTIATION_DEPTH:
+
+class Nesting:
+    """Counts the instantiations that are under way, as a context manager, and stops a runaway recursion."""
+
+    __slots__ = ("depth",)
+
+    def __init__(self) -> None:
+        self.depth = 0
+
+    def __enter__(self) -> None:
+        if self.depth >= limits.INSTANTIATION_DEPTH:
             raise OverLimit(f"templates over the limit of {limits.INSTANTIATION_DEPTH} nested instantiations")
-        self.instantiation_depth += 1
-        try:
-            yield
-        finally:
-            self.instantiation_depth -= 1
+        self.depth += 1
+
+    def __exit__(self, *error: object) -> None:
+        self.depth -= 1

@@ -62,8 +62,11 @@ class TreeBuilder:
         return tree.Loop(None, condition, None, _compound(body), opener.payload, keyword.token.span, tests_first=False)
 
     def switch_statement(self, children: Children) -> tree.Switch:
-        keyword, _, condition, closer, body = children
-        return tree.Switch(condition, _compound(body), join(keyword.token, closer.token))
+        return self.switch_with_setup([*children[:2], None, *children[2:]])
+
+    def switch_with_setup(self, children: Children) -> tree.Switch:
+        keyword, _, setup, condition, closer, body = children
+        return tree.Switch(setup, condition, _compound(body), join(keyword.token, closer.token))
 
     def jump(self, children: Children) -> tree.Jump:
         return tree.Jump(children[0].text, children[1], children[0].token.span)
@@ -246,7 +249,7 @@ class TreeBuilder:
 
     def string(self, children: Children) -> tree.String:
         value = "".join(literals.characters(each.text) for each in children)
-        return tree.String(value, join(children[0].token, children[-1].token))
+        return tree.String(value, join(children[0].token, children[-1].token), tuple(each.text for each in children))
 
     def builtin_type(self, children: Children) -> tree.TypeId:
         words = tuple(children[0].text.split())
@@ -257,6 +260,8 @@ class TreeBuilder:
         # A name keeps its own span, which reads better than one with the brackets.
         if not isinstance(inner, tree.Name):
             inner.span = join(opener.token, closer.token)
+        if isinstance(inner, (tree.Name, tree.Member)):
+            inner.is_parenthesized = True
         return inner
 
     def fold(self, children: Children) -> tree.Fold:

@@ -369,7 +369,7 @@ class Classifier(Lookahead):
 
     def operand(self, at: int, end: int) -> tuple[int, bool]:
         """What starts an operand, other than a name."""
-        stream, texts = self.stream, self.texts
+        texts = self.texts
         word = ALTERNATIVE_SPELLINGS.get(texts[at], texts[at])
         if word[0].isdigit() or word in _LITERAL_WORDS or (len(word) > 1 and (word[0] == "." or word[-1] == "'")):
             return self.emit("LITERAL", at), True
@@ -389,8 +389,7 @@ class Classifier(Lookahead):
             self.emit("BUILTIN", at, " ".join(texts[at:after]))  # some compilers take `unsigned int(x)`
             return after, True
         if word == "noexcept" and texts[at + 1] == "(":
-            self.emit("LITERAL", at, "true")
-            return stream.skip(at + 1), True
+            return self.group(self.emit("MEASURE", at), "LPAR", "RPAR"), True
         if word in keywords.CASTS and texts[at + 1] == "<" and (closer := self.angle_end(at + 1, Kind.TYPE_TEMPLATE)):
             self.arguments(self.emit("_LANGLE", self.emit("CAST", at)), closer)
             if texts[closer + 1] != "(":

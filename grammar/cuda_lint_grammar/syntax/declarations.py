@@ -31,7 +31,10 @@ class FunctionDeclaration:
     body: Run | None = None
     launch_attributes: dict[str, Run] = field(default_factory=dict)  # the arguments of each, by its keyword
     constraints: tuple[Run, ...] = ()  # its `requires` clauses
+    home: Outline | None = None  # the namespace that a definition with a qualifier is written in
     is_const: bool = False
+    reference: str = ""  # the `&` or `&&` after a method's parameters
+    may_throw: bool = True
     is_defaulted: bool = False
     is_deleted: bool = False
 
@@ -64,6 +67,7 @@ class RecordDeclaration:
     attributes: tuple[Run, ...] = ()
     owner: str = ""  # the `A` of `struct A::B`
     packing: int | None = None  # from `#pragma pack`
+    constraints: tuple[Run, ...] = ()  # its `requires` clause
 
 
 @dataclass(eq=False, repr=False)
@@ -73,6 +77,7 @@ class EnumDeclaration:
     is_scoped: bool
     base: Run | None
     enumerators: dict[str, Run | None]
+    attributes: tuple[Run, ...] = ()
 
 
 @dataclass(eq=False, repr=False)
@@ -83,6 +88,7 @@ class ObjectDeclaration:
     specifiers: frozenset[str]
     template: Run | None = None
     arguments: Run | None = None  # of a variable template's specialisation
+    constraints: tuple[Run, ...] = ()
 
 
 @dataclass(eq=False, repr=False)
@@ -100,6 +106,16 @@ class ConceptDeclaration:
     condition: Run
 
 
+@dataclass(eq=False, repr=False)
+class MemberDefinition:
+    """A static member's initialiser outside its class, as in `const int A::x = 1;`."""
+
+    qualifier: Run
+    templates: tuple[Run, ...]
+    home: Outline
+    initializer: Run
+
+
 class InlineNamespace:
     """Its members are filed under the namespace around it, which its name therefore stands for."""
 
@@ -112,11 +128,12 @@ class Outline:
     bodies: list[Run] = field(default_factory=list)  # of a namespace, once for each time that it is opened
     used_namespaces: list[Run] = field(default_factory=list)
     fields: list[ObjectDeclaration] = field(default_factory=list)  # in order, static ones included
+    has_hidden_fields: bool = False  # private or protected ones
     # Definitions like `A::f`, by the last name of the qualifier and their own.
     qualified: defaultdict[tuple[str, str], list[FunctionDeclaration]] = field(
         default_factory=lambda: defaultdict(list)
     )
-    initializers: dict[tuple[str, str], Run] = field(default_factory=dict)  # of `const int A::x = 1;`, likewise
+    members: defaultdict[tuple[str, str], list[MemberDefinition]] = field(default_factory=lambda: defaultdict(list))
     instantiated_classes: list[Run] = field(default_factory=list)  # `A<int>` in `template class A<int>;`
     instantiations: dict[str, list[FunctionDeclaration]] = field(default_factory=dict)  # `template void f<int>();`
 
@@ -125,3 +142,17 @@ Declaration = (FunctionDeclaration | RecordDeclaration | EnumDeclaration | Objec
     ConceptDeclaration | InlineNamespace | Outline
 )
 TemplateDeclaration = RecordDeclaration | AliasDeclaration | ObjectDeclaration | ConceptDeclaration
+
+
+def pattern_of(declaration: Declaration) -> Run | None:
+    """The arguments of a class or variable template's specialisation."""
+    return declaration.arguments if isinstance(declaration, (RecordDeclaration, ObjectDeclaration)) else None
+
+
+def position_of(declaration: Declaration) -> int:
+    """The index of a function's, a variable's or an alias's first token. Any other counts as standing at the start."""
+    if isinstance(declaration, FunctionDeclaration):
+        return declaration.extent.start
+    if isinstance(declaration, ObjectDeclaration):
+        return declaration.tokens.start
+    return declaration.target.start if isinstance(declaration, AliasDeclaration) else 0

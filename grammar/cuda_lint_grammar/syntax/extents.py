@@ -39,6 +39,13 @@ def returns_nothing(body: Run) -> bool:
     return found
 
 
+def only_returns(body: Run, name: str) -> bool:
+    """Whether the body has a `return`, and each one gives back that variable."""
+    texts = body.stream.texts
+    operands = [texts[at + 1 : at + 3] for at in range(body.start, body.end) if texts[at] == "return"]
+    return bool(operands) and all(each == [name, ";"] for each in operands)
+
+
 def _is_called_lambda(stream: Stream, start: int) -> bool:
     """One with no result type, that is called on the spot and ends the statement."""
     texts = stream.texts

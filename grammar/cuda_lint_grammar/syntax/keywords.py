@@ -16,7 +16,8 @@ IGNORED = frozenset(
     {"__restrict__", "__restrict", "__forceinline__", "__forceinline", "__noinline__", "__inline__", "__inline"}
     | {"__grid_constant__", "__extension__", "__cdecl", "__stdcall", "CUDART_CB", "__device_builtin__"}
 )
-ALIGNMENTS = frozenset({"alignas", "__align__", "_Alignas", "__builtin_align__"})
+ALIGNMENTS = frozenset({"alignas", "__align__", "_Alignas", "__builtin_align__", "__CUDA_ALIGN__"})
+ALIGNED, PACKED = frozenset({"aligned", "__aligned__"}), frozenset({"packed", "__packed__"})  # inside `__attribute__`
 LAUNCH_ATTRIBUTES = frozenset({"__launch_bounds__", "__cluster_dims__", "__block_size__"})
 ATTRIBUTES = ALIGNMENTS | LAUNCH_ATTRIBUTES | {"__attribute__", "__declspec", "__maxnreg__", "_Pragma", "__pragma"}
 """Each is followed by a list in parentheses."""

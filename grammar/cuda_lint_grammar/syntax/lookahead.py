@@ -154,7 +154,7 @@ class Lookahead:
         if self.texts[opener + 1] in _TYPE_WORDS:
             return self.stream.find("(", first.start, first.end) == first.end and "{" not in first.texts
         is_named = self.stream.is_name(first.end - 1) and self.stream.is_name(first.end - 2)
-        return is_named or self.type_kind(first.start, first.end) is Kind.TYPE
+        return is_named or self.type_kind(first.start, first.end - (self.texts[first.end - 1] == "...")) is Kind.TYPE
 
     def is_cast(self, opener: int) -> bool:
         closer = self.stream.partner[opener]

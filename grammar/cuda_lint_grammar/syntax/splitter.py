@@ -17,6 +17,7 @@ from .declarations import (
     EnumDeclaration,
     FunctionDeclaration,
     InlineNamespace,
+    MemberDefinition,
     ObjectDeclaration,
     Outline,
     RecordDeclaration,
@@ -31,11 +32,14 @@ _DEVICE_MACRO = re.compile(r"[A-Z0-9_]*(?:DEVICE|CUDA|GPU|(?<![A-Z])HDI?(?![A-Z]
 _BEFORE_RESULT = keywords.SPECIFIERS | keywords.BUILTIN_TYPES | {"template"}
 
 
-def outline(run: Run, class_name: str | None = None) -> Outline:
+def outline(run: Run, record: RecordDeclaration | None = None) -> Outline:
+    """What a translation unit, or the body of a class, declares."""
     key = ("outline", run.start, run.end)
     if key not in run.stream.parsed:
         run.stream.parsed[key] = Outline()
-        _Splitter(run, run.stream.parsed[key], class_name, 0).split()
+        splitter = _Splitter(run, run.stream.parsed[key], record.name if record else None, 0)
+        splitter.is_public = record is None or record.key != "class"
+        splitter.split()
     found: Outline = run.stream.parsed[key]
     return found
 
@@ -47,6 +51,7 @@ class _Splitter:
         self.outline = target
         self.class_name = class_name
         self.depth = depth
+        self.is_public = True
         self.constraints: list[Run] = []  # of the declaration that is being read
 
     def split(self) -> None:
@@ -68,6 +73,7 @@ class _Splitter:
             at = self.requires_clause(after)
         word = texts[at]
         if word == ";" or word.startswith(BROKEN) or word in _ACCESS or word == ":":
+            self.is_public = word == "public" if word in _ACCESS else self.is_public
             return at + 1
         if word == "namespace" or (word == "inline" and texts[at + 1] == "namespace"):
             return self.namespace(at + 1 + (word == "inline"), is_inline=word == "inline")
@@ -123,9 +129,7 @@ class _Splitter:
             elif self.stream.is_name(at) and not is_macro:
                 inner = next((each for each in target.names[texts[at]] if isinstance(each, Outline)), None)
                 if inner is None:
-                    target.names[texts[at]].append(
-                        inner := Outline(qualified=target.qualified, initializers=target.initializers)
-                    )
+                    target.names[texts[at]].append(inner := Outline(qualified=target.qualified, members=target.members))
                 target = inner
                 opened.append(inner)
             at = self.stream.skip(at)
@@ -216,7 +220,7 @@ class _Splitter:
                 at += 1
         if texts[at] == ":" and not has_type:
             name = None  # it was the type, as in `uint32_t : 4`
-        return self.objects(head, at, name, frozenset(specifiers), templates)
+        return self.objects(head, at, name_start, name, frozenset(specifiers), templates)
 
     def follows_name(self, name: int, opener: int) -> bool:
         """The parenthesis is a function's, and not the one in `T (*pointer)(int)`."""
@@ -240,6 +244,8 @@ class _Splitter:
         return is_variable or second in ("/", "+", "-", ".", "%")
 
     def add_type(self, definition: RecordDeclaration | EnumDeclaration, specifiers: set[str]) -> None:
+        if isinstance(definition, RecordDeclaration):
+            definition.constraints = tuple(self.constraints)
         if definition.name and "friend" not in specifiers:
             self.outline.names[definition.name].append(definition)
         if isinstance(definition, EnumDeclaration) and not definition.is_scoped:
@@ -259,6 +265,8 @@ class _Splitter:
             word = texts[at := stream.skip_attributes(at)]
             if word in _AFTER_PARAMETERS:
                 function.is_const |= word == "const"
+                function.reference = word if word in ("&", "&&") else function.reference
+                function.may_throw &= word not in ("noexcept", "throw") or texts[at + 1 : at + 3] == ["(", "false"]
                 at = stream.skip(at + 1) if texts[at + 1] == "(" else at + 1
             elif word == "requires":
                 at = self.requires_clause(at)
@@ -316,12 +324,19 @@ class _Splitter:
         if not function.templates and "template" in opening:
             self.outline.instantiations.setdefault(function.name, []).append(function)
         elif function.qualifier:
+            function.home = self.outline
             self.outline.qualified[last_name(function.qualifier), function.name].append(function)
         else:
             self.outline.names[function.name].append(function)
 
     def objects(
-        self, head: int, at: int, name: int | None, specifiers: frozenset[str], templates: tuple[Run, ...]
+        self,
+        head: int,
+        at: int,
+        name_start: int | None,
+        name: int | None,
+        specifiers: frozenset[str],
+        templates: tuple[Run, ...],
     ) -> int:
         stream, texts = self.stream, self.texts
         end = at
@@ -339,16 +354,21 @@ class _Splitter:
         if name is None or "friend" in specifiers or texts[head] == "template":
             return end + 1
         if texts[name - 1] == "::":
-            if texts[at] == "=" and not templates:
-                self.outline.initializers[texts[name - 2], texts[name]] = self.run(at + 1, end)
+            equals = stream.find("=", at, end)
+            if equals < end and name_start is not None:
+                qualifier = self.run(name_start, name - 1)
+                definition = MemberDefinition(qualifier, templates, self.outline, self.run(equals + 1, end))
+                self.outline.members[last_name(qualifier), texts[name]].append(definition)
             return end + 1
         if templates and texts[name + 1] == "<":
             declaration.arguments = self.run(name + 2, stream.skip_angles(name + 1, end) - 1)
+            declaration.constraints = tuple(self.constraints)
         for item in self.run(name, end).items():
             declared = next((at for at in range(item.start, item.end) if stream.is_name(at)), None)
             if declared and texts[item.start] != ":":
                 self.outline.names[texts[declared]].append(declaration)
         self.outline.fields.append(declaration)
+        self.outline.has_hidden_fields |= not self.is_public and specifiers.isdisjoint({"static", "typedef"})
         return end + 1
 
 

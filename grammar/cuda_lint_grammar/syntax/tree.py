@@ -28,6 +28,7 @@ class Name(Node):
     segments: tuple[Segment, ...]
     is_rooted: bool  # starts with `::`
     span: Span
+    is_parenthesized: bool = False  # which matters to `decltype`, and turns argument-dependent lookup off
 
     @property
     def text(self) -> str:
@@ -83,6 +84,7 @@ class Literal(Node):
 class String(Node):
     value: str
     span: Span
+    pieces: tuple[str, ...] = ()  # the adjacent literals, as they are written
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -144,6 +146,7 @@ class Member(Node):
     is_arrow: bool
     name: Name
     span: Span
+    is_parenthesized: bool = False
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -282,6 +285,7 @@ class RangeLoop(Node):
 
 @dataclass(slots=True, eq=False, repr=False)
 class Switch(Node):
+    setup: Clause | None
     condition: Clause
     body: Compound
     span: Span

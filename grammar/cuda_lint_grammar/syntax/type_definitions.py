@@ -52,9 +52,11 @@ def _read(stream: Stream, start: int, end: int, template: Run | None) -> Definit
         return None
     name, span = (texts[names[-1]], stream.tokens[names[-1]].span) if names else ("", stream.tokens[first - 1].span)
     body, after = (stream.inside(at), stream.skip(at)) if has_body else (None, at)
-    if texts[start] == "enum":
-        return EnumDeclaration(name, span, is_scoped, bases, _enumerators(body) if body else {}), after
     attributes.append(Run(stream, after, stream.skip_attributes(after)))
+    if texts[start] == "enum":
+        return EnumDeclaration(
+            name, span, is_scoped, bases, _enumerators(body) if body else {}, tuple(attributes)
+        ), after
     key = stream.tokens[start]
     packing = key.packing if isinstance(key, PackedKey) else None
     owner = texts[names[-2]] if len(names) > 1 and texts[names[-1] - 1] == "::" else ""

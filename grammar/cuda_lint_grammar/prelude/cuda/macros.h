@@ -14,9 +14,8 @@
 #define __linux__ 1
 #define __x86_64__ 1
 #define __LP64__ 1
-#define __func__ "function"
-#define __FUNCTION__ "function"
-#define __PRETTY_FUNCTION__ "function"
+#define __FUNCTION__ __func__
+#define __PRETTY_FUNCTION__ __func__
 
 #define NULL nullptr
 #define assert(...) __cl_assert((__VA_ARGS__))
