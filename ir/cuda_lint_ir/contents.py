@@ -39,6 +39,9 @@ def made_up(fill: Fill, seed: int, index: Number, scalar: Scalar) -> Number:
     pattern = fill.pattern
     if pattern is Pattern.CONSTANT:
         return _as(scalar, np.int64(fill.value))
+    if pattern is Pattern.BYTES:
+        repeated = np.full(scalar.size, fill.value & 0xFF, np.uint8)
+        return repeated[0] != 0 if scalar is Scalar.BOOL else repeated.view(NUMPY_TYPES[scalar])[0]
     if pattern is Pattern.RAMP:
         return _as(scalar, index)
     if pattern is Pattern.STEPS and scalar.is_integer and scalar.size >= 4:

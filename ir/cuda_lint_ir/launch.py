@@ -67,6 +67,7 @@ class Pattern(Enum):
     CONSTANT = "constant"
     RAMP = "ramp"
     STEPS = "steps"
+    BYTES = "bytes"  # every byte is the fill's value, as after cudaMemset
 
 
 class Fill(NamedTuple):

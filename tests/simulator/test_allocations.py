@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from cuda_lint_ir.contents import buffer_seed, made_up
-from cuda_lint_ir.launch import BufferState, Fill, Pointee
+from cuda_lint_ir.launch import BufferState, Fill, Pattern, Pointee
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_simulator.run import simulate
 from tests.simulator.kernels import Kernel, faults
@@ -107,6 +107,21 @@ def test_one_fault_hides_no_other(mode):
     assert Kernel(source, mode).replay(*claims, pointees=pointees) == ["reproduced"] * 6
 
 
+@pytest.mark.parametrize(
+    ("start", "stride", "verdict"), [(16, 24, "clean"), (8, 24, "reproduced"), (0, 20, "reproduced")]
+)
+def test_wmma_needs_an_aligned_tile_and_leading_dimension(start, stride, verdict, mode):
+    source = """
+    using namespace nvcuda::wmma;
+    __global__ void k(const half* a, int start, int stride) {
+      fragment<matrix_a, 16, 16, 16, half, row_major> tile;
+      load_matrix_sync(tile, a + start, stride);  // @load
+    }"""
+    assert Kernel(source, mode).replay(
+        "misaligned load:require_pitch", arguments={"start": start, "stride": stride}
+    ) == [verdict]
+
+
 @pytest.mark.parametrize("kind", ["int", "unsigned", "long", "unsigned long"])
 @pytest.mark.parametrize(("symbol", "op"), [("+", "add"), ("-", "sub"), ("*", "mul"), ("<<", "shl")])
 def test_overflow_is_reproduced_exactly_where_the_result_does_not_fit(kind, symbol, op, mode):
@@ -130,3 +145,15 @@ def test_an_arm_that_is_not_taken_does_not_overflow(mode):
       out[t] = at;
     }"""
     assert Kernel(source, mode).replay("index-overflow it:mul", arguments={"n": 1 << 30}) == ["clean"]
+
+
+@pytest.mark.parametrize(("byte", "word", "real"), [(0, 0, 0.0), (0x3F, 0x3F3F3F3F, 0.7470588), (0xFF, -1, np.nan)])
+def test_a_buffer_may_be_filled_byte_by_byte(byte, word, real, mode):
+    source = """
+    __global__ void k(const int* a, const float* b, const bool* c, int* words, float* reals) {
+      words[0] = a[3], words[1] = c[5], reals[0] = b[7];
+    }"""
+    words, reals = np.ones(2, np.int32), np.ones(1, np.float32)
+    Kernel(source, mode).run(block=1, options={"fill": Fill(Pattern.BYTES, byte)}, words=words, reals=reals)
+    assert words.tolist() == [word, byte != 0]
+    np.testing.assert_allclose(reals, real)

@@ -93,13 +93,30 @@ print(Kernel({COUNTING!r}, Mode.COMPILED).run(block=1).printed, "numba" in sys.m
     assert done.stdout.split() == ["once", "False"]
 
 
-def test_who_waited_for_the_turn_takes_the_other_process_s_result(cold, monkeypatch):
-    turn = cache.turn
+def test_who_waited_for_the_lock_takes_the_other_process_s_result(cold, monkeypatch):
+    lock = cache.compile_lock
 
     def after_another(target):
         cache.write(target, compiler.compile_engine())
-        return turn(target)
+        return lock(target)
 
-    monkeypatch.setattr(cache, "turn", after_another)
+    monkeypatch.setattr(cache, "compile_lock", after_another)
     warm_cache(lambda: cold.append("told"))
     assert cold == ["compiled"]
+
+
+@pytest.mark.parametrize("failing", ["compiling", "executable memory"])
+def test_an_engine_that_cannot_be_loaded_says_so_once_and_runs_uncompiled(failing, cold, monkeypatch, caplog):
+    def fail():
+        raise OSError(f"no {failing}")
+
+    monkeypatch.setattr(native, "_is_unavailable", False)
+    monkeypatch.setattr(execution, "PATIENCE", 0)
+    monkeypatch.setattr(
+        *((compiler, "compile_engine") if failing == "compiling" else (library.llvm, "check_jit_execution")), fail
+    )
+    for _ in range(2):
+        cells = np.zeros(1, np.int32)
+        assert (Kernel(COUNTING, Mode.AUTO).run(block=1, cells=cells).printed, cells[0]) == ("once ", 2000)
+    (message,) = caplog.messages
+    assert f"no {failing}" in message and "uncompiled" in message

@@ -110,3 +110,18 @@ def test_a_block_does_not_inherit_what_the_last_one_wrote(mode):
     body = "if (blockIdx.x == 0) cells[t] = 1; out[blockIdx.x * 32 + t] = cells[t];"
     done = in_kernel(body, mode).run(2, out=np.zeros(64, np.int32))
     assert [fault.threads[0].block.x for fault in done.faults] == [1]
+
+
+@pytest.mark.parametrize(
+    ("writes", "expected"), [("s.tag = 1, s.value = 2", []), ("s.tag = 1", ["shared-uninitialized"])]
+)
+def test_padding_may_be_copied_word_by_word(writes, expected, mode):
+    source = f"""
+    struct Pair {{ char tag; int value; }};
+    __global__ void k(int* out) {{
+      __shared__ Pair s;
+      if (threadIdx.x == 0) {writes};
+      __syncthreads();
+      out[threadIdx.x] = ((int*)&s)[threadIdx.x];
+    }}"""
+    assert [fault.kind.value for fault in Kernel(source, mode).run(block=2).faults] == expected

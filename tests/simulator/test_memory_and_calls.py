@@ -186,3 +186,17 @@ def test_a_wrong_argument_gets_a_message_with_the_parameters(arguments, complain
 def test_a_launch_that_the_device_refuses_is_refused(launch, mode):
     with pytest.raises(LaunchError):
         Kernel("__global__ void __launch_bounds__(64) k() {}", mode).run(**launch)
+
+
+def test_a_float_atomic_flushes_subnormal_numbers_in_global_memory_alone(mode):
+    source = """
+    __global__ void k(float* sums, float tiny) {
+      __shared__ float sum;
+      sum = 0;
+      atomicAdd(&sum, tiny);
+      atomicAdd(sums, tiny);
+      sums[1] = sum;
+    }"""
+    sums = np.zeros(2, np.float32)
+    Kernel(source, mode).run(block=1, sums=sums, tiny=2.0**-140)
+    assert sums.tolist() == [0, 2.0**-140]

@@ -115,6 +115,10 @@ def atomic_meaning(op, scalar, old, operand, replacement):
     }[op]()
 
 
+def flushed(value):
+    return value * 0 if abs(value) < np.finfo(np.float32).tiny else value
+
+
 @pytest.mark.parametrize("op", AtomicOp, ids=lambda op: op.value)
 @np.errstate(all="ignore")
 def test_an_atomic_acts_one_lane_after_another(op, mode):
@@ -132,7 +136,10 @@ def test_an_atomic_acts_one_lane_after_another(op, mode):
         expected, expected_olds, olds = cells.copy(), cells.copy(), cells.copy()
         for rank in range(COUNT):
             old = expected_olds[rank] = expected[rank // 2]
-            expected[rank // 2] = atomic_meaning(op, scalar, old, operands[rank], replacements[rank])
+            flush = flushed if (op, scalar) == (AtomicOp.ADD, Scalar.F32) else lambda value: value
+            expected[rank // 2] = flush(
+                atomic_meaning(op, scalar, flush(old), flush(operands[rank]), replacements[rank])
+            )
         run(kernel, {"cells": cells, "operands": operands, "replacements": replacements, "olds": olds}, mode)
         assert_same(cells, expected, scalar, scalar)
         assert_same(olds, expected_olds, scalar, scalar)

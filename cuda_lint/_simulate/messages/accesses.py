@@ -88,8 +88,7 @@ def invalid_pointer(fault: Fault, names: Names) -> Telling:
     assert place
     why, help = _INVALID.get(place.state, _NULL)
     message = f"{names.within(actor.thread.block)}{names.thread(actor.thread)} {_verb(actor)} {place.element}, {why}"
-    rule = fault.kind.value if place.name else Kind.GLOBAL_OUT_OF_BOUNDS.value
-    return Telling(rule, message, [names.role(actor, f"{_verb(actor)} here")], help)
+    return Telling(fault.kind.value, message, [names.role(actor, f"{_verb(actor)} here")], help)
 
 
 def overflow(fault: Fault, names: Names) -> Telling:

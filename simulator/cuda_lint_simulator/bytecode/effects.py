@@ -94,6 +94,7 @@ class Effects:
         instruction = evaluator.access(op, node.type, place, node.span, False, Leaf(node.type), is_atomic=True)
         instruction.second, instruction.third = (*operands, 0, 0)[:2]
         instruction.number = _ATOMICS.get(node.op, codes.EXCHANGE)
+        instruction.access.flushes = node.op is AtomicOp.ADD and node.type is Scalar.F32
         if (node.type.size == 8) != node.type.is_signed:
             instruction.access.order_flip = Scalar.I64.wrap(1 << (8 * node.type.size - 1))
         if op != codes.STORE:

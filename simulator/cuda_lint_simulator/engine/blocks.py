@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .codes import ALL_LANES, BLOCK_X, FIRST_RANK, UNWRITTEN, WRITTEN
+from .codes import ALL_LANES, BLOCK_X, FIRST_RANK, WRITTEN
 from .groups import remove, schedule
 from .ordering import note_switch, recycle_facts
 from .primitives import (
@@ -31,6 +31,8 @@ def start_block(vm: Machine) -> Block:
         _clear_shared(block.shared)
     else:
         block = _new_block(vm)
+    if block.shared.marks:
+        copy_bytes(block.shared.marks, 0, vm.shared_marks, vm.shared_size)
     if vm.started == vm.finished:
         vm.unwritten_count = 0  # no poison outlives its block
     block.number = vm.started
@@ -105,8 +107,6 @@ def _new_page(vm: Machine, size: int) -> Page:
 
 def _clear_shared(page: Page) -> None:
     fill_bytes(page.data, 0, page.size, 0)
-    if page.marks:
-        fill_bytes(page.marks, 0, page.size, UNWRITTEN)
     if page.published:
         for word in range((page.size >> 2) + 1):
             page.published[word] = None

@@ -227,7 +227,7 @@ def _write(vm: Machine, warp: Warp, instruction: Instruction, region: Region, pa
         if instruction.op == ATOMIC:
             scatter(registers, instruction.result, size, page.data, lanes)
     if instruction.op == ATOMIC:
-        _update(vm, warp, instruction, page, lanes)
+        _update(vm, warp, instruction, page, lanes, region.space == GLOBAL and instruction.access.flushes)
     else:
         if not vm.changed:
             vm.changed = _would_change(vm, warp, instruction, page, lanes)
@@ -255,7 +255,7 @@ def _would_change(vm: Machine, warp: Warp, instruction: Instruction, page: Page,
     return differs
 
 
-def _update(vm: Machine, warp: Warp, instruction: Instruction, page: Page, lanes: int) -> None:
+def _update(vm: Machine, warp: Warp, instruction: Instruction, page: Page, lanes: int, flushes: bool) -> None:
     """An atomic operation, one lane after another."""
     registers = warp.registers
     size = instruction.size
@@ -264,11 +264,19 @@ def _update(vm: Machine, warp: Warp, instruction: Instruction, page: Page, lanes
     for lane in lanes_in(lanes):
         old = peek(page.data, offsets[lane], size)
         vm.scratch_results[lane] = old
-        updated = _updated(warp, instruction, lane, old, operands[lane])
+        if flushes:
+            updated = _flushed(_updated(warp, instruction, lane, _flushed(old), _flushed(operands[lane])))
+        else:
+            updated = _updated(warp, instruction, lane, old, operands[lane])
         if updated != old:
             poke(page.data, offsets[lane], size, updated)
             vm.changed = True
     set_bits(registers, instruction.result, size, vm.scratch_results, lanes)
+
+
+def _flushed(bits: int) -> int:
+    """A subnormal float becomes a zero of its sign."""
+    return bits if bits & 0x7F800000 else bits & 0x80000000
 
 
 def _updated(warp: Warp, instruction: Instruction, lane: int, old: int, operand: int) -> int:

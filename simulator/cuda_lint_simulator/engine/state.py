@@ -33,6 +33,7 @@ class Access(Record):
     polls: bool
     is_async: bool
     poisons: int  # the set of spaces where reading unwritten bytes gives poison
+    flushes: bool  # a float atomicAdd, which takes subnormal numbers for zeros in global memory
     order_flip: int  # xored in so that an atomic's values compare as signed 64-bit integers
 
 
@@ -333,6 +334,7 @@ class Machine(Record):
     regions: list[Region]
     region_count: int
     shared_size: int
+    shared_marks: Bytes  # as each block starts with them: only padding counts as written
     local_stride: int
     local_template: Bytes
     local_template_size: int

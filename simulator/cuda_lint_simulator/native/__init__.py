@@ -11,41 +11,59 @@ if TYPE_CHECKING:
 
 _lock = threading.Lock()
 _library: Library | None = None
+_is_unavailable = False  # it could not be compiled or loaded in this process
 
 
 def loaded() -> Library | None:
     return _library
 
 
+def is_unavailable() -> bool:
+    return _is_unavailable
+
+
 def load_cached() -> Library | None:
     """Loads the engine if that needs no compiling, and no waiting for another thread that is compiling it."""
-    global _library
     if not _library and _lock.acquire(blocking=False):
         try:
-            from . import cache, library
-
-            if not _library and (code := cache.read(library.target_name())):
-                _library = library.Library(code)
+            _load(lambda target: None)
         finally:
             _lock.release()
     return _library
 
 
-def load(on_compile: Callable[[], None] | None = None) -> Library:
-    global _library
+def load(on_compile: Callable[[], None] | None = None) -> Library | None:
+    """Loads the engine, and first compiles it unless it is cached. None where this system allows neither."""
     with _lock:
-        if not _library:
-            from . import cache, library
-
-            target = library.target_name()
-            _library = library.Library(cache.read(target) or _compile(target, on_compile))
+        _load(lambda target: _compile(target, on_compile))
         return _library
+
+
+def _load(make_code: Callable[[str], bytes | None]) -> None:
+    global _library, _is_unavailable
+    if _library or _is_unavailable:
+        return
+    try:
+        from . import cache, library
+
+        library.check_executable_memory()
+        target = library.target_name()
+        if code := cache.read(target) or make_code(target):
+            _library = library.Library(code)
+    except Exception as error:  # LLVM and Numba fail in many ways, and the uncompiled engine gives the same results
+        import logging
+
+        _is_unavailable = True
+        cause = str(error).strip().partition("\n")[0]
+        logging.getLogger(__name__).warning(
+            "cuda-lint: the simulator runs uncompiled, which is much slower: %s: %s", type(error).__name__, cause
+        )
 
 
 def _compile(target: str, on_compile: Callable[[], None] | None) -> bytes:
     from . import cache
 
-    with cache.turn(target):
+    with cache.compile_lock(target):
         if code := cache.read(target):
             return code
         if on_compile:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import hashlib
 import os
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -48,15 +47,15 @@ def write(target: str, code: bytes) -> None:
 
 
 @contextmanager
-def turn(target: str) -> Iterator[None]:
+def compile_lock(target: str) -> Iterator[None]:
     """Lets one process compile while the others wait for its result. Without the lock, each compiles for itself."""
     from filelock import FileLock
 
     with ExitStack() as held:
         with suppress(OSError, NotImplementedError):  # a timeout is one of the former
-            folder = _user_folder() / "numba"
+            folder = _user_folder()
             folder.mkdir(parents=True, exist_ok=True)
-            held.enter_context(FileLock(folder / f"{_paths(target)[0].stem}.lock", timeout=_LONGEST_WAIT))
+            held.enter_context(FileLock(folder / f"{_name(target)}.lock", timeout=_LONGEST_WAIT))
         yield
 
 
@@ -71,16 +70,20 @@ def sources_hash() -> bytes:
     return hashlib.sha256(b"\0".join(source.read_bytes() for source in sources)).digest()
 
 
-def _paths(target: str) -> list[Path]:
-    name = f"cuda-lint-engine-{hashlib.sha256(os.fsencode(_HERE) + target.encode()).hexdigest()[:16]}.nbo"
+def _name(target: str) -> str:
+    return f"cuda-lint-engine-{hashlib.sha256(os.fsencode(_HERE) + target.encode()).hexdigest()[:16]}"
+
+
+def _paths(target: str) -> Iterator[Path]:
+    name = f"{_name(target)}.nbo"
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
-        return [Path(chosen, name)]
-    return [_HERE / "__pycache__" / name, _user_folder() / "numba" / name]
+        yield Path(chosen, name)
+    else:
+        yield _HERE / "__pycache__" / name
+        yield _user_folder() / name
 
 
 def _user_folder() -> Path:
-    if sys.platform == "win32":
-        return Path(os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/AppData/Local"))
-    if sys.platform == "darwin":
-        return Path(os.path.expanduser("~/Library/Caches"))
-    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
+    from platformdirs import user_cache_path
+
+    return user_cache_path("numba", appauthor=False, opinion=False)

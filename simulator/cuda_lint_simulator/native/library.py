@@ -36,6 +36,11 @@ def _processor() -> tuple[str, str]:
     return name or llvm.get_host_cpu_name(), features or ""
 
 
+def check_executable_memory() -> None:
+    """Raises `OSError` where the system denies it, as calling the loaded code would then crash the process."""
+    llvm.check_jit_execution()
+
+
 def target_name() -> str:
     return " ".join([*_processor(), llvm.get_process_triple(), llvmlite.__version__])
 

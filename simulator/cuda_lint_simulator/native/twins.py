@@ -42,9 +42,9 @@ FLOATS = sum(each.is_float << place for place, each in enumerate(SCALARS))
 WIDE_INTEGERS = sum((each.is_integer and each.size >= 4) << place for place, each in enumerate(SCALARS))
 LOG_SIZES = sum((each.size.bit_length() - 1) << 2 * place for place, each in enumerate(SCALARS))
 ADD_F32, ADD_F64 = (opcode(Op.ADD, each, each) for each in (Scalar.F32, Scalar.F64))
-POSITIVE, SPRINKLED, CONSTANT, RAMP, STEPS = (
+POSITIVE, SPRINKLED, CONSTANT, RAMP, STEPS, BYTES = (
     list(Pattern).index(each)
-    for each in (Pattern.POSITIVE, Pattern.SPRINKLED, Pattern.CONSTANT, Pattern.RAMP, Pattern.STEPS)
+    for each in (Pattern.POSITIVE, Pattern.SPRINKLED, Pattern.CONSTANT, Pattern.RAMP, Pattern.STEPS, Pattern.BYTES)
 )
 
 
@@ -210,6 +210,11 @@ def make_up(
 ) -> None:
     """Works out each lane as an I64 or as an F32, and converts them all at once."""
     scalar = instruction.access.scalar
+    if filling.pattern == BYTES and scalar != PTR:
+        byte = filling.value & 0xFF
+        bits = int(byte != 0) if scalar == BOOL else multiply_add(byte, 0x0101010101010101, 0)
+        fill_bits(registers, instruction.result, instruction.size, bits, lanes)
+        return
     wholes = _at(registers, SCRATCH)
     reals = _at(registers, SCRATCH + 1)
     real_lanes = 0

@@ -33,6 +33,7 @@ LONG_LAUNCH = 100_000  # instructions, were each thread to run each just once
 
 class Mode(Enum):
     AUTO = "auto"
+    CACHED = "cached"  # like AUTO, but it never waits for the compiler
     INTERPRETED = "interpreted"
     COMPILED = "compiled"
 
@@ -65,7 +66,8 @@ class Execution:
     def use_compiled(self, machine: Machine, advance: Callable[[], None]) -> None:
         self.vm, self._advance, self._slice = machine, advance, 16 * SHORTEST_SLICE
 
-    def limit_patience(self) -> None:
+    def limit_patience(self, may_compile: bool) -> None:
+        """Has the run start over, compiled, once that is likely to be quicker."""
         start, has_looked = time.thread_time(), False
 
         def check() -> None:
@@ -74,7 +76,9 @@ class Execution:
             if spent > PATIENCE_IF_CACHED and not has_looked:
                 has_looked = True
                 native.load_cached()
-            if spent > PATIENCE or native.loaded():
+            if may_compile and spent > PATIENCE and not native.is_unavailable():
+                native.load(self._hooks.on_compile)
+            if native.loaded():
                 raise _StartOver
 
         self._between_slices = check
@@ -145,17 +149,20 @@ def execute(plan: Plan, follow: Callable[[Execution], T], mode: Mode, hooks: Hoo
             return follow(execution)
         vm = execution.vm
         is_long = not plan.inputs.is_witness and vm.block_count * vm.warp_count * len(vm.code) > LONG_LAUNCH
-        if mode is Mode.AUTO and not native.loaded() and not (is_long and native.load_cached()):
+        if mode is not Mode.COMPILED and not native.loaded() and not (is_long and native.load_cached()):
             originals = [
                 (area.array, area.array.copy()) for area in execution.bytecode.space.areas if area.array is not None
             ]
-            execution.limit_patience()
+            execution.limit_patience(may_compile=mode is Mode.AUTO)
             try:
                 return follow(execution)
             except _StartOver:
                 for array, original in originals:
                     np.copyto(array, original)
                 execution = Execution(plan, hooks)
-        with native.load(hooks.on_compile).running(execution.vm) as (machine, step):
+        library = native.load(hooks.on_compile)
+        if not library:
+            return follow(execution)
+        with library.running(execution.vm) as (machine, step):
             execution.use_compiled(machine, step)
             return follow(execution)

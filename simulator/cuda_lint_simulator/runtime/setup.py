@@ -12,9 +12,10 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.devices import Device, occupancy
 from cuda_lint_ir.faults import Claim
 from cuda_lint_ir.launch import WARP_SIZE, Dim3, Launch
+from cuda_lint_ir.shapes import RecordShape, innermost, padding
 from cuda_lint_ir.source import Site
 
-from ..bytecode.address_space import Inputs
+from ..bytecode.address_space import AddressSpace, Inputs
 from ..bytecode.program import Bytecode
 from ..engine import codes
 from ..engine.primitives import mix
@@ -68,6 +69,7 @@ def build_machine(plan: Plan, bytecode: Bytecode) -> Machine:
     vm.regions = [area.region for area in space.areas]
     vm.region_count = len(vm.regions)
     vm.shared_size = space.shared_size
+    vm.shared_marks = _shared_marks(space)
     # An odd multiple of the alignment spreads the lanes over the cache.
     vm.local_stride = space.local_size and space.local_size | 16
     vm.local_template = Bytes(np.frombuffer(bytecode.local_template, np.uint8))
@@ -95,6 +97,17 @@ def build_machine(plan: Plan, bytecode: Bytecode) -> Machine:
         vm.stays = [0] * (codes.STAY_FIELDS * min(vm.block_count, codes.MAX_STAYS))
         vm.histories_left = MAX_SCENES
     return vm
+
+
+def _shared_marks(space: AddressSpace) -> Bytes:
+    """Nothing ever writes a struct's padding, so a copy word by word may read it."""
+    marks = np.zeros(space.shared_size, np.uint8)
+    for area in filter(None, [*space.static_shared, space.dynamic_shared]):
+        element = innermost(area.shape) if area.shape else None
+        if isinstance(element, RecordShape) and element.size:
+            unused = np.frombuffer(padding(element), np.uint8) * np.uint8(codes.WRITTEN)
+            marks[area.region.base :][: area.region.end] = np.resize(unused, area.region.end)
+    return Bytes(marks)
 
 
 def _place_blocks(vm: Machine, plan: Plan, bytecode: Bytecode) -> None:

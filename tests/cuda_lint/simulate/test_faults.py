@@ -35,7 +35,7 @@ CASES = [
     ("cells[t + 1] = 1;", "", "error[shared-out-of-bounds]: thread 63 writes cells[64], past the end of its 64 elem"),
     ("more[t] = 1;", "--shared-bytes 64", "error[shared-out-of-bounds]: thread 16 writes more[16], past the end of"),
     ("int own[3]; own[t - 1] = 1;", "", "error[local-out-of-bounds]: thread 0 writes own[-1], before its start"),
-    ("out[t] = 1;", "--arg out=null", "error[global-out-of-bounds]: thread 0 writes address 0x0, through a null"),
+    ("out[t] = 1;", "--arg out=null", "error[invalid-pointer]: thread 0 writes address 0x0, through a null"),
     ("*(int4*)(out + 1) = {};", "", "error[misaligned]: thread 0 writes at byte 4 of out, and this access needs a"),
     (
         "if (t < 60) cells[t] = 1; out[t] = cells[t];",

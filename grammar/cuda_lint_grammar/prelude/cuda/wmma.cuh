@@ -53,7 +53,13 @@ template <class F> void __cl_make_up(F& values) {
   for (constexpr int at : F::num_storage_elements) values.x[at] = value;
 }
 
+template <class F> void __cl_require_layout(const void* tile, unsigned stride) {
+  __cl_require_aligned(tile, 32);
+  __cl_require_pitch(tile, stride * F::bits / 8, 16);
+}
+
 template <class F> void __cl_load(F& values, const void* tile, unsigned stride, bool by_rows) {
+  __cl_require_layout<F>(tile, stride);
   __cl_warp_barrier(0xffffffff);
   for (constexpr int step : __cl_pieces<F>) ((PIECE(F)*)values.x)[step] = PLACE(F, by_rows);
   values.x[F::num_storage_elements - 1] = __cl_data<typename F::element_type>("a tensor-core fragment", __cl_rank());
@@ -67,6 +73,7 @@ template <class F> void load_matrix_sync(F& values, const void* tile, unsigned s
   __cl_load(values, tile, stride, layout == mem_row_major);
 }
 template <class F> void store_matrix_sync(void* tile, const F& values, unsigned stride, layout_t layout) {
+  __cl_require_layout<F>(tile, stride);
   __cl_warp_barrier(0xffffffff);
   for (constexpr int step : __cl_pieces<F>) PLACE(F, layout == mem_row_major) = ((PIECE(F)*)values.x)[step];
   __cl_warp_barrier(0xffffffff);
