@@ -56,7 +56,7 @@ class EditorFigures(NamedTuple):
 
 class _Editor:
     def __init__(self, root: Path, path: Path) -> None:
-        command = [sys.executable, "-m", "cuda_lint", "server"]
+        command = [sys.executable, "-P", "-m", "cuda_lint", "server"]
         self._server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._uri, self._version = path.as_uri(), 0
         abilities = {"experimental": {"cudaLintStatus": True}}

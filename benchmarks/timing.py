@@ -43,7 +43,7 @@ def timed(command: Sequence[str], folder: Path, environment: Mapping[str, str] =
 
 
 def check(project: Path, *flags: str, environment: Mapping[str, str] = {}) -> Timing:
-    command = [sys.executable, "-m", "cuda_lint", "--format", "json", "--fail-on", "never", *flags, "."]
+    command = [sys.executable, "-P", "-m", "cuda_lint", "--format", "json", "--fail-on", "never", *flags, "."]
     return timed(command, project, environment)
 
 
