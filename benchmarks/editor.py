@@ -89,7 +89,7 @@ class _Editor:
         self._server.stdin.flush()
 
     def _told(self, method: str) -> Iterator[Any]:
-        """About the latest version."""
+        """The parameters of each notification of this method that is about the latest version."""
         assert self._server.stdout
         length = 0
         for line in self._server.stdout:
@@ -103,7 +103,7 @@ class _Editor:
 
 
 def measure(root: Path, edits: int = EDITS) -> EditorFigures:
-    """It needs `nvcc` and `ps`."""
+    """Makes the edits and times them. It needs `nvcc` and `ps`."""
     path = root / FILE
     build = timing.build_seconds()
     seconds, sizes, races, chance = [], [], 0, random.Random(0)
@@ -126,7 +126,7 @@ def measure(root: Path, edits: int = EDITS) -> EditorFigures:
 
 
 def _texts(text: str) -> Iterator[str]:
-    """Each differs from the last in one kernel."""
+    """The texts to send, each of which differs from the last in one kernel."""
     ends = [end for found in _FIRST_BARRIER.finditer(text) for end in found.span(1)]
     pieces = [text[start:end] for start, end in pairwise([0, *ends, len(text)])]
     numbers = count()

@@ -50,7 +50,7 @@ def _cost(files: Mapping[str, str], times: int) -> tuple[float, int]:
 
 
 def _growth(few: Mapping[str, str], many: Mapping[str, str]) -> tuple[float, float]:
-    """In time and in memory. A shared machine's speed drifts, so ten small checks stand against the large one."""
+    """How time and memory grow. A shared machine's speed drifts, so ten small checks stand against the large one."""
     base_seconds, base_bytes = _cost({"a.cu": _kernel("k")}, 10)
     (few_seconds, few_bytes), (many_seconds, many_bytes) = _cost(few, 10), _cost(many, 1)
     return (

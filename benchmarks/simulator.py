@@ -145,7 +145,7 @@ def _in_child(tool: str, kernel: str, size: int) -> dict[str, Any]:
 
 
 def case(kernel: str, size: int) -> Case:
-    """Small whole numbers keep sums exact in any order."""
+    """A kernel's inputs: small whole numbers, which keep sums exact in any order."""
     random = np.random.default_rng(0)
     if kernel == "product":
         matrix = random.integers(0, 8, (size, size)).astype(np.float32)

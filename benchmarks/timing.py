@@ -27,7 +27,7 @@ class Timing(NamedTuple):
 
 
 def timed(command: Sequence[str], folder: Path, environment: Mapping[str, str] = {}) -> Timing:
-    """It needs a POSIX system. Raises RuntimeError if the command fails."""
+    """Runs and times a command, on a POSIX system. Raises RuntimeError if the command fails."""
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         start = time.perf_counter()
         process = subprocess.Popen(command, cwd=folder, env={**os.environ, **environment}, stdout=output, stderr=errors)
@@ -48,7 +48,7 @@ def check(project: Path, *flags: str, environment: Mapping[str, str] = {}) -> Ti
 
 
 def builds(count: int) -> list[float]:
-    """One small file of ours. Nearly all of that time goes to the toolkit's own headers."""
+    """The seconds of each of so many nvcc builds of one small file. Nearly all go to the toolkit's own headers."""
     command = ["nvcc", "-arch=sm_90", "-std=c++17", "-c", SMALL_FILE.name, "-o", os.devnull]
     return [timed(command, SMALL_FILE.parent).seconds for _ in range(count)]
 

@@ -117,7 +117,7 @@ def _overrides(args: argparse.Namespace) -> Overrides:
 
 
 def _expanded(path: str) -> list[str]:
-    """The shells of Windows leave wildcards to the program."""
+    """The paths that a wildcard matches, on Windows, whose shells leave that to the program."""
     if os.name != "nt" or os.path.lexists(path):
         return [path]
     from glob import glob

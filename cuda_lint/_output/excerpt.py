@@ -17,6 +17,8 @@ _CUT = "..."
 
 
 class Mark(NamedTuple):
+    """A range to underline."""
+
     location: Location
     label: str
     sign: str  # what it is underlined with
@@ -34,7 +36,7 @@ class _Stroke(NamedTuple):
 
 
 def draw(source: Source, marks: Sequence[Mark], gutter: int, paint: Painter) -> Iterator[str]:
-    """Where marks overlap, the first is on top."""
+    """The marked lines with their numbers, in a gutter of that width. Where marks overlap, the first is on top."""
     strokes: defaultdict[int, list[_Stroke]] = defaultdict(list)
     for mark in marks:
         for number, stroke in _strokes(source, mark):
@@ -90,7 +92,7 @@ def _laid_out(text: str, strokes: Sequence[_Stroke]) -> tuple[str, list[_Stroke]
 
 
 def _rows(strokes: Sequence[_Stroke], paint: Painter) -> Iterator[str]:
-    """Strokes that do not overlap share a row. The last has its label beside it, and the others below."""
+    """The rows of underlines below a line. Those that do not overlap share a row, with the last one's label beside."""
     layers: list[list[_Stroke]] = []
     for stroke in strokes:
         free = (

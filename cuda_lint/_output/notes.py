@@ -15,13 +15,13 @@ from .._project.paths import shown_path
 
 
 def one_line(finding: Finding) -> str:
-    """Its message and its assumptions."""
+    """A finding's message with its assumptions."""
     assumed = _assumed(finding)
     return f"{finding.message}, assuming that {_listed(assumed)}" if assumed else finding.message
 
 
 def _assumed(finding: Finding) -> list[str]:
-    """The buffers are named together."""
+    """A finding's assumptions, with those about the contents of buffers joined into one."""
     ending = f" {HOLDS_CERTAIN_VALUES}"
     buffers = [each.removesuffix(ending) for each in finding.assumptions if each.endswith(ending)]
     if len(buffers) < 2:
@@ -47,7 +47,7 @@ def notes(finding: Finding) -> Iterator[str]:
 
 
 def replay_command(entry: Entry, flags: Sequence[str]) -> str | None:
-    """`flags` are those of this check that the replay needs too."""
+    """The command that simulates a finding's launch. `flags` are those of this check that it needs too."""
     at = entry.finding.location
     if entry.finding.witness is None:
         return None

@@ -83,7 +83,7 @@ def _result(finding: Finding, rule_index: int, root: str) -> Json:
 
 
 def _message(*lines: str) -> Json:
-    """In SARIF's plain text, `[a](b)` is a link and `{0}` a placeholder. Other square brackets are just text."""
+    """A message that stays text. In SARIF, `[a](b)` would be a link and `{0}` a placeholder."""
     text = "\n".join(map(harmless, lines))
     return {"text": text.replace("](", "] (").replace("{", "{{").replace("}", "}}")}
 

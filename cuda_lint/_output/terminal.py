@@ -53,7 +53,7 @@ def harmless(text: str) -> str:
 
 
 def width(text: str) -> int:
-    """In columns of a terminal."""
+    """How many columns of a terminal the text takes."""
     return len(text) if text.isascii() else sum(map(_character_width, text))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import errno
 import os
 import stat
 from contextlib import suppress
@@ -14,7 +15,7 @@ _MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codec
 
 
 class UnreadableFile(Exception):
-    """The message names the cause."""
+    """A file could not be read. The message names the cause."""
 
 
 def read_bytes(path: str, most: int = MOST_BYTES) -> bytes:
@@ -40,7 +41,7 @@ def cause(error: Exception) -> str:
 
 
 class Decoded(NamedTuple):
-    """All that it takes to give the same bytes back."""
+    """A file's text, with all that it takes to give the same bytes back."""
 
     text: str  # with its own line ends
     encoding: str
@@ -51,7 +52,7 @@ class Decoded(NamedTuple):
 
 
 def decode_exactly(data: bytes) -> Decoded:
-    """What is not Unicode is read as Latin-1, which keeps every byte: code is ASCII, and only comments suffer."""
+    """Decodes a file. What is not Unicode is read as Latin-1, which keeps every byte, and garbles only comments."""
     mark, encoding = next((each for each in _MARKS if data.startswith(each[0])), (b"", "utf-8"))
     data = data[len(mark) :]
     try:
@@ -91,8 +92,11 @@ def save(path: str, data: bytes) -> None:
     if is_read_only(path):
         raise OSError("it is read-only")
     if (status := os.stat(path)).st_nlink == 1:
-        with suppress(PermissionError):  # the folder is read-only, or the file is someone else's
+        try:
             return _replace(path, data, like=status)
+        except OSError as error:  # as where the folder is read-only, or the file is someone else's or a mount point
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise
     return _overwrite(path, data)
 
 

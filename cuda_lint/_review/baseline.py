@@ -26,7 +26,7 @@ class Entry(NamedTuple):
 
     @property
     def identity(self) -> Entry:
-        """Reformatting a line keeps it."""
+        """What entries are compared by. It ignores spacing, so that reformatting a line keeps it."""
         return self._replace(path=os.path.normcase(self.path), code="".join(self.code.split()))
 
 
@@ -42,7 +42,7 @@ class Baseline:
         self._left = Counter(each.identity for each in entries)
 
     def accepts(self, found: Entry) -> bool:
-        """Each entry accepts one finding, so a second copy of a known fault is new."""
+        """Whether an entry is left for this finding. Each accepts one, so a second copy of a known fault is new."""
         self._left[found.identity] -= 1
         return self._left[found.identity] >= 0
 

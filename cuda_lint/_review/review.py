@@ -110,7 +110,7 @@ class _Reviewer:
         )
 
     def _rated(self, finding: Finding) -> Finding:
-        """A mere suspicion stays info, whatever its rule's severity."""
+        """The finding with the severity that the settings give its rule. A hint stays info."""
         severity = self._settings.severity.get(finding.rule)
         is_hint = finding.severity is Severity.INFO and finding.rule != rule_pages.NOT_ANALYZED
         return replace(finding, severity=severity) if severity and not is_hint else finding
@@ -122,7 +122,7 @@ def baseline_entry(project: Project, finding: Finding) -> baseline.Entry:
 
 
 def _merged(reports: Sequence[FileReport]) -> Iterator[tuple[Finding, str]]:
-    """A fault in a helper or at a launch may come from several files, and is reported once."""
+    """Each fault once, with the file whose check gave it. One in a helper or at a launch may come from several."""
     places = defaultdict(list)
     for report in reports:
         for finding in report.findings:

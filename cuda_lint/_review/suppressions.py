@@ -30,7 +30,7 @@ class Suppression:
         return bool(self.kernel and self.kernel.extent.line <= self.directive.subject_line <= self.kernel.location.line)
 
     def covers(self, finding: Finding, home: str) -> bool:
-        """`home` is the file whose check gave the finding. Either access of a race may carry the comment."""
+        """Whether this suppresses a finding from the check of the file `home`. It may stand at either end of a race."""
         path, line = self.directive.location.path, self.directive.subject_line
         if finding.rule not in self.rules:
             return False
