@@ -8,7 +8,12 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.editor.workbench import workbench
+from tests.cuda_lint.simulate.test_launches import TRANSPOSE
+from tests.editor.workbench import CHECKOUT, workbench
+from tests.server import kernels
+from tests.server.test_projects import DIVERGENT_HELPER
+
+SOUND = re.compile("cuda-lint: (checked|proved)")
 
 
 @pytest.fixture(scope="module")
@@ -27,6 +32,8 @@ def vscode(window, tmp_path):
     window.page.keyboard.press("Escape")
     window.run("View: Focus First Editor Group")
     window.run("View: Close Editors in Other Groups")
+    if not window.page.locator(".tab.active").filter(has_text="sum.cu").count():
+        window.run("View: Revert and Close Editor")
     window.run("File: Revert File")
     assert "Traceback" not in window.log()
 
@@ -37,12 +44,12 @@ def simulate(vscode):
 
 def mend(vscode):
     vscode.quick_fix(7, 32, "__syncthreads()")
-    expect(vscode.lenses).to_contain_text("cuda-lint: checked")
+    expect(vscode.lenses).to_contain_text(SOUND)
 
 
 def test_a_race_has_a_squiggle_and_a_row_with_the_other_access(vscode):
     expect(vscode.squiggles).to_have_count(1)
-    vscode.run("View: Focus Problems (Errors, Warnings, Infos)")
+    vscode.show_problems()
     expect(vscode.problems.filter(has_text="shared-race")).to_contain_text(re.compile(r"reads partial.*Ln 7, Col 30"))
     expect(vscode.problems.filter(has_text="Ln 7, Col 16")).to_contain_text("writes")
     vscode.run("View: Toggle Panel Visibility")
@@ -105,6 +112,111 @@ def test_a_finding_can_be_simulated_from_its_actions(vscode):
     expect(vscode.report.locator("section.fault").first).to_contain_text("shared-race")
 
 
+def test_the_replay_names_the_squiggles_threads_and_element(vscode):
+    vscode.show_hover(7, 32, "with no barrier between")
+    said = re.search(r"thread \d+ reads \S+ while thread \d+ writes", vscode.hover.inner_text())[0]
+    vscode.page.keyboard.press("Escape")
+    simulate(vscode)
+    expect(vscode.report.locator(".message")).to_contain_text(said, ignore_case=True)
+
+
+def test_after_an_edit_the_report_is_marked_and_its_lines_follow(vscode):
+    simulate(vscode)
+    banner = vscode.report.locator(".stale")
+    expect(vscode.report.locator("section.fault")).to_be_visible()
+    expect(banner).to_be_hidden()
+    vscode.run("View: Focus First Editor Group")
+    for line, text in (9, "// below\n"), (2, "// one\n// two\n"):
+        vscode.go_to(line, 3)
+        vscode.page.keyboard.type(text)
+    expect(banner).to_contain_text("The source has changed")
+    expect(banner).to_be_visible()
+    expect(vscode.page.locator(".tab").filter(has_text="Simulation of sum")).to_contain_text("out of date")
+    vscode.report.locator('tr[data-line="7"]').first.click()
+    expect(vscode.cursor).to_contain_text("Ln 9, Col 1")
+    vscode.run("File: Revert File")
+    expect(banner).to_be_hidden()
+
+
+def test_the_report_fits_a_narrow_pane(vscode, tmp_path):
+    simulate(vscode)
+    expect(vscode.report.locator("section.fault")).to_be_visible()
+    measure = """body => ({
+        scrolling: [document.documentElement, ...body.querySelectorAll("div, figure, section")]
+            .filter(each => each.scrollWidth > each.clientWidth + 1).length,
+        tallestLabel: Math.max(...[...body.querySelectorAll(".chip")].map(each => each.offsetHeight)),
+        smallestText: Math.min(...[...body.querySelectorAll("svg text")]
+            .map(each => each.getBoundingClientRect().height).filter(Boolean)),
+    })"""
+    frame = vscode.page.locator("iframe.webview")
+    for width in (480, 350):
+        frame.evaluate("(frame, width) => frame.style.width = `${width}px`", width)
+        expect(vscode.report.locator("html")).to_have_js_property("clientWidth", width)
+        found = vscode.report.locator("body").evaluate(measure)
+        frame.screenshot(path=tmp_path / f"{width}.png")
+        assert found["scrolling"] == 0 and found["tallestLabel"] < 45 and found["smallestText"] >= 11, (width, found)
+
+
+def test_a_refused_launch_is_shown_as_it_is(vscode):
+    vscode.open("large_block.cu", (CHECKOUT / "examples" / "large_block.cu").read_text())
+    vscode.show_hover(4, 19, "the device refuses invert<<<dim3(8, 8), dim3(64, 64)>>>")
+    vscode.page.keyboard.press("Escape")
+    simulate(vscode)
+    vscode.prompt.press("Enter")
+    expect(vscode.report.locator("header")).to_contain_text("Not run, as the block has 4096 threads")
+    expect(vscode.report.locator("section.fault")).to_have_count(1)
+
+
+def test_guessed_sizes_follow_the_launch_in_the_box_and_it_takes_arguments(vscode):
+    vscode.open("transpose.cu", TRANSPOSE)
+    expect(vscode.lenses).to_contain_text(SOUND)
+    simulate(vscode)
+    vscode.prompt.fill("grid=(16,16) block=(32,32) height=600")
+    vscode.page.keyboard.press("Enter")
+    expect(vscode.report.locator("h2")).to_have_text("No faults in this run")
+    expect(vscode.report.locator("table.facts")).to_contain_text(re.compile("width512guessed.*height600given"))
+
+
+def test_a_new_document_is_checked_before_it_is_saved(vscode):
+    vscode.run("File: New Untitled Text File")
+    expect(vscode.page.locator(".tab.active")).to_contain_text("Untitled")
+    vscode.page.keyboard.insert_text(kernels.RACY)
+    vscode.run("Change Language Mode")
+    vscode.prompt.fill("cuda-cpp")
+    expect(vscode.page.locator(".quick-input-list .monaco-list-row.focused")).to_contain_text("CUDA")
+    vscode.page.keyboard.press("Enter")
+    expect(vscode.lenses).to_contain_text("1 error, checked")
+    expect(vscode.squiggles).to_have_count(1)
+    expect(vscode.status).to_contain_text("cuda-lint 1/1")
+    simulate(vscode)
+    vscode.report.locator('tr[data-line="4"]').first.click()
+    expect(vscode.cursor).to_contain_text("Ln 4, Col 1")
+
+
+def test_a_missing_header_is_named_and_a_fault_in_one_is_marked_at_its_call(vscode):
+    vscode.open("caller.cu", kernels.CALLER)
+    vscode.show_hover(1, 12, "fill.cuh was not found")
+    vscode.page.keyboard.press("Escape")
+    (vscode.folder / "fill.cuh").write_text(DIVERGENT_HELPER)
+    expect(vscode.squiggles).to_have_count(1)
+    vscode.show_hover(4, 4, "in fill.cuh:3")
+
+
+def test_mistakes_in_the_settings_stay_in_the_problems_until_mended(vscode):
+    settings = vscode.folder / "cuda-lint.toml"
+    vscode.show_problems()
+    for text, row in [
+        ("ignroe = []", "did you mean 'ignore'"),
+        ("launches.summ.block = 256", "no kernel named 'summ'"),
+    ]:
+        settings.write_text(text)
+        expect(vscode.problems.filter(has_text=row)).to_be_visible()
+    settings.unlink()
+    expect(vscode.problems.filter(has_text="cuda-lint.toml")).to_have_count(0)
+    vscode.run("Notifications: Clear All Notifications")
+    vscode.run("View: Toggle Panel Visibility")
+
+
 def test_a_sound_kernel_asks_for_a_launch(vscode):
     mend(vscode)
     vscode.run("cuda-lint: Simulate This Kernel")
@@ -114,16 +226,15 @@ def test_a_sound_kernel_asks_for_a_launch(vscode):
     expect(vscode.report.locator("section.fault")).to_contain_text("2 blocks of 256 threads ran to the end")
 
 
-def test_a_wrong_launch_is_told_as_text_and_a_long_run_can_be_cancelled(vscode):
+def test_a_wrong_launch_stays_in_the_box_with_its_mistake_and_a_long_run_can_be_cancelled(vscode):
     mend(vscode)
     simulate(vscode)
     vscode.prompt.fill("[here](command:evil)")
     vscode.page.keyboard.press("Enter")
-    refusal = vscode.toasts.filter(has_text="Cannot simulate")
-    expect(refusal).to_contain_text("(command:evil)")
-    expect(refusal.locator(".notification-list-item-message a")).to_have_count(0)
+    expect(vscode.prompt_message).to_contain_text(re.compile(r"Cannot simulate.*\(command:evil\)"))
+    expect(vscode.prompt_message.locator("a")).to_have_count(0)
+    expect(vscode.prompt).to_have_value("[here](command:evil)")
 
-    simulate(vscode)
     vscode.prompt.fill("grid=2000000000")
     vscode.page.keyboard.press("Enter")
     progress = vscode.toasts.filter(has_text="of 2,000,000,000 blocks")

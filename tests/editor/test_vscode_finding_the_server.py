@@ -61,8 +61,38 @@ def test_a_workspace_chooses_the_program_only_once_it_is_trusted(tools, program,
         expect(vscode.page.locator('[id="status.problems"]')).to_have_attribute("aria-label", "Errors: 1")
         assert (named.exists(), selected.exists()) == (True, False)
 
+        named.with_suffix("").chmod(0o644)
+        for path, cause in (project / "nowhere", "does not exist"), ("tools/cuda-lint", "is not executable"):
+            settings.write_text(json.dumps({"cuda-lint.path": str(path)}))
+            expect(vscode.toasts.filter(has_text=f"{project / path}, which {cause}")).to_contain_text(
+                "Give the full path"
+            )
+
         settings.write_text("{}")
-        for _ in range(900):
-            if not selected.exists():
-                vscode.page.wait_for_timeout(200)
-        assert selected.exists()
+        vscode.until(selected.exists)
+
+
+def test_it_sleeps_until_there_is_cuda_and_then_says_once_what_is_wrong_with_the_program(tools, tmp_path):
+    project, home, impostor = tmp_path / "project", tmp_path / "home", tmp_path / "bin" / "cuda-lint"
+    for each in project, impostor.parent:
+        each.mkdir()
+    (project / "plain.cpp").write_text("int main() {}\n")
+    impostor.write_text('#!/bin/sh\necho "$1" >> "$0.calls"\necho "other 1.0"\n')
+    impostor.chmod(0o755)
+    calls = impostor.with_suffix(".calls")
+
+    with workbench(tools, home, project / "plain.cpp", folders_on_path=[impostor.parent]) as vscode:
+        vscode.until(lambda: "The server starts once" in vscode.log())
+        assert not calls.exists()
+        vscode.go_to(1, 1)
+        vscode.page.keyboard.insert_text("__global__ void k() {}")
+        toast = vscode.toasts.filter(has_text=f'{impostor} is not cuda-lint: --version gives "other 1.0"')
+        toast.get_by_role("button", name="Open Settings").click()
+        expect(vscode.page.locator('.settings-editor [data-key="cuda-lint.path"] input')).to_be_visible()
+        vscode.page.keyboard.press("Escape")
+
+        impostor.write_text(impostor.read_text().replace("other 1.0", "cuda-lint 0.1"))
+        vscode.run("cuda-lint: Restart Server")
+        expect(vscode.toasts.filter(has_text="could not start").get_by_role("button", name="Show Log")).to_be_visible()
+        expect(vscode.toasts).to_have_count(1)
+        assert calls.read_text().split() == ["--version", "--version", "server"]

@@ -15,7 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 
 CHECKOUT = Path(__file__).parents[2]
 PACKAGE = CHECKOUT / "editor-plugin" / "vscode" / "cuda-lint.vsix"
-PATIENCE_MS = 180_000  # two busy cores take most of a minute to show the first file
+PATIENCE_MS = int(os.environ.get("P", 180_000))  # two busy cores take most of a minute to show the first file
 _SETTINGS = {
     "breadcrumbs.enabled": False,
     "chat.disableAIFeatures": True,
@@ -41,7 +41,8 @@ expect.set_options(timeout=PATIENCE_MS)
 
 
 class Workbench:
-    def __init__(self, page, home):
+    def __init__(self, page, home, folder):
+        self.folder = folder
         self.page = page
         self.home = home
         self.squiggles = page.locator(".monaco-editor .squiggly-error")
@@ -52,6 +53,7 @@ class Workbench:
         self.status = page.locator('[id="cuda-lint.cuda-lint.status"]')
         self.cursor = page.locator('[id="status.editor.selection"]')
         self.prompt = page.locator(".quick-input-widget:visible .quick-input-box input")
+        self.prompt_message = page.locator(".quick-input-widget:visible .quick-input-message")
         self.report = page.frame_locator("iframe.webview").frame_locator("#active-frame")
         self.code = page.locator(".editor-group-container .monaco-editor .view-lines").first
 
@@ -60,6 +62,18 @@ class Workbench:
         label = self.page.locator(".quick-input-widget:visible .label-name").get_by_text(title, exact=True).first
         self.retry(lambda: self._ask(f">{title}"), label)
         label.click()
+
+    def open(self, name, text=None):
+        """A file of the folder, which is written first if there is a text."""
+        if text is not None:
+            (self.folder / name).write_text(text)
+        row = self.page.locator(".quick-input-widget:visible .label-name").get_by_text(name, exact=True).first
+        self.retry(lambda: self._ask(str(self.folder / name)), row)
+        row.click()
+        expect(self.page.locator(".tab.active").first).to_contain_text(name)
+
+    def show_problems(self):
+        self.run("View: Focus Problems (Errors, Warnings, Infos)")
 
     def _ask(self, text):
         self.retry(lambda: self.page.keyboard.press("F1"), self.prompt)
@@ -82,6 +96,12 @@ class Workbench:
                 if time.monotonic() > deadline:
                     raise
                 self.page.keyboard.press("Escape")
+
+    def until(self, condition):
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while not condition():
+            assert time.monotonic() < deadline
+            self.page.wait_for_timeout(200)
 
     def show_hover(self, line, column, text):
         self.go_to(line, column)
@@ -125,8 +145,8 @@ def workbench(tools, home, file, *, folders_on_path=(), is_trusted=True, extensi
         page.set_default_timeout(PATIENCE_MS)
         payload = json.dumps([["openFile", f"vscode-remote://{address}{file}"]])
         page.goto(f"http://{address}/?{urlencode({'folder': file.parent, 'payload': payload})}")
-        bench = Workbench(page, home)
-        expect(bench.code).to_contain_text("__global__")
+        bench = Workbench(page, home, file.parent)
+        expect(bench.code).to_contain_text(file.read_text().split()[0])
         try:
             yield bench
         finally:

@@ -12,15 +12,15 @@ from cuda_lint_ir.source import user_spans
 from cuda_lint_simulator.results import Place, Scene, Touch, WordUse
 
 from ..messages.words import Names, counted, listed, ranges, spelled
-from .markup import box, figure, legend, picture, tag, text
+from .markup import box, figure, fitting_text, legend, picture, tag, text
 
 _WORD = 4  # bytes
 _BANKS = 32
-_CELL, _HALF, _ROW = 26, 15, 37
-_LEFT, _TOP = 180, 4
+_CELL, _HALF, _ROW = 28, 15, 52
+_LEFT, _TOP = 72, 16
+_AREA = _BANKS * _CELL
 _ROWS_AT_FAULT, _ROWS_ELSEWHERE = 8, 4
 _MOST_ARRAYS = 3
-_LETTER = 6.2  # about how wide one is
 
 
 def shared_map(scene: Scene, fault_place: Place | None, names: Names) -> Element | None:
@@ -61,8 +61,7 @@ def _array(words: Mapping[int, WordUse], at_fault: Place | None, names: Names) -
     part = f"; {len(rows)} of the {len(touched):,} rows that were touched" if len(rows) < len(touched) else ""
     size = counted(whole.limit, "byte") if whole.limit is not None else "of unknown size"
     heading = tag("h4", tag("code", whole.name), tag("span.note", f" {size}{part}"))
-    drawn = picture(_LEFT + _BANKS * _CELL + 4, _TOP + len(rows) * _ROW, f"Who touched {whole.name}", shapes)
-    return [heading, tag("div.scroll", drawn)]
+    return [heading, picture(_LEFT + _AREA, len(rows) * _ROW, f"Who touched {whole.name}", shapes, left=_LEFT)]
 
 
 def _row(
@@ -74,7 +73,7 @@ def _row(
     first = row * _BANKS
     inside = [word for word in range(first, first + _BANKS) if 0 <= word * _WORD < (whole.limit or float("inf"))]
     label = element(first)
-    yield text("name", 0, y + _HALF + 4, label if len(label) <= 20 else f"…{label[-19:]}")
+    yield text("name", _LEFT, y - 4, label if len(label) <= 32 else f"…{label[-31:]}")
     for half, (kind, title) in enumerate((("wrote", "written"), ("read", "read"))):
         top = y + half * _HALF
         touches = {word: (words[word].reads if half else words[word].writes) for word in inside if word in words}
@@ -92,7 +91,8 @@ def _row(
             earliest = f"{names.thread(touch.first.thread)} on line {user_spans(touch.first.site)[-1].line}"
             strength = "strong" if is_culprit else ""
             yield box(f"word.{kind}.{strength}", x, top, width, _HALF, f"{span}: {title} by {who}, first by {earliest}")
-            yield text(f"inside.{strength}", x + width / 2, top + _HALF - 4, _fitting(who, warps, width))
+            forms = (who, ",".join(map(spelled, ranges(warps))), counted(len(warps), "warp"), f"{warps[0]}+")
+            yield from fitting_text(f"inside.{strength}", x + width / 2, top + _HALF - 4, forms, width, _AREA)
     ticks = (f"M{_LEFT + (word - first) * _CELL} {y}v3m0 {2 * _HALF - 6}v3" for word in inside[1:])
     yield tag("path.ticks", d="".join(ticks))
     if culprit is not None and culprit // _BANKS == row:
@@ -101,8 +101,3 @@ def _row(
 
 def _warps(touch: Touch | None) -> Sequence[int]:
     return [warp for warp in range(WARP_SIZE) if touch.warps >> warp & 1] if touch else []
-
-
-def _fitting(who: str, warps: Sequence[int], width: float) -> str:
-    forms = (who, ",".join(map(spelled, ranges(warps))), f"{len(warps)} warps")
-    return next((each for each in forms if len(each) * _LETTER < width), f"{warps[0]}+")

@@ -11,7 +11,7 @@ from cuda_lint_simulator.results import Stay, Timeline, Trace, Turn
 
 from ..messages.words import Names, counted, position
 from ..records import Choice, Role
-from .markup import TONES, box, figure, legend, picture, tag, text
+from .markup import LETTER, TONES, box, figure, fitting_text, legend, picture, text
 
 _LEFT = 62
 _MOST_SMS = 5
@@ -20,10 +20,11 @@ _MOST_TURNS = 200
 _MOST_INTERVALS = 12
 _WARP_ROW = 14
 _GAP = 14  # for a barrier
-_WIDEST = 940
+_LABEL = 100  # for its name
+_NARROWEST, _WIDEST = 280, 940
 
 
-def blocks_on_sms(trace: Trace, choice: Choice, at_fault: Collection[Dim3], width: int) -> Element:
+def blocks_on_sms(trace: Trace, choice: Choice, at_fault: Collection[Dim3], width: float) -> Element:
     grid, device = choice.launch.grid, choice.device
     by_sm: dict[int, list[Stay]] = {}
     for stay in trace.stays:
@@ -31,10 +32,11 @@ def blocks_on_sms(trace: Trace, choice: Choice, at_fault: Collection[Dim3], widt
     shown = sorted(
         sorted(by_sm, key=lambda sm: (all(each.block not in at_fault for each in by_sm[sm]), sm))[:_MOST_SMS]
     )
-    cell = 16 + 6.2 * len(position(grid, Dim3(*(size - 1 for size in grid))))
+    cell = 16 + LETTER * len(position(grid, Dim3(*(size - 1 for size in grid))))
+    width = min(width, max(_NARROWEST, _LEFT + cell * max(map(len, by_sm.values()), default=0) + 1))
     shapes: list[Element] = []
     for row, sm in enumerate(shown):
-        shapes += _sm_row(by_sm[sm], row * _SM_ROW, cell, int((width - _LEFT) // cell), grid, at_fault)
+        shapes += _sm_row(by_sm[sm], row * _SM_ROW, cell, width - _LEFT, grid, at_fault)
     y = len(shown) * _SM_ROW
     if len(by_sm) > len(shown):
         shapes.append(text("axis", _LEFT, y + 13, f"and {counted(len(by_sm) - len(shown), 'more SM')} like these"))
@@ -50,7 +52,7 @@ def blocks_on_sms(trace: Trace, choice: Choice, at_fault: Collection[Dim3], widt
         caption += f" Only the first {len(trace.stays):,} of {started:,} are recorded."
     states = {_state(stay, at_fault) for sm in shown for stay in by_sm[sm]}
     meanings = (("first", "at fault"), ("done", "ran to its end"), ("stuck", "holds its SM and has not ended"))
-    drawn = picture(width, y, "The blocks that each SM was given", shapes)
+    drawn = picture(width, y, "The blocks that each SM was given", shapes, left=_LEFT)
     return figure("Blocks on SMs", drawn, legend(each for each in meanings if each[0] in states), caption=caption)
 
 
@@ -59,24 +61,24 @@ def _state(stay: Stay, at_fault: Collection[Dim3]) -> str:
 
 
 def _sm_row(
-    stays: Sequence[Stay], y: int, cell: float, room: int, grid: Dim3, at_fault: Collection[Dim3]
+    stays: Sequence[Stay], y: int, cell: float, area: float, grid: Dim3, at_fault: Collection[Dim3]
 ) -> Iterator[Element]:
     yield text("axis.end", _LEFT - 8, y + 14, f"SM {stays[0].sm}")
-    shown = stays
+    shown, room = stays, int(area // cell)
     if len(stays) > room:
-        chosen = set(sorted(stays, key=lambda each: each.block not in at_fault)[: max(room - 2, 1)])
+        chosen = set(sorted(stays, key=lambda each: each.block not in at_fault)[: max(room - 3, 1)])
         shown = [each for each in stays if each in chosen]
-        yield text("axis", _LEFT + len(shown) * cell + 4, y + 14, f"+{len(stays) - len(shown):,} more")
+        rest, x = len(stays) - len(shown), _LEFT + len(shown) * cell + 4
+        yield from fitting_text("axis", x, y + 14, [f"+{rest:,} more", f"+{rest}", "…"], _LEFT + area - x, area)
     for place, stay in enumerate(shown):
         x, state = _LEFT + place * cell, _state(stay, at_fault)
-        yield box(f"tile.{state}", x, y, cell - 2, _SM_ROW - 2)
-        yield text(
-            "inside.strong" if state == "first" else "inside", x + cell / 2 - 1, y + 14, position(grid, stay.block)
-        )
+        yield box(f"tile.{state}", x, y, cell - 2, _SM_ROW - 2, f"block {position(grid, stay.block)}")
+        classes = "inside.strong" if state == "first" else "inside"
+        yield from fitting_text(classes, x + cell / 2 - 1, y + 14, [position(grid, stay.block)], cell, area)
 
 
 def warp_turns(timeline: Timeline, choice: Choice, interval: int | None = None, roles: Sequence[Role] = ()) -> Element:
-    """`interval` is how many barriers came before the fault."""
+    """Draws the order in which a block's warps ran. `interval` is how many barriers came before the fault."""
     names, warps = Names(choice.launch), -(-choice.launch.block.volume // WARP_SIZE)
     tones = {
         rank // WARP_SIZE: tone
@@ -95,8 +97,9 @@ def warp_turns(timeline: Timeline, choice: Choice, interval: int | None = None, 
         if barriers:
             shapes.append(box("barrier", x + _GAP / 2 - 1, top - 3, 2, height + 3, f"barrier {barriers:,}"))
             if x >= labelled:
-                shapes.append(text("axis", x + 2, top - 7, f"barrier {barriers:,}"))
-                labelled = x + 72
+                forms = f"barrier {barriers:,}", f"{barriers:,}"
+                shapes += fitting_text("axis", x + 2, top - 7, forms, _LABEL, count * step + _GAP * len(shown))
+                labelled = x + _LABEL
             x += _GAP
         if barriers == interval:
             shapes.append(box("band", x - 3, top - 2, len(turns) * step + 5, height + 2))
@@ -110,12 +113,12 @@ def warp_turns(timeline: Timeline, choice: Choice, interval: int | None = None, 
         caption += f" These are {count} of {total:,} turns."
     is_shown = any(turns[0].barriers == interval for turns in shown)
     entries = legend([("band", "the stretch between barriers that holds the fault")]) if is_shown else None
-    drawn = picture(max(x, labelled) + 6, top + height + 2, "The order that the warps ran in", shapes)
-    return figure(f"Warps of {names.block(timeline.block)}", tag("div.scroll", drawn), entries, caption=caption)
+    drawn = picture(max(x, labelled) + 6, top + height + 2, "The order that the warps ran in", shapes, left=_LEFT)
+    return figure(f"Warps of {names.block(timeline.block)}", drawn, entries, caption=caption)
 
 
 def _window(intervals: Sequence[list[Turn]], wanted: int) -> list[list[Turn]]:
-    """As many as fit, nearest to the wanted one."""
+    """As many barrier intervals as fit in the picture, nearest to the wanted one."""
     shown: list[list[Turn]] = []
     room = _MOST_TURNS
     for turns in sorted(intervals, key=lambda turns: abs(turns[0].barriers - wanted))[:_MOST_INTERVALS]:

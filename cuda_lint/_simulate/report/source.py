@@ -93,7 +93,7 @@ def _marked_row(source: Source, line: int, marks: Sequence[Mark]) -> Element:
 
 
 def _highlighted(text: str, marks: Sequence[Mark]) -> Iterator[Content]:
-    """Where marks overlap, the narrowest shows."""
+    """A line with its marks. Where they overlap, the narrowest shows."""
     stretches = [
         (range(at.column - 1, at.end_column - 1 if at.end_line == at.line else len(text)), tone)
         for at, tone, _ in marks
@@ -105,7 +105,7 @@ def _highlighted(text: str, marks: Sequence[Mark]) -> Iterator[Content]:
 
 
 def profile(outcome: Outcome, lines: Sequence[LineCounts], sources: Sources) -> Element:
-    """The kernel, and the lines of its helpers that ran."""
+    """Lists the kernel and the lines of its helpers that ran, each with its counts."""
     extent = outcome.choice.definition.extent.location
     counts = {(each.source.path, each.line): each for each in lines}
     marks = [mark for problem in outcome.problems for mark in marks_of(problem) if mark.tone != "plain"]
@@ -146,18 +146,20 @@ def _cells(counts: LineCounts | None) -> Iterator[Element]:
         lanes = counts.active_lanes / counts.runs
         shapes = box("track", 0, 0, _BAR, 6), box("level", 0, 0, _BAR * lanes / WARP_SIZE, 6)
         bar = tag("svg.bar", shapes, width=_BAR, height=6, aria_hidden="true")
-        yield tag("td.count", _average(lanes), bar, title=f"{counts.runs:,} statements, each run by a warp")
+        yield tag(
+            "td.count", _average(lanes), bar, data_unit="lanes", title=f"{counts.runs:,} statements, each run by a warp"
+        )
     else:
         yield tag("td.count")
-    yield _ratio(counts.bank_conflicts, counts.shared_requests, 0) if counts else tag("td.count")
-    yield _ratio(counts.sectors, counts.global_requests, WARP_SIZE // 2) if counts else tag("td.count")
+    yield _ratio(counts.bank_conflicts, counts.shared_requests, 0, "conflicts") if counts else tag("td.count")
+    yield _ratio(counts.sectors, counts.global_requests, WARP_SIZE // 2, "sectors") if counts else tag("td.count")
 
 
-def _ratio(total: int, requests: int, most_needed: int) -> Element:
+def _ratio(total: int, requests: int, most_needed: int, unit: str) -> Element:
     if not requests:
         return tag("td.count")
     name = "td.count.costly" if total > most_needed * requests else "td.count"
-    return tag(name, _average(total / requests), title=f"{total:,} in {requests:,} requests")
+    return tag(name, _average(total / requests), data_unit=unit, title=f"{total:,} in {requests:,} requests")
 
 
 def _average(value: float) -> str:

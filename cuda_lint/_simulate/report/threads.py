@@ -66,12 +66,18 @@ def _grid(tones: Sequence[str], block: Dim3, names: Names, is_folded: bool) -> E
     lines += (f"M{_LEFT} {_TOP + row * _CELL}h{width}" for row in range(len(shown) + 1))
     description = f"The threads of {names.block(block)}, a warp to a row"
     return picture(
-        _LEFT + width + 4, _TOP + height + 4, description, shapes, tag("path.seams", d="".join(lines)), rings
+        _LEFT + width + 4,
+        _TOP + height + 4,
+        description,
+        shapes,
+        tag("path.seams", d="".join(lines)),
+        rings,
+        left=_LEFT,
     )
 
 
 def _folded(rows: Sequence[tuple[str, ...]]) -> Iterator[range]:
-    """Many warps that are alike share a row, between their first and their last."""
+    """The warps of each row. In a long run of warps that are alike, all but the first and the last share one."""
     for _, group in groupby(range(len(rows)), rows.__getitem__):
         warps = list(group)
         if len(warps) > 4:

@@ -24,6 +24,7 @@ export function activate({ subscriptions }: vscode.ExtensionContext): void {
     vscode.commands.registerCommand("cuda-lint.showLog", () => log.show(true)),
     vscode.commands.registerCommand("cuda-lint.simulateAtCursor", simulateAtCursor),
   );
+  log.info("The server starts once a document or the workspace holds CUDA code.");
   void whenCudaAppears(subscriptions).then(() => {
     subscriptions.push(
       vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("cuda-lint") && server.restart()),

@@ -62,7 +62,7 @@ function objectionTo(program: string): Promise<string | undefined> {
   });
 }
 
-/** The Python extension's API. None where it is missing, or where an untrusted workspace could choose the environment. */
+/** The Python extension's API, unless it is missing or an untrusted workspace could choose the environment. */
 export async function python(): Promise<PythonExtension | undefined> {
   return vscode.workspace.isTrusted ? PythonExtension.api().catch(() => undefined) : undefined;
 }
@@ -88,7 +88,10 @@ function whyNoProgram(file: string | undefined): string {
   if (!file) {
     return "is relative, with no trusted folder open";
   }
-  return !fs.existsSync(file) ? "does not exist" : fs.statSync(file).isDirectory() ? "is a folder" : "is not executable";
+  if (!fs.existsSync(file)) {
+    return "does not exist";
+  }
+  return fs.statSync(file).isDirectory() ? "is a folder" : "is not executable";
 }
 
 async function pythonFolders(): Promise<string[]> {

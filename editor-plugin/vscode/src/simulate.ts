@@ -32,22 +32,22 @@ export async function simulate(client: LanguageClient, argument: SimulateArgumen
   } while (problem);
 }
 
-/** `problem` is what was wrong with `value`. */
-function askForLaunch(value: string | undefined, problem: string | undefined): Thenable<string | undefined> {
-  let isEdited = false;
-  return vscode.window.showInputBox({
-    title: "Simulate",
-    prompt: "Give sizes and arguments. What you leave out comes from the project, or is guessed.",
-    placeHolder: "grid=4 block=(16,16) shared-bytes=2048 n=1000",
-    value,
-    valueSelection: problem && value ? [value.length, value.length] : undefined,
-    ignoreFocusOut: true,
-    validateInput(text) {
-      isEdited ||= text !== (value ?? "");
-      // A warning, as an error would block Enter after the cause has been mended in the source.
-      return problem && !isEdited ? { message: problem, severity: vscode.InputBoxValidationSeverity.Warning } : null;
-    },
-  });
+/** Shows the input box. `problem` is what was wrong with `value`, and stays until the user edits that. */
+function askForLaunch(value: string | undefined, problem: string | undefined): Promise<string | undefined> {
+  const box = vscode.window.createInputBox();
+  box.title = "Simulate";
+  box.prompt = "Give sizes and arguments. What you leave out comes from the project, or is guessed.";
+  box.placeholder = "grid=4 block=(16,16) shared-bytes=2048 n=1000";
+  box.ignoreFocusOut = true;
+  box.value = value ?? "";
+  box.validationMessage = problem;
+  box.valueSelection = problem ? [box.value.length, box.value.length] : undefined;
+  box.onDidChangeValue((text) => (box.validationMessage = text === value ? problem : undefined));
+  box.show();
+  return new Promise<string | undefined>((resolve) => {
+    box.onDidAccept(() => resolve(box.value));
+    box.onDidHide(() => resolve(undefined));
+  }).finally(() => box.dispose());
 }
 
 /** Runs a simulation and shows its report. Gives the server's message if it refuses. */
