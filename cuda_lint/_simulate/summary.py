@@ -29,6 +29,7 @@ _PATTERNS = {
     Pattern.CONSTANT: "filled with {}",
     Pattern.RAMP: "made up as 0, 1, 2, ...",
     Pattern.STEPS: "made up, in steps of {}",
+    Pattern.BYTES: "every byte {:#04x}",
 }
 
 
