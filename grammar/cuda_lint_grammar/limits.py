@@ -10,5 +10,5 @@ MACRO_NESTING = 200  # uses of macros inside the arguments of others
 NESTING = 256  # brackets and statements inside each other
 EXPRESSION_DEPTH = 1000  # operators applied to the results of others
 INSTANTIATION_DEPTH = 256  # templates and constants that each need another
-INSTANTIATIONS = 50_000  # of templates, in one translation unit
+INSTANTIATIONS = 500_000  # of templates, in one translation unit
 CONSTANT_STEPS = 100_000  # statements run for one constant expression

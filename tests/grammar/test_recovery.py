@@ -91,14 +91,7 @@ def test_a_kernel_with_an_unreadable_head_is_still_listed():
 @pytest.mark.parametrize(
     ("code", "feature"),
     [
-        ("cooperative_groups::this_cluster().sync();", "a thread block cluster"),
-        ("*cooperative_groups::this_cluster().map_shared_rank(p, 1) = 0;", "a thread block cluster"),
-        ('asm volatile("barrier.cluster.arrive;");', "a thread block cluster"),
-        ('asm volatile("mov.u32 %0, %%cluster_ctarank;" : "=r"(*p));', "a thread block cluster"),
-        ("__cluster_barrier_wait();", "a thread block cluster"),
-        ('asm volatile("cp.async.bulk.wait_group 0;");', "TMA"),
-        ('asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], 4;" :: "r"(*p));', "TMA"),
-        ("namespace cde = cuda::device::experimental; cde::cp_async_bulk_commit_group();", "TMA"),
+        ("cooperative_groups::no_such_thing();", "has no model"),
         ("cute::copy(a, b);", "CuTe"),
         ("using namespace cute; auto t = make_tensor(p); t.get_slice(0);", "CuTe"),
         ("cub::BlockRunLengthDecode<int, 32>().Decode(p);", "cub::BlockRunLengthDecode"),
@@ -119,3 +112,22 @@ def test_a_virtual_call_may_synchronize_only_if_an_override_does():
 def test_a_qualifier_from_a_missing_header_costs_no_kernel():
     function = kernel("struct P { int n; }; __global__ void k(GRID_CONSTANT P const p, int* out) { *out = p.n; }")
     assert gaps(function) == set()
+
+
+@pytest.mark.parametrize(
+    "name", ["block_sync", "syncBlock", "my_barrier", "named_barrier_wait", "gridSync", "tma_load"]
+)
+def test_an_undefined_call_may_be_named_like_a_barrier(name):
+    assert [each.named_like_barrier for each in opaques(kernel(AROUND.format(f"{name}();")))] == [True]
+
+
+@pytest.mark.parametrize(
+    "name", ["log_waiting_time", "log_step", "async_log", "count_barriers", "cudaDeviceSynchronize"]
+)
+def test_a_word_inside_a_name_makes_no_barrier(name):
+    (call,) = opaques(kernel(AROUND.format(f"{name}();")))
+    assert not (call.named_like_barrier or call.may_synchronize)
+
+
+def test_missing_cute_headers_are_named():
+    assert "cute/tensor.hpp with -I" in opaques(kernel(AROUND.format("cute::copy(a, b);")))[0].what

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Set
 from contextlib import suppress
@@ -19,22 +18,12 @@ from ..semantics.entities import Constant
 from ..syntax import declarations as syntax
 from ..syntax import keywords
 from ..syntax.stream import Run, Stream
+from . import names
+from .names import Spelling
 
 if TYPE_CHECKING:
     from ..semantics.unit import Unit
 
-_SIZE_WORD = re.compile(r"SIZE|DIM|LEN|WIDTH|HEIGHT|THREAD|BLOCK|TILE|WARP|NUM|COUNT|RADIUS|ROWS|COLS|BINS|UNROLL")
-_WARP_SIZE = re.compile(r"(?i)warp_?size|wave_?size|lanes")
-# The first pattern that matches a name gives its value, unless an assertion forbids that.
-_PREFERRED = [
-    (_WARP_SIZE, 32),
-    (re.compile(r"(?i)pad"), 1),
-    (re.compile(r"(?i)stage|dims?$(?<!_dim)(?<!blockdim)|^_*b[a-jl]_*$"), 2),
-    (re.compile(r"(?i)warps|vec|unroll|items|per_thread|radius|halo|^t[mn]$"), 4),
-    (re.compile(r"(?i)tile|chunk|^bk$"), 16),
-    (re.compile(r"(?i)thread|block_?(size|dim)$|tpb|bins|max"), 256),
-    (re.compile(""), 64),
-]
 _SIDE = 16  # of a square, whose area has to fit in a block
 _ALTERNATIVES = (64, 32, 128, 16, 256, 8, 4, 512, 2, 1024, 1, 96, 48, 12, 6, 3)
 _MOST_TRIALS = 2000
@@ -118,12 +107,12 @@ class MissingMacros:
         if not all(map(self._may_be_number, self._uses(name))):
             return False
         uses = self._uses(name)
-        is_macro_shaped = name.isupper() or name.startswith("_") or name[0].isupper()
+        is_macro_shaped = name.startswith("_") or names.is_macro(name[0])
         return any(self._is_needed_as_constant(at) or (is_macro_shaped and self._is_used_as_size(at)) for at in uses)
 
     def _is_given_to_template(self, name: str) -> bool:
         """As in `kernel<_N_><<<1, _N_>>>()`, where the kernel and its launch have to agree."""
-        if not name.isupper() or not self._unit.calls.launching:
+        if not names.is_macro(name) or not self._unit.calls.launching:
             return False
         uses = list(self._stream.occurrences(name))
         return all(map(self._may_be_number, uses)) and any(map(self._is_size_argument, uses))
@@ -179,7 +168,7 @@ class MissingMacros:
 
     def _is_used_as_size(self, at: int) -> bool:
         name, before, after = self._text(at), self._text(at - 1), self._text(at + 1)
-        if _SIZE_WORD.search(name) or before == "%":
+        if Spelling.SIZE_MACRO.matches(name) or before == "%":
             return True
         statement = self._statement(at)
         is_loop_limit = before in ("<", "<=", "+=") and self._text(statement.start - 1) == ";" and after in (";", ")")
@@ -237,8 +226,8 @@ class MissingMacros:
         return is_true([each.respelled(str(values[each.text])) if each.text in values else each for each in tokens])
 
     def _candidates(self, name: str) -> list[int]:
-        preferred = next(value for pattern, value in _PREFERRED if pattern.search(name))
-        if not _WARP_SIZE.search(name) and any(map(self._is_side, self._stream.occurrences(name))):
+        preferred = names.macro_value(name)
+        if not Spelling.WARP_SIZE.matches(name) and any(map(self._is_side, self._stream.occurrences(name))):
             preferred = min(preferred, _SIDE)
         written = (int(text) for claim in self._claims(name) for text in claim.texts if text.isdecimal())
         return list(dict.fromkeys([preferred, *_ALTERNATIVES, *filter(None, written)]))
@@ -252,7 +241,7 @@ class MissingMacros:
             texts[0] == "dim3"
             and self._text(at - 1) in ("(", ",")
             and self._text(at + 1) in (",", ")")
-            and (sum(each.isupper() for each in texts) > 1)
+            and (sum(map(names.is_macro, texts)) > 1)
         )
 
 

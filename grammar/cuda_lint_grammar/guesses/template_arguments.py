@@ -9,6 +9,7 @@ from ..errors import Unsupported
 from ..semantics import resolve, templates, types
 from ..semantics.entities import Constant, Entity, Template
 from ..semantics.types import Enumeration, Type, UnknownType
+from .names import Spelling, template_values
 
 if TYPE_CHECKING:
     from ..semantics.functions import Instance, Overload
@@ -16,18 +17,6 @@ if TYPE_CHECKING:
     from ..semantics.templates import TemplateParameter
 
 VARIANTS = 3
-_INDEX_NAME = re.compile(r"(?i)ind|idx|int(?!er)|offset|count|size|key")
-# By a parameter's name, its value in each variant. The first pattern that matches counts.
-_VALUES = [
-    (re.compile(r"(?i)warp_?size|lanes"), (32, 32, 32)),
-    (re.compile(r"(?i)warps"), (4, 8, 2)),
-    (re.compile(r"(?i)thread(?!_?[mn]\b)|block_?(size|dim)?$|^nt$|^tpb$"), (256, 128, 32)),
-    (re.compile(r"(?i)^b[mn]$|head|^d$|cols"), (64, 128, 32)),
-    (re.compile(r"(?i)^t[mn]$|vec|pack|items|unroll|per_|width|radius"), (4, 8, 2)),
-    (re.compile(r"(?i)stage|dim"), (2, 3, 4)),
-    (re.compile(r"(?i)pad"), (0, 8, 1)),
-    (re.compile(""), (16, 32, 1)),
-]
 
 
 def complete(overload: Overload, known: dict[str, Entity], variant: int = 0) -> Instance:
@@ -83,7 +72,7 @@ def _guess(parameter: TemplateParameter, overload: Overload, scope: Scope, varia
         return (type.info.enumerator(names[variant % len(names)]) if names else None) or _not_given(parameter.name)
     if not isinstance(type, types.Arithmetic):
         return _not_given(parameter.name)
-    return Constant(type, next(values for pattern, values in _VALUES if pattern.search(parameter.name))[variant])
+    return Constant(type, template_values(parameter.name)[variant])
 
 
 def _guess_type(name: str, overload: Overload) -> Type:
@@ -101,4 +90,4 @@ def _guess_type(name: str, overload: Overload) -> Type:
     )
     if has_members or any(texts[at + 1] == "::" for at in uses):
         return _not_given(name)
-    return types.INT if _INDEX_NAME.search(name) else types.FLOAT
+    return types.INT if Spelling.INTEGER_TYPE.matches(name) else types.FLOAT

@@ -10,13 +10,27 @@ from cuda_lint_ir.shapes import Leaf
 
 from .. import limits
 from ..errors import Unsupported
+from ..guesses import synchronization
 from ..semantics import deduction, resolve, types
 from ..semantics.entities import Entity, Local, Pack
 from ..semantics.types import CONST, Class, Pointer, Reference, Type
 from ..syntax import parser, tree
 from ..syntax.declarations import CONSTRUCTOR
 from ..syntax.stream import UNCLOSED_BRACE
-from . import builder, expressions, folding, lambdas, lifetimes, objects, places, recovery, statements, virtuals
+from . import (
+    builder,
+    expressions,
+    folding,
+    inlining,
+    lambdas,
+    lifetimes,
+    objects,
+    places,
+    recovery,
+    simplification,
+    statements,
+    virtuals,
+)
 from .operands import InitList, Operand
 
 if TYPE_CHECKING:
@@ -45,6 +59,13 @@ def lower(instance: Instance) -> ir.Body:
         elif instance.depth > limits.INSTANTIATION_DEPTH:
             what = f"templates over the limit of {limits.INSTANTIATION_DEPTH} nested instantiations"
             b.emit(ir.Opaque(what, (), declaration.span, may_synchronize=True))
+        elif instance.recurs_on_unknown:
+            what = types.blame(deduction.first_unknown(instance.arguments))
+            pointers = tuple(ir.Get(Scalar.PTR, each) for each in b.body.parameters if each.shape == Leaf(Scalar.PTR))
+            b.emit(
+                ir.Opaque(what, pointers, declaration.span, synchronization.is_possible(declaration.words, unit), True)
+            )
+            recovery.return_unknown(b, what, declaration.span)
         else:
             if declaration.name == CONSTRUCTOR:
                 with recovery.Recovering(b, declaration.initializers or body):
@@ -56,6 +77,8 @@ def lower(instance: Instance) -> ir.Body:
         b.assume(assumption)
     if deduction.is_dependent(instance.declared_result) and instance.deduced_result is None:
         instance.deduced_result = types.VOID
+    if b.has_inlined_glue:
+        simplification.simplify(b.body, inlining.is_glue(instance))
     return b.body
 
 

@@ -47,6 +47,8 @@ class Builder:
         self.used_labels: dict[ir.Label, int] = {}  # how many jumps go to each
         self.may_throw = False  # it has called a function that is not `noexcept`
         self.is_host = False
+        self.is_unevaluated = False  # only types matter, as in `decltype`
+        self.has_inlined_glue = False
         self.depth = 0
         self.nesting = 0
         self.chained = 0  # `else` branches around the current statement

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.operations import Effect
+from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import Leaf
 from cuda_lint_ir.source import Span
 
 from ..errors import Unsupported, excerpt
+from ..guesses.names import Spelling
 from ..semantics import class_deduction, lookup, overloading, resolve, types
 from ..semantics.entities import Entity, Namespace, Overloads, Template
 from ..semantics.types import Class, Pointer, Reference, Signature, Type
@@ -41,7 +42,7 @@ if TYPE_CHECKING:
     from ..semantics.functions import Instance
     from .builder import Builder
 
-_VECTOR = re.compile(r"(?:float|u?int)[2-4]")
+_SOME_TEMPORARY = ir.AddressOf(ir.Variable("", Leaf(Scalar.U8), 0, in_memory=True))
 
 
 def lower(b: Builder, node: tree.Call) -> Operand:
@@ -82,7 +83,7 @@ def _unknown_method(b: Builder, owner: Operand, written: tree.Member, arguments:
     if b.is_host:
         return host_calls.method(b, owner, written, arguments, span)
     result, what = frameworks.method_result(written.name, b.scope), unknowns.described(owner)
-    return unknowns.call(b, name, [owner, *arguments], span, result, what, unknowns.is_from_cooperating_library(what))
+    return unknowns.call(b, name, [owner, *arguments], span, result, what, origin=types.origin_of(owner.type))
 
 
 def _call_by_name(b: Builder, node: tree.Call, name: tree.Name) -> Operand:
@@ -113,10 +114,8 @@ def _call_by_name(b: Builder, node: tree.Call, name: tree.Name) -> Operand:
 
 def _call_helper(b: Builder, name: str, arguments: Sequence[Operand], span: Span) -> Operand | None:
     """The last resort: the vector maths of the CUDA samples' helper_math.h, which few projects have a copy of."""
-    has_vector = any(isinstance(each.type, Class) and _VECTOR.fullmatch(each.type.record.name) for each in arguments)
-    if name == "operator=" or not (
-        has_vector or name in ("lerp", "clamp") or _VECTOR.fullmatch(name.removeprefix("make_"))
-    ):
+    classes = (each.type.record for each in arguments if isinstance(each.type, Class) and not each.type.record.template)
+    if name == "operator=" or not any(map(Spelling.HELPER_VECTOR.matches, [name, *(each.name for each in classes)])):
         return None
     helpers = b.scope.unit.prelude.find_here("__cl_helpers")
     found = helpers.scope.find_here(name) if isinstance(helpers, Namespace) else None
@@ -145,10 +144,8 @@ def call_value(b: Builder, callee: Operand, arguments: Sequence[Operand], span: 
     signature = callee.type.to if isinstance(callee.type, Pointer) else callee.type
     if not isinstance(signature, Signature):
         what = unknowns.described(callee) if types.is_unknown(signature) else ""
-        may_synchronize = unknowns.is_from_cooperating_library(what)
-        return unknowns.call(
-            b, excerpt(callee.span), [callee, *arguments][b.is_host :], span, None, what, may_synchronize
-        )
+        given = [callee, *arguments][b.is_host :]
+        return unknowns.call(b, excerpt(callee.span), given, span, None, what, origin=types.origin_of(signature))
     if len(arguments) != len(signature.parameters):
         raise Unsupported("a call through a pointer with the wrong number of arguments", span)
     return _emit(b, places.load(b, callee), passed(b, arguments, signature.parameters), signature.result, span)
@@ -163,8 +160,7 @@ def _call_unmatched(b: Builder, callee: FunctionSet, arguments: Sequence[Operand
     this = [Operand(Pointer(callee.this.type), span, places.address_of(b, callee.this))] if callee.this else []
     unknown = next((each for each in arguments if types.is_unknown(each.type)), None)
     what = unknowns.described(unknown) if unknown else f"{name}{callee.overloads.name}() with these types of arguments"
-    may_synchronize = unknowns.is_from_cooperating_library(name)
-    return unknowns.call(b, name + callee.overloads.name, [*this, *arguments], span, None, what, may_synchronize)
+    return unknowns.call(b, name + callee.overloads.name, [*this, *arguments], span, None, what)
 
 
 def call_if_possible(b: Builder, closure: Operand) -> None:
@@ -266,9 +262,21 @@ def invoke(
     parameters = [each.type for each in instance.parameters] if overload.is_library else instance.parameter_types
     values += passed(b, with_defaults(b, instance, arguments), parameters)
     result = instance.result
-    if types.scalar_of(result) and (known := constants.call_result(instance, values)):
+    if not b.is_unevaluated and types.scalar_of(result) and (known := constants.call_result(instance, values)):
         return result_of(result, known, span)
-    return _emit(b, ir.FunctionAddress(instance.function), values, result, span, inlining.plan(instance))
+    return _emit(
+        b,
+        ir.FunctionAddress(instance.function),
+        values,
+        result,
+        span,
+        inlining.plan(b, instance, _with_result(values, result)),
+    )
+
+
+def _with_result(values: list[ir.Expression], result: Type) -> list[ir.Expression]:
+    """The arguments as the callee gets them, with a stand-in for the temporary that an object is returned in."""
+    return [_SOME_TEMPORARY, *values] if isinstance(result, Class) else values
 
 
 def _call_prototype(

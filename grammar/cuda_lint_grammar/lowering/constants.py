@@ -28,7 +28,7 @@ _FOLDING_STEPS = 2_000  # for a call that merely could be constant
 
 
 def evaluate(node: tree.Expression, scope: Scope) -> Constant | FunctionValue | None:
-    b = _unevaluated(scope)
+    b = _aside(scope)
     operand = conversions.settled(expressions.lower(b, node))
     if isinstance(operand.type, Class):
         operand = conversions.arithmetic(b, operand)
@@ -55,17 +55,29 @@ def _too_long(span: Span) -> Unsupported:
 def contents(scope: Scope, type: Type, declared: tree.Declared) -> dict[int, ir.Literal] | None:
     """What an initialiser puts in a variable, if that is constant."""
     assert declared.declarator.span
+    if not types.has_data(type):
+        return {}
     b = builder.Builder(scope)
     try:
         arguments = expressions.lower_all(b, declared.arguments or ())
         listed = arguments[0] if arguments else None
-        if isinstance(type, types.Array) and isinstance(listed, InitList) and (flat := table(type, listed)):
+        inner = _only_member(type)
+        if inner is not type and isinstance(listed, InitList) and len(listed.items) == 1:
+            listed = listed.items[0]  # it has braces of its own
+        if isinstance(inner, types.Array) and isinstance(listed, InitList) and (flat := table(inner, listed)):
             return flat.initial
         target = b.temporary(type.plain, declared.declarator.span)
         objects.initialize(b, target, arguments, declared.is_direct)
         return Evaluator(scope.unit).contents(b.body, places.address_of(b, target))
     except (NotConstant, Unsupported):
         return None
+
+
+def _only_member(type: Type) -> Type:
+    """What an aggregate such as `std::array` wraps, or else the type itself."""
+    is_plain = isinstance(type, Class) and not (type.record.constructors or type.record.bases)
+    fields = type.record.layout.ordered if is_plain and isinstance(type, Class) else []
+    return fields[0].type if len(fields) == 1 else type
 
 
 def table(type: types.Array, listed: InitList) -> ir.Global | None:
@@ -119,12 +131,12 @@ def _is_constant_object(address: ir.Expression) -> bool:
 def unevaluated(node: tree.Expression, b: Builder) -> Operand:
     """Lowers an expression aside, for its type and its category alone."""
     aside = builder.Builder(b.scope)
-    aside.this, aside.depth = b.this, b.depth
+    aside.this, aside.depth, aside.is_unevaluated = b.this, b.depth, True
     return conversions.settled(expressions.lower(aside, node))
 
 
-def _unevaluated(scope: Scope) -> Builder:
-    """In a class, it has an object to call methods on."""
+def _aside(scope: Scope) -> Builder:
+    """A builder for code outside any function's body. In a class, it has an object to call methods on."""
     b, around = builder.Builder(scope), scope
     while around.parent and not (around.record and around.record.captures is None):
         around = around.parent
@@ -141,7 +153,8 @@ def declared_type(node: tree.Expression, scope: Scope, as_expression: bool = Fal
         return named.reference or named.type
     if isinstance(named, Field):
         return named.type
-    b = _unevaluated(scope)
+    b = _aside(scope)
+    b.is_unevaluated = True
     if (
         isinstance(node, tree.Member)
         and not (node.is_parenthesized or as_expression)
@@ -167,7 +180,7 @@ def declared_type_of(node: tree.Expression, lowered: Operand, scope: Scope) -> T
 
 
 def may_throw(node: tree.Expression, scope: Scope) -> bool:
-    b = _unevaluated(scope)
+    b = _aside(scope)
     expressions.lower(b, node)
     return b.may_throw
 

@@ -138,7 +138,7 @@ def of_entity(b: Builder, entity: Entity, span: Span, owner: Operand | None = No
             # With no object, only the type can matter, as in `sizeof(A::x)`.
             return places.field(owner or b.this or places.at(entity.owner.type, folding.NULL, span), entity, span)
         case types.UnknownType() | types.Placeholder():
-            return unknowns.operand(types.blame(entity, "name"), span)
+            return unknowns.operand(types.blame(entity, "name"), span, origin=types.origin_of(entity))
     raise Unsupported(f"'{excerpt(span)}' as a value", span)
 
 
@@ -226,6 +226,8 @@ def _cast(b: Builder, node: tree.Cast) -> Operand:
 
 
 def _braces(b: Builder, node: tree.Braces) -> Operand:
+    if node.items and isinstance(node.items[0], tree.Numbers):
+        return InitList(literals.table(b, node.items[0]), node.span)
     start, temporaries = len(b.statements), len(b.temporaries)
     values = [item.value if isinstance(item, tree.Designated) else item for item in node.items]
     designators = [item.field if isinstance(item, tree.Designated) else "" for item in node.items]

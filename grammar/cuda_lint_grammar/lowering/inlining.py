@@ -1,20 +1,24 @@
-"""Puts the prelude's short functions in place of their calls, so that `expf(x)` costs what an operator does."""
+"""Puts short functions in place of their calls.
+
+The prelude's are inlined so that `expf(x)` costs what an operator does. So are a project's `constexpr` templates that
+only compute, since a library such as CuTe spends hundreds of such calls on one index.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
-from copy import copy
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
+from cuda_lint_ir.shapes import Leaf
 from cuda_lint_ir.source import Span
 
 from ..errors import excerpt
 from ..semantics import types
 from . import folding
+from .rewriting import Rewriter
 
 if TYPE_CHECKING:
     from ..semantics.functions import Instance
@@ -22,9 +26,12 @@ if TYPE_CHECKING:
 
 CALL_TEXT = "{}"
 """In the name of an unknown value, stands for the text of the user's call."""
+
 _MOST_TOKENS = 500
 _MOST_STATEMENTS = 40
-_LOOP_FREE = (ir.Set, ir.Store, ir.Copy, ir.Atomic, ir.Intrinsic, ir.HostCall, ir.Call, ir.Opaque, ir.If)
+_MOST_EAGER = 200  # bodies that wait for a callee's; past that, a callee is lowered when it is needed
+_COMPUTING = (ir.Set, ir.Store, ir.Copy, ir.If)
+_LOOP_FREE = (*_COMPUTING, ir.Atomic, ir.Intrinsic, ir.HostCall, ir.Call, ir.Opaque)
 
 
 class Plan(NamedTuple):
@@ -33,35 +40,86 @@ class Plan(NamedTuple):
     result: ir.Expression | None
     reads: Counter[ir.Variable]
     writes: Counter[ir.Variable | None]
+    is_library: bool
+    accessed: Sequence[ir.Expression]  # the pointers, other than to its own variables, that it loads or stores through
 
 
-def plan(instance: Instance) -> Plan | None:
-    """None for a function that stays a call."""
-    unit = instance.scope.unit
-    if not instance.overload.is_library or instance.function.length > _MOST_TOKENS or instance in unit.being_lowered:
+def is_glue(instance: Instance) -> bool:
+    """Whether it is a `constexpr` template of the project's, or a lambda inside one."""
+    overload = instance.overload
+    if overload.is_library or not instance.depth:
+        return False
+    if overload.record and overload.record.captures is not None:
+        return overload.record.maker is not None and is_glue(overload.record.maker)
+    return "constexpr" in overload.specifiers
+
+
+def plan(b: Builder, instance: Instance, arguments: Sequence[ir.Expression]) -> Plan | None:
+    """None for a call that stays one. A finding has to name the function that made an access, so such a call stays."""
+    unit, is_library = instance.scope.unit, instance.overload.is_library
+    if b.is_unevaluated:
         return None
     if instance not in unit.inlining_plans:
-        unit.inlining_plans[instance] = _plan(instance.function.body, types.scalar_of(instance.result) is not None)
-    return unit.inlining_plans[instance]
+        if not (instance.function.length <= _MOST_TOKENS if is_library else is_glue(instance)):
+            return None
+        if instance in unit.being_lowered or len(unit.being_lowered) > _MOST_EAGER:
+            return None
+        unit.inlining_plans[instance] = _plan(instance)
+    found = unit.inlining_plans[instance]
+    if found is None or is_library or b.instance is None or is_glue(b.instance):
+        return found
+    given = dict(zip(found.parameters, arguments, strict=False))
+    bases = (given.get(each.variable) if type(each) is ir.Get else None for each in found.accessed)
+    return found if all(each and _is_private(each) for each in bases) else None
 
 
-def _plan(body: ir.Body, has_result: bool) -> Plan | None:
+def _is_private(address: ir.Expression) -> bool:
+    """Whether it lies in a thread's own variable or in a constant, at a known offset."""
+    base, offset = folding.root(address)
+    is_own = type(base) is ir.AddressOf and (isinstance(base.target, ir.Variable) or base.target.is_const)
+    return is_own and offset is not None
+
+
+def _plan(instance: Instance) -> Plan | None:
+    body, is_library = instance.function.body, instance.overload.is_library
     last = body.statements[-1] if body.statements else None
     statements, result = (body.statements[:-1], last.value) if isinstance(last, ir.Return) else (body.statements, None)
     nested = list(walk.statements(statements))
-    if (
-        len(nested) > _MOST_STATEMENTS
-        or has_result != bool(result)
-        or not all(isinstance(s, _LOOP_FREE) for s in nested)
-    ):
+    if len(nested) > _MOST_STATEMENTS or (types.scalar_of(instance.result) is not None) != bool(result):
+        return None
+    if not all(isinstance(each, _LOOP_FREE if is_library else _COMPUTING) for each in nested):
         return None
     roots = [operand for statement in nested for operand in walk.operands(statement)] + ([result] if result else [])
-    reads = Counter(each.variable for each in walk.expressions(roots) if type(each) is ir.Get)
-    return Plan(body.parameters, statements, result, reads, Counter(map(walk.assigned, nested)))
+    expressions = list(walk.expressions(roots))
+    if not is_library and (instance.function.assumptions or any(type(each) is ir.Unknown for each in expressions)):
+        return None
+    reads = Counter(each.variable for each in expressions if type(each) is ir.Get)
+    addresses = () if is_library else _addresses(nested, expressions)
+    accessed = [
+        folding.root(each)[0] if folding.root(each)[1] is not None else each
+        for each in addresses
+        if not _is_private(each)
+    ]
+    return Plan(body.parameters, statements, result, reads, Counter(map(walk.assigned, nested)), is_library, accessed)
+
+
+def _addresses(statements: Sequence[ir.Statement], expressions: Sequence[ir.Expression]) -> Iterator[ir.Expression]:
+    yield from (each.address for each in expressions if type(each) is ir.Load)
+    for each in statements:
+        if type(each) is ir.Store:
+            yield each.address
+        elif type(each) is ir.Copy:
+            yield from (each.target, each.source)
 
 
 def expand(b: Builder, plan: Plan, arguments: Sequence[ir.Expression], span: Span) -> ir.Expression | None:
-    """Emits the body, with the call's span throughout, and gives the returned value."""
+    """Emits the body and gives the returned value. The prelude's code takes the call's span throughout."""
+    b.has_inlined_glue |= not plan.is_library
+    if not (plan.statements or plan.reads) and type(plan.result) in (ir.Const, type(None)):
+        b.statements += (
+            ir.Set(b.variable(Leaf(each.type)), each, span) for each in arguments if not folding.is_harmless(each)
+        )
+        return plan.result
     copier = _Copier(b, plan, span)
     for parameter, argument in zip(plan.parameters, arguments, strict=True):
         if parameter.in_memory or plan.writes[parameter]:
@@ -82,13 +140,18 @@ def _is_in_registers(value: ir.Expression) -> bool:
     )
 
 
-class _Copier:
+class _Copier(Rewriter):
+    """Copies a plan's code, with the caller's variables and the arguments in place of the callee's."""
+
     def __init__(self, b: Builder, plan: Plan, span: Span) -> None:
         self.builder = b
         self.plan = plan
-        self.span = span
+        self.call = span
         self.values: dict[ir.Variable, ir.Expression] = {}
         self.variables: dict[ir.Variable, ir.Variable] = {}
+
+    def span(self, original: Span) -> Span:
+        return self.call if self.plan.is_library else original
 
     def variable(self, original: ir.Variable) -> ir.Variable:
         if original not in self.variables:
@@ -96,42 +159,14 @@ class _Copier:
             self.variables[original].in_memory = original.in_memory
         return self.variables[original]
 
-    def expression(self, node: ir.Expression) -> ir.Expression:
-        if type(node) is ir.Get:
-            return self.values.get(node.variable) or ir.Get(node.type, self.variable(node.variable))
-        if type(node) is ir.Apply:
-            return folding.apply(node.op, *map(self.expression, node.operands), result=node.type, written=node.written)
-        if type(node) is ir.Index:
-            return folding.index(self.expression(node.base), self.expression(node.index), node.scale)
-        if type(node) is ir.Load:
-            return replace(node, address=self.expression(node.address), span=self.span)
-        if type(node) is ir.AddressOf and isinstance(node.target, ir.Variable):
-            return ir.AddressOf(self.variable(node.target))
-        if type(node) is ir.Unknown:
-            return ir.Unknown(node.type, self.named(node.what), self.expression(node.key), self.span, node.is_data)
-        return node
+    def get(self, node: ir.Get) -> ir.Expression:
+        return self.values.get(node.variable) or ir.Get(node.type, self.variable(node.variable))
 
-    def named(self, what: str) -> str:
-        return what if self.span.source.is_library else what.replace(CALL_TEXT, excerpt(self.span))
-
-    def statements(self, nodes: list[ir.Statement]) -> list[ir.Statement]:
-        copied: list[ir.Statement] = []
-        for node in nodes:
-            if type(node) is ir.If:
-                copied += self.branch(node)
-            elif type(node) is ir.Set:
-                copied += self.assignment(node)
-            else:
-                copied.append(clone := copy(node))
-                for name in node.__slots__:
-                    setattr(clone, name, self.field(getattr(node, name)))
-        return copied
-
-    def branch(self, node: ir.If) -> list[ir.Statement]:
-        condition = self.expression(node.condition)
-        if isinstance(condition, ir.Const):
-            return self.statements(node.then if condition.value else node.otherwise)
-        return [ir.If(condition, self.statements(node.then), self.statements(node.otherwise), self.span)]
+    def unknown(self, node: ir.Unknown) -> ir.Unknown:
+        found = super().unknown(node)
+        if not self.call.source.is_library:
+            found.what = found.what.replace(CALL_TEXT, excerpt(self.call))
+        return found
 
     def assignment(self, node: ir.Set) -> list[ir.Statement]:
         value, variable = self.expression(node.value), node.variable
@@ -139,13 +174,4 @@ class _Copier:
         if is_single and isinstance(value, (ir.Const, ir.AddressOf, ir.Where)):
             self.values[variable] = value
             return []
-        return [ir.Set(self.variable(variable), value, self.span)]
-
-    def field(self, value: Any) -> Any:
-        if isinstance(value, Span):
-            return self.span
-        if isinstance(value, ir.Variable):
-            return self.variable(value)
-        if type(value) is tuple:
-            return tuple(map(self.expression, value))
-        return self.expression(value) if isinstance(value, ir.Expression) else value
+        return [ir.Set(self.variable(variable), value, self.span(node.span))]

@@ -30,6 +30,7 @@ def lower(b: Builder, node: tree.Lambda) -> Operand:
     declaration = syntax.RecordDeclaration("struct", "", node.span)
     outer = b.scope
     record = records.Record(f"<lambda at line {node.span.line}>", lambda: (declaration, outer))
+    record.maker = b.instance
     record.captures = [Field(name, type, record, 0) for name, (type, _) in captured.items()]
     specifiers = frozenset(
         {"__device__", "__host__"}.intersection(_head(node)) or ([] if b.is_host else ["__device__"])

@@ -18,12 +18,13 @@ from ..semantics.entities import Constant, Overloads
 from ..semantics.types import CONST, Array, Pointer, Type
 from ..syntax import tree
 from ..syntax.declarations import CONSTRUCTOR, DESTRUCTOR
-from . import calls, folding, unknowns
+from . import calls, folding, operators, unknowns
 from .operands import FunctionSet, Operand, StringLiteral
 
 if TYPE_CHECKING:
     from .builder import Builder
 
+_DIGITS_OF_A_LONG = 19
 _ELEMENTS = {"L": types.WIDE_CHARS["wchar_t"], "u": types.WIDE_CHARS["char16_t"], "U": types.WIDE_CHARS["char32_t"]}
 
 
@@ -73,6 +74,18 @@ def _integer_type(value: int, suffix: str, is_decimal: bool) -> types.Arithmetic
         if ("u" in suffix or not is_decimal) and unsigned.scalar.wrap(value) == value:
             return unsigned
     return types.UNSIGNED_LONG_LONG
+
+
+def table(b: Builder, node: tree.Numbers) -> list[Operand]:
+    found = []
+    for text in node.texts:
+        if text.isdecimal() and text[0] != "0" and len(text) < _DIGITS_OF_A_LONG:  # by far the commonest form
+            type = types.INT if (value := int(text)) < 2**31 else types.LONG
+            found.append(Operand(type, node.span, ir.Const(type.scalar, value)))
+        else:
+            number = lower(b, tree.Literal(text.removeprefix("-"), node.span))
+            found.append(operators.unary_on(b, "-", number, node.span) if text[0] == "-" else number)
+    return found
 
 
 def _character(text: str, span: Span) -> Operand:

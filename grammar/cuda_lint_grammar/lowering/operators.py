@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -13,6 +12,7 @@ from cuda_lint_ir.shapes import Leaf
 from cuda_lint_ir.source import Span
 
 from ..errors import Unsupported, excerpt
+from ..guesses.names import Spelling, is_macro
 from ..preprocess.operators import ASSIGNMENTS
 from ..semantics import lookup, overloading, resolve, types
 from ..semantics.entities import Field
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 _ARITHMETIC = {"+": Op.ADD, "-": Op.SUB, "*": Op.MUL, "/": Op.DIV}
 _BITWISE = {"%": Op.REM, "&": Op.AND, "|": Op.OR, "^": Op.XOR, "<<": Op.SHL, ">>": Op.SHR}
 _OPS = _ARITHMETIC | _BITWISE | {"==": Op.EQ, "!=": Op.NE, "<": Op.LT, "<=": Op.LE, ">": Op.GT, ">=": Op.GE}
-_STREAM_NAME = re.compile(r"(?i)c(?:in|out|err)|stream|file|^[io]?[sf]s?\b|^(?:in|out)|log")
 _GROWING = (Op.ADD, Op.SUB, Op.MUL, Op.SHL)
 _OVERLOADABLE = (Class, Enumeration)
 _NARROW_FLOATS = (Scalar.F16, Scalar.BF16)
@@ -58,7 +57,7 @@ def statement(b: Builder, node: tree.Expression) -> None:
         statement(b, node.right)
     elif isinstance(node, (tree.Postfix, tree.Unary)) and node.operator in ("++", "--"):
         step(b, node, is_used=False)
-    elif isinstance(node, tree.Name) and node.text.isupper() and b.scope.find(node.text) is None:
+    elif isinstance(node, tree.Name) and is_macro(node.text) and b.scope.find(node.text) is None:
         unknowns.call(b, node.text, [], node.span)  # a macro from a header that is missing
     else:
         conversions.discard(b, expressions.lower(b, node))
@@ -189,9 +188,11 @@ def _on_unknown(b: Builder, symbol: str, left: Operand, right: Operand, span: Sp
     """None where the operand of unknown type may as well be a number."""
     unknown, other = (left, right) if types.is_unknown(left.type) else (right, left)
     if b.is_host and unknown is left and symbol in ("<<", ">>"):
-        if symbol == ">>" and right.is_lvalue and not right.type.cv and _STREAM_NAME.search(excerpt(left.span)):
+        if symbol == ">>" and right.is_lvalue and not right.type.cv and Spelling.STREAM.matches(excerpt(left.span)):
             return unknowns.call(b, "operator>>", [right], span)
-        if symbol == "<<" and (_STREAM_NAME.search(excerpt(left.span)) or not isinstance(right.type, types.Arithmetic)):
+        if symbol == "<<" and (
+            Spelling.STREAM.matches(excerpt(left.span)) or not isinstance(right.type, types.Arithmetic)
+        ):
             return unknowns.operand("a stream", span)
     is_pointer = isinstance(other.type, (Pointer, Array))
     is_text = isinstance(other, StringLiteral) or (

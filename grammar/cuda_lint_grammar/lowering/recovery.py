@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import Leaf
+from cuda_lint_ir.source import Span
 
 from ..errors import Unparsed, Unsupported
+from ..guesses import synchronization
 from ..preprocess.operators import ASSIGNMENTS
 from ..semantics import deduction, resolve, types
 from ..semantics.entities import Field, Local, Static
@@ -70,16 +73,28 @@ def _stand_in(b: Builder, run: Run, error: Unsupported) -> None:
     # A lone `return` loses only a value. Other jumps change which threads run what follows.
     only_returns = texts[1] == "return" and b.instance is not None and not b.instance.is_kernel
     jumps = not _JUMPS.isdisjoint(texts[1 + only_returns :])
-    is_blind = isinstance(error, Unparsed) or jumps or (not b.is_host and b.scope.unit.calls.may_synchronize(texts))
+    is_blind = (
+        isinstance(error, Unparsed) or jumps or (not b.is_host and synchronization.is_possible(texts, b.scope.unit))
+    )
     if only_returns and b.result_address:
         pointers.append(ir.Get(Scalar.PTR, b.result_address))
-    b.emit(ir.Opaque(error.what, tuple(pointers), span, may_synchronize=is_blind))
+    called = (word for word, after in pairwise(texts) if after == "(")
+    is_named_so = not (is_blind or b.is_host) and any(map(synchronization.is_named_like_barrier, called))
+    b.emit(
+        ir.Opaque(
+            error.what, tuple(pointers), span, is_blind or is_named_so, is_named_so, named_like_barrier=is_named_so
+        )
+    )
     if only_returns:
-        assert b.instance
-        if b.instance.deduced_result is None and types.is_unknown(b.instance.declared_result):
-            b.instance.deduced_result = types.UnknownType("unknown", error.what)
-        scalar = types.scalar_of(b.instance.deduced_result or b.instance.declared_result)
-        b.emit(ir.Return(unknowns.value(error.what, span, scalar=scalar) if scalar else None, span))
+        return_unknown(b, error.what, span)
+
+
+def return_unknown(b: Builder, what: str, span: Span) -> None:
+    assert b.instance
+    if b.instance.deduced_result is None and deduction.is_dependent(b.instance.declared_result):
+        b.instance.deduced_result = types.UnknownType("unknown", what)
+    scalar = types.scalar_of(b.instance.deduced_result or b.instance.declared_result)
+    b.emit(ir.Return(unknowns.value(what, span, scalar=scalar) if scalar else None, span))
 
 
 def _declare_lost(b: Builder, run: Run, error: Unsupported) -> None:

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from cuda_lint_ir.shapes import padding, parts
 from cuda_lint_ir.source import Span
 
 from ..errors import Unsupported
@@ -53,6 +54,11 @@ def _is_trivial(type: Type, _: Type) -> bool:
     return not (record.is_copied_by_code or record.needs_destruction or assigns)
 
 
+def _has_unique_bytes(type: Type, _: Type) -> bool:
+    shape = types.shape_of(type)
+    return not any(padding(shape)) and not any(each.leaf.scalar.is_float for each in parts(shape))
+
+
 _TRAITS: dict[str, Callable[[Type, Type], bool]] = {
     "class": lambda type, _: isinstance(type, Class),
     "union": lambda type, _: isinstance(type, Class) and type.record.declaration.key == "union",
@@ -61,6 +67,7 @@ _TRAITS: dict[str, Callable[[Type, Type], bool]] = {
     "empty": lambda type, _: isinstance(type, Class) and type.record.layout.is_empty,
     "polymorphic": lambda type, _: isinstance(type, Class) and type.record.is_polymorphic,
     "trivial": _is_trivial,
+    "unique": _has_unique_bytes,
     "destructor": lambda type, _: (
         isinstance(element := types.innermost(type), Class) and element.record.needs_destruction
     ),

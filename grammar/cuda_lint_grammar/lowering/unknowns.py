@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -12,8 +11,9 @@ from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Span
 
 from ..errors import excerpt
+from ..guesses import synchronization
+from ..guesses.names import Spelling, is_macro
 from ..semantics import types
-from ..semantics.call_graph import SYNCHRONIZES
 from ..semantics.entities import Local
 from ..semantics.types import CONST, Array, Class, Pointer, Type, UnknownType
 from ..syntax import tree
@@ -24,29 +24,6 @@ if TYPE_CHECKING:
     from .builder import Builder
 
 _MIXER = folding.integer(0x9E3779B1, Scalar.U64)
-# C interfaces take their numbers by value, so they cannot change a variable whose address they are not given.
-_C_PREFIXES = ("cu", "nccl", "MPI_", "gl", "mem", "str", "omp_", "nvshmem", "malloc", "calloc", "realloc", "assert")
-# Libraries that move data or synchronise in ways that have no model here.
-_UNMODELLED = [
-    (re.compile(r"cute::(.*)"), "CuTe's {}()"),
-    (re.compile(r"cutlass::((?:arch|gemm|epilogue|transform|Pipeline|Barrier).*)"), "CUTLASS's {}()"),
-    (
-        re.compile(r"(?:\w+::)*(\w*(?:cp_async_bulk|tensormap|tma_|mbarrier_\w*_tx|_tx$)\w*)"),
-        "{}(), which is part of TMA",
-    ),
-    (
-        re.compile(r"((?:cuda::(?:ptx|device)|cooperative_groups|nvcuda)::.*|cub::(?:Block|Warp).*)"),
-        "{}(), which has no model",
-    ),
-    (re.compile(r"(__cluster\w+)"), "{}(), which works on a thread block cluster"),
-]
-_COOPERATING = re.compile(
-    r"CuTe|CUTLASS|TMA|\b(?:cute|cutlass|cooperative_groups|nvcuda)::|cub::(?:Block|Warp)|cuda::(?:barrier|pipeline)"
-)
-_CUTE_NAME = re.compile(r"make_\w+|local_\w+|copy\w*|gemm|cp_async\w*|tiled?_\w+|partition_\w+|clear|recast|axpby")
-_RUNTIME_CALL = re.compile(r"cuda[A-Z](?!.*(?:String|Name|Desc|Query))\w+")
-_ONLY_READS = re.compile(r"CHECK|ASSERT|EXPECT|REQUIRE|ENFORCE|LOG|PRINT|DEBUG|INFO|WARN|ERROR|TRACE|UNUSED|DISPATCH")
-_BY_REFERENCE_IN_STD = ("std::swap", "std::tie", "std::getline", "std::from_chars", "std::exchange")
 
 
 def value(
@@ -59,9 +36,9 @@ def value(
     return ir.Unknown(scalar, what, key, span, is_data)
 
 
-def operand(what: str, span: Span, inputs: Iterable[ir.Expression] = ()) -> Operand:
+def operand(what: str, span: Span, inputs: Iterable[ir.Expression] = (), origin: str = "") -> Operand:
     """A value of which even the type is unknown."""
-    return Operand(UnknownType("unknown", what), span, value(what, span, inputs))
+    return Operand(UnknownType("unknown", what, origin), span, value(what, span, inputs))
 
 
 def of_type(b: Builder, type: Type, what: str, span: Span, inputs: Iterable[ir.Expression] = ()) -> Operand:
@@ -86,7 +63,7 @@ def part_of(b: Builder, owner: Operand, span: Span, inputs: Sequence[ir.Expressi
     if owner.address and not folding.is_local(owner.address):
         b.emit(ir.Opaque(described(owner), (owner.address,), span))
     what = f"'{excerpt(span)}'" if b.is_host else described(owner)
-    return operand(what, span, [*inputs, *([owner.value] if owner.value else [])])
+    return operand(what, span, [*inputs, *([owner.value] if owner.value else [])], types.origin_of(owner.type))
 
 
 def call(
@@ -97,36 +74,52 @@ def call(
     result: Type | None = None,
     what: str = "",
     may_synchronize: bool = False,
+    origin: str = "",
 ) -> Operand:
-    """A call of a function whose body we cannot see. `what` says why, where that is not for want of a definition."""
+    """Emits a call of a function whose body we cannot see.
+
+    `what` says why, where that is not for want of a definition. `origin` is the undeclared name that the callee, or
+    its object, comes from.
+    """
     if b.is_host and (modelled := host_calls.function(b, name, arguments, span)):
         return modelled
     pointers, numbers = _reached(b, name, arguments, span)
-    library = _library_of(b, name) if not (what or b.is_host) else None
-    may_synchronize = not b.is_host and bool(may_synchronize or library or _sounds_like_a_barrier(name))
-    blamed = what or library or f"{name}(), whose definition was not found"
-    b.emit(ir.Opaque(blamed, tuple(pointers), span, may_synchronize, is_call=True, callee=name))
-    if result is None and _RUNTIME_CALL.fullmatch(name):
+    origin = origin or name
+    if not b.is_host and not what and Spelling.CUTE_FUNCTION.matches(name) and b.scope.unit.uses_cute:
+        origin = f"cute::{name}"
+    library = None if b.is_host else synchronization.library_of(origin)
+    if library and not what:
+        what = library.gap(origin, b.scope.unit)
+    named_like_barrier = not (b.is_host or library) and synchronization.is_named_like_barrier(name)
+    may_synchronize = not b.is_host and (may_synchronize or library is not None)
+    blamed = what or f"{name}(), whose definition was not found"
+    b.emit(
+        ir.Opaque(
+            blamed,
+            tuple(pointers),
+            span,
+            may_synchronize or named_like_barrier,
+            is_call=True,
+            callee=name,
+            named_like_barrier=named_like_barrier,
+        )
+    )
+    if result is None and Spelling.RUNTIME_CALL.matches(name):
         return Operand(types.INT, span, folding.integer(0))  # it succeeds
-    source = f"'{excerpt(span)}'" if b.is_host else what or library or f"the result of {name}()"
-    return of_type(b, result or UnknownType("unknown", source), source, span, numbers)
-
-
-def _sounds_like_a_barrier(name: str) -> bool:
-    """The runtime's calls wait for child grids and streams, never for the threads of the caller's block."""
-    return bool(SYNCHRONIZES.search(name)) and not _RUNTIME_CALL.fullmatch(name)
+    source = f"'{excerpt(span)}'" if b.is_host else what or f"the result of {name}()"
+    return of_type(b, result or UnknownType("unknown", source, origin), source, span, numbers)
 
 
 def call_unknown(b: Builder, callee: Type, arguments: Sequence[Operand], span: Span) -> Operand:
     """A call of an undeclared name, be it a function or a type, or of something that is unknown for another reason."""
     what = callee.reason if isinstance(callee, UnknownType) else ""
-    return call(b, str(callee.plain), arguments, span, what=what)
+    return call(b, str(callee.plain), arguments, span, what=what, origin=types.origin_of(callee))
 
 
 def after_macro(b: Builder, node: tree.Call) -> None:
     """A macro out of sight that stands as a statement may assign to its arguments, as `CLAMP(threads, 1024);` does."""
     name = node.callee.text if isinstance(node.callee, tree.Name) else ""
-    if not name.isupper() or _ONLY_READS.search(name) or b.scope.find(name) is not None:
+    if not is_macro(name) or Spelling.READING_MACRO.matches(name) or b.scope.find(name) is not None:
         return
     for argument in node.arguments:
         root = argument
@@ -138,26 +131,13 @@ def after_macro(b: Builder, node: tree.Call) -> None:
                 b.emit(ir.Opaque(f"{name}()", (places.address_of(b, place),), node.span))
 
 
-def _library_of(b: Builder, name: str) -> str | None:
-    for pattern, wording in _UNMODELLED:
-        if found := pattern.fullmatch(name):
-            return wording.format(found[1])
-    return f"CuTe's {name}()" if _CUTE_NAME.fullmatch(name) and b.scope.unit.uses_cute else None
-
-
-def is_from_cooperating_library(text: str) -> bool:
-    """The name or the message is of a library whose objects make threads wait for each other."""
-    return bool(_COOPERATING.search(text))
-
-
 def _reached(
     b: Builder, name: str, arguments: Sequence[Operand], span: Span
 ) -> tuple[list[ir.Expression], list[ir.Expression]]:
     """The pointers through which a call may read and write, and the numbers that it is given."""
     pointers: list[ir.Expression] = []
     numbers: list[ir.Expression] = []
-    by_value = name.startswith(_C_PREFIXES) or "print" in name or name.isupper() or "::" in name
-    changes_variables = b.is_host and (name in _BY_REFERENCE_IN_STD or not by_value)
+    changes_variables = b.is_host and not Spelling.TAKES_VALUES.matches(name)
     for argument in _spread(arguments):
         type = argument.type
         if isinstance(argument, FunctionSet) and argument.overloads.arguments and b.is_host:

@@ -11,9 +11,9 @@ from cuda_lint_ir.shapes import Leaf
 from cuda_lint_ir.source import Span
 
 from ..errors import UnknownLength, Unparsed, Unsupported
+from ..guesses import synchronization
 from ..semantics import declare as declarations
 from ..semantics import deduction, resolve, types
-from ..semantics.call_graph import SYNCHRONIZES
 from ..semantics.entities import Constant, Entity, Local, Static
 from ..semantics.types import CONST, VOLATILE, Array, Class, Enumeration, Pointer, Reference, Type
 from ..syntax import declarations as syntax
@@ -48,7 +48,9 @@ def declare(b: Builder, node: tree.Declaration) -> None:
     for declared in node.declared:
         name = declared.declarator.name
         if declared.is_direct and (not declared.arguments or isinstance(declared.arguments[0], tree.TypeId)):
-            if SYNCHRONIZES.search(name):  # as when a half-typed word stands above `__syncthreads();`
+            if synchronization.is_possible(
+                [name], b.scope.unit
+            ):  # as when a half-typed word stands above `__syncthreads();`
                 raise Unparsed(f"a syntax error before '{name}'", node.span)
             continue  # a function's prototype
         if declared.declarator.span is None:

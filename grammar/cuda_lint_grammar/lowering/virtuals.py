@@ -16,6 +16,7 @@ from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import Leaf
 from cuda_lint_ir.source import Span
 
+from ..guesses import synchronization
 from ..semantics import types
 from ..semantics.layouts import CLASS_TAG
 from ..semantics.types import Class, Pointer, Reference, Type
@@ -161,5 +162,5 @@ def _is_virtual(method: Instance) -> bool:
 
 def _call_unseen(b: Builder, name: str, this: Operand, arguments: Sequence[Operand], type: Type, span: Span) -> Operand:
     seen = [Operand(Pointer(this.type), span, places.address_of(b, this)), *arguments]
-    may_synchronize = not b.is_host and b.scope.unit.calls.may_synchronize([name])
+    may_synchronize = not b.is_host and synchronization.is_possible([name], b.scope.unit)
     return unknowns.call(b, name, seen, span, type, f"the virtual call of {name}()", may_synchronize)

@@ -192,6 +192,14 @@ def holds_unknown(entity: Entity) -> bool:
     return type(entity) is UnknownType or any(map(holds_unknown, _inner(entity)))
 
 
+def first_unknown(entities: Sequence[Entity]) -> Type:
+    """The first unknown part of the entities, of which one `holds_unknown`."""
+    found = next(filter(holds_unknown, entities))
+    if isinstance(found, UnknownType):
+        return found
+    return first_unknown(found.record.arguments if isinstance(found, Class) else _inner(found))
+
+
 def substituted(pattern: Type, deduced: Deduced) -> Type:
     """The type of an `auto` variable, from its pattern."""
     if isinstance(pattern, Placeholder):

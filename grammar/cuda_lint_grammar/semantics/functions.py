@@ -261,6 +261,7 @@ class Instance:
             self.arguments or (overload.record and (overload.record.template or overload.record.captures is not None))
         )
         self.depth = scope.unit.lowering_depth + 1 if is_generic else 0  # of the instantiations that led to it
+        self.namer = scope.unit.being_lowered[-1] if is_generic and scope.unit.being_lowered else None
         self.guesses: list[str] = []  # about its template arguments
         self.is_guessed = False  # a value among them was made up
         self._follows_guess = bool(self.arguments) and any(
@@ -309,6 +310,18 @@ class Instance:
         return bool(self.guesses) or self._follows_guess
 
     @property
+    def recurs_on_unknown(self) -> bool:
+        """Whether a template leads back to itself with an unknown argument, where nothing would end the recursion."""
+        if not any(map(deduction.holds_unknown, self.arguments)):
+            return False
+        namer = self.namer
+        while namer and not (
+            namer.declaration is self.declaration and any(map(deduction.holds_unknown, namer.arguments))
+        ):
+            namer = namer.namer
+        return namer is not None
+
+    @property
     def is_kernel(self) -> bool:
         return "__global__" in self.overload.specifiers
 
@@ -319,6 +332,7 @@ class Instance:
         function.length = declaration.body.end - declaration.body.start if declaration.body else 0
         function.assumptions += self.guesses
         function.is_guessed = self.is_guessed
+        function.runs_on_host = not self.overload.specifiers.isdisjoint({"__host__", "constexpr"})
         if self.is_kernel:
             function.kernel = kernels.describe(self, kernel_definition(declaration))
         else:

@@ -47,7 +47,7 @@ def operator(scope: Scope, symbol: str, operands: Sequence[Operand]) -> Instance
     members = [each for each in methods.candidates if each.has_this] if methods else []
     free: list[Overload] = []
     if symbol not in _ONLY_METHODS:
-        visible = _outside_classes(scope, name)
+        visible = scope.find(name, skips_classes=True)  # a class's own operators do not hide the others
         free = [*(visible.candidates if isinstance(visible, Overloads) else ()), *_by_argument(name, operands)]
     if not (members or free):
         return None
@@ -69,16 +69,6 @@ def operator(scope: Scope, symbol: str, operands: Sequence[Operand]) -> Instance
 
 def _is_implicit(overload: Overload) -> bool:
     return overload.declaration.is_defaulted and overload.declaration.name == "operator="
-
-
-def _outside_classes(scope: Scope | None, name: str) -> Entity | None:
-    """Looks an operator up. A class's own operators do not hide the others."""
-    while scope:
-        may_hold = not scope.record and (name in scope.names or scope.outline or scope.used)
-        if may_hold and (found := scope.find_here(name)):
-            return found
-        scope = scope.parent
-    return None
 
 
 def _by_argument(name: str, arguments: Sequence[Operand]) -> list[Overload]:

@@ -15,6 +15,7 @@ from .entities import Entity, Field, Overloads, Template
 from .types import Class, Type, UnknownType, innermost
 
 if TYPE_CHECKING:
+    from .functions import Instance
     from .scopes import Scope
 
 Definition = tuple[syntax.RecordDeclaration, "Scope"]
@@ -37,6 +38,7 @@ class Record:
         self.has_unknown_argument = any(map(deduction.holds_unknown, arguments))
         self.type = Class(self)
         self.captures: list[Field] | None = None  # a lambda's; a reference field is a capture by reference
+        self.maker: Instance | None = None  # the function that a lambda is written in
         self._define = define
         self._bases: list[Type] | None = None
         self._is_laying_out = False
@@ -102,10 +104,15 @@ class Record:
 
     @property
     def has_unknown_base(self) -> bool:
-        return any(
-            (each.declaration.body is None and each.captures is None) or len(each.bases) < len(each.base_types)
-            for each in self.lineage()
-        )
+        return any(each._is_defined_out_of_sight or len(each.bases) < len(each.base_types) for each in self.lineage())
+
+    @property
+    def _is_defined_out_of_sight(self) -> bool:
+        """It has no body, and is no template that only its specialisations are meant to define."""
+        if self.declaration.body is not None or self.captures is not None:
+            return False
+        is_specialized = self.template is not None and any(map(syntax.pattern_of, self.template.declarations))
+        return not is_specialized or self.has_unknown_argument
 
     def inherited(self, name: str) -> Entity | None:
         """A member of a base or of an anonymous union."""

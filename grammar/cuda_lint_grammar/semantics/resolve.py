@@ -83,7 +83,9 @@ def _undeclared(written: tree.Name, owner: Entity | None, scope: Scope) -> Entit
         value = scope.unit.missing_macros.value(written.text)
         if value is not None:
             return Constant(types.INT, value)
-    return UnknownType(written.text, owner.reason if isinstance(owner, UnknownType) else "")
+    if isinstance(owner, UnknownType):
+        return UnknownType(written.text, owner.reason, types.origin_of(owner))
+    return UnknownType(written.text)
 
 
 def _member(owner: Entity | None, identifier: str, written: tree.Name) -> Entity | None:

@@ -80,16 +80,22 @@ class Scope:
     def declarations(self, name: str) -> Sequence[syntax.Declaration]:
         return self.outline.names.get(name, ()) if self.outline else ()
 
-    def find(self, name: str) -> Entity | None:
+    def find(self, name: str, skips_classes: bool = False) -> Entity | None:
         """Looks an unqualified name up. What C++ would not see from here counts only if there is nothing else."""
         scope: Scope | None = self
         unseen = None
+        used: Sequence[Scope] = ()  # by blocks: their names count as those of the namespace that holds them both
         while scope is not None:
-            entity = scope.names.get(name)
-            if entity is None and (scope.outline or scope.used):
+            if scope.outline is None:
+                if name in scope.names:
+                    return scope.names[name]
+                used = [*used, *scope.used] if scope.used else used
+            elif not (skips_classes and scope.record):
                 entity = scope.find_here(name)
-            if entity is not None:
-                if not (scope.outline and scope.parent and scope._is_out_of_sight(name, self.horizon)):
+                for each in used:
+                    if scope.parent is None or scope in each.enclosing():
+                        entity = _merge(entity, each.find_here(name))
+                if entity is not None and not (scope.parent and scope._is_out_of_sight(name, self.horizon)):
                     return entity
                 unseen = unseen or entity
             scope = scope.parent
@@ -172,11 +178,13 @@ class Scope:
 
     def _kind_of(self, name: str) -> Kind:
         scope: Scope | None = self
+        used: list[Scope] = []
         while scope:
-            if (scope.outline or scope.used or name in scope.names) and (kind := scope._kind_here(name)):
+            if (scope.outline or name in scope.names) and (kind := scope._kind_here(name)):
                 return kind
+            used += () if scope.outline else scope.used
             scope = scope.parent
-        return Kind.UNKNOWN
+        return next(filter(None, (each._kind_here(name) for each in used)), Kind.UNKNOWN)
 
     def _kind_here(self, name: str, depth: int = 0) -> Kind | None:
         if declarations := self.declarations(name):
@@ -227,6 +235,20 @@ class PreludeScope(Scope):
 
     def declarations(self, name: str) -> Sequence[syntax.Declaration]:
         return library.declarations(self.prefix, name)
+
+    def find_here(self, name: str) -> Entity | None:
+        """A template that is found for the first time takes in the project's specialisations of it."""
+        is_new = name not in self.names
+        found = super().find_here(name)
+        if is_new and isinstance(found, Template):
+            for prefix in (self.prefix, f"cuda::{self.prefix}"):
+                scope: Scope | None = self.unit.root
+                for namespace in prefix.split("::")[:-1]:
+                    inner = scope.find_here(namespace) if scope and scope.declarations(namespace) else None
+                    scope = inner.scope if isinstance(inner, Namespace) else None
+                if scope and scope.declarations(name):
+                    scope.find_here(name)
+        return found
 
 
 _USING_DEPTH = 4

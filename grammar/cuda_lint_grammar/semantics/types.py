@@ -133,6 +133,7 @@ class UnknownType(Type):
 
     name: str
     reason: str = field(default="", compare=False)  # what to blame, where that is not the name's being undeclared
+    origin: str = field(default="", compare=False)  # the undeclared name that it derives from, where that is another
 
     def spelling(self) -> str:
         return self.name
@@ -247,6 +248,11 @@ def is_unknown(type: object) -> bool:
 def blame(type: Type, noun: str = "type") -> str:
     """Why nothing is known of a type or of a name, for users."""
     return (isinstance(type, UnknownType) and type.reason) or f"the undeclared {noun} '{type.plain}'"
+
+
+def origin_of(type: Type) -> str:
+    """The undeclared name, with its namespaces, that an unknown type or value comes from."""
+    return (type.origin or type.name) if isinstance(type, UnknownType) else ""
 
 
 def is_undeclared(type: Type) -> bool:

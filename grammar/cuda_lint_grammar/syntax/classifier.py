@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..errors import Unparsed
+from ..guesses.names import is_macro
 from ..preprocess.operators import ALTERNATIVE_SPELLINGS, ASSIGNMENTS, PRECEDENCE
 from ..preprocess.tokens import BROKEN, is_word
 from . import folded_operands, keywords, tree
@@ -54,7 +55,7 @@ class Classifier(Lookahead):
             self.body(at + (word == "try"), end)
         elif word in ("if", "for", "while", "switch"):
             at = self.emit(word.upper(), at)
-            if texts[at] == "constexpr" or (texts[at].isupper() and texts[at + 1] == "("):  # a macro for the word
+            if texts[at] == "constexpr" or (is_macro(texts[at]) and texts[at + 1] == "("):  # a macro for the word
                 at = self.emit("CONSTEXPR", at)
             at = self.body(self.header(at), end)
             if at < end:
@@ -75,7 +76,7 @@ class Classifier(Lookahead):
             self.expression(self.emit("RPAR", stream.partner[opener]), end)
         else:
             self.clauses(at, end)
-            if word.isupper() and texts[at + 1] == "(" and stream.skip(at + 1) == end:
+            if is_macro(word) and texts[at + 1] == "(" and stream.skip(at + 1) == end:
                 self.emit("_SEMICOLON", end)  # a macro from a missing header may bring its own
 
     def body(self, at: int, end: int) -> int:
@@ -183,7 +184,7 @@ class Classifier(Lookahead):
         stream, texts = self.stream, self.texts
         if not stream.is_name(at) or texts[at + 1] in ("::", "<"):
             return None
-        has_arguments = texts[at + 1] == "(" and texts[at].isupper() and texts[at + 2] not in POINTERS
+        has_arguments = texts[at + 1] == "(" and is_macro(texts[at]) and texts[at + 2] not in POINTERS
         after = scan = stream.skip(at + 1) if has_arguments else at + 1
         while texts[scan := stream.skip_attributes(scan)] in keywords.SPECIFIERS and scan < end:
             scan += 1
@@ -328,6 +329,9 @@ class Classifier(Lookahead):
             elif word in (".", "->"):
                 at = self.emit("ACCESS", at)
                 at, follows_operand = self.name(at, is_member=True) if at < end else at, True
+            elif word == "{" and (table := folded_operands.numbers(stream.inside(at))):
+                self.emit("FOLDED", self.emit("LBRACE", at), table)
+                at, follows_operand = self.emit("RBRACE", stream.partner[at]), True
             elif word == "{":
                 at, follows_operand = self.group(at, "LBRACE", "RBRACE"), True
             elif follows_operand and word[-1] != '"':

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import re
-
+from ..guesses.names import Spelling, is_macro
 from ..preprocess.tokens import is_word
 from . import keywords
 from .stream import Run, Stream
 
 _HEADED = frozenset({"if", "for", "while", "switch"})
-_IS_HINT = re.compile("UNROLL|PRAGMA")
 _STARTERS = keywords.STATEMENTS - {"default", "namespace"}
 
 
@@ -98,7 +96,7 @@ def _simple_end(stream: Stream, start: int, end: int) -> int:
         while texts[at] == "catch":
             at = stream.skip(stream.skip(at + 1))
         return at
-    if _is_shouted(texts[start]) and texts[start + 1] == "(":
+    if _is_long_macro(texts[start]) and texts[start + 1] == "(":
         # A macro from a missing header may bring its own `;`, or be the head of a loop.
         after = stream.skip(start + 1)
         if texts[after] == "{":
@@ -119,16 +117,18 @@ def skip_hints(stream: Stream, at: int, end: int) -> int:
     while at < end:
         if texts[at] in ("_Pragma", "__pragma") and texts[at + 1] == "(":
             at = stream.skip(at + 1)
+        elif texts[at] == "#" and texts[at + 1] == "pragma":  # nvcc takes one that a macro expands to
+            at = next((each for each in range(at, end) if texts[each] in _STARTERS), at + 2)
         elif texts[at] == "[" == texts[at + 1]:
             at = stream.skip(at)
-        elif texts[at + 1] in _HEADED and _is_shouted(texts[at]):
+        elif texts[at + 1] in _HEADED and _is_long_macro(texts[at]):
             at += 1
-        elif texts[at + 1] == "(" and _IS_HINT.search(texts[at]) and texts[stream.skip(at + 1)] in _HEADED:
+        elif texts[at + 1] == "(" and texts[stream.skip(at + 1)] in _HEADED and Spelling.HINT_MACRO.matches(texts[at]):
             at = stream.skip(at + 1)
         else:
             break
     return at
 
 
-def _is_shouted(word: str) -> bool:
-    return word.isupper() and len(word) > 2 and word.isidentifier()
+def _is_long_macro(word: str) -> bool:
+    return is_macro(word) and len(word) > 2 and word.isidentifier()

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import re
+
 from ..preprocess.tokens import join
 from . import keywords, tree
 from .lookahead import Lookahead
 from .stream import Run
+
+_LONG_TABLE = 200  # tokens
+_NUMBER = re.compile(r"-?\d[\w.+-]*")
 
 
 def lambda_(reader: Lookahead, start: int, end: int) -> tuple[tree.Expression, int] | None:
@@ -61,3 +66,11 @@ def requirements(reader: Lookahead, start: int, end: int) -> tuple[tree.Expressi
     if at >= end or reader.texts[at] != "{":
         return None
     return tree.Requirements(parameters, stream.inside(at), stream.tokens[start].span), stream.skip(at)
+
+
+def numbers(inside: Run) -> tree.Numbers | None:
+    """The contents of a pair of braces, if they are a long list of numbers and nothing else."""
+    if inside.end - inside.start < _LONG_TABLE or inside.stream.texts[inside.start][0] not in "-0123456789":
+        return None
+    texts = " ".join(inside.texts).replace("- ", "-").removesuffix(" ,").split(" , ")
+    return tree.Numbers(texts, inside.span) if all(map(_NUMBER.fullmatch, texts)) else None

@@ -7,6 +7,7 @@ from enum import Enum, auto
 
 from .. import limits
 from ..errors import OverLimit
+from ..guesses.names import Spelling
 from ..preprocess.tokens import is_word
 from . import keywords
 from .stream import Run
@@ -162,7 +163,7 @@ class Lookahead:
         following = self.texts[closer + 1] if closer + 1 < self.end else ""
         if kind is Kind.VALUE or (following in _NO_OPERAND and following not in ("{", "::")):
             return False
-        if kind is Kind.TYPE or self.texts[closer - 1].endswith("_t"):
+        if kind is Kind.TYPE or Spelling.TYPE.matches(self.texts[closer - 1]):
             return True
         if following == "(":
             inside = self.stream.inside(closer + 1)

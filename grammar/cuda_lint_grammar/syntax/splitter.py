@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
-
 from .. import limits
+from ..guesses.names import Spelling, is_macro
 from ..preprocess.tokens import BROKEN, is_word, join
 from . import keywords
 from .declarations import (
@@ -27,8 +26,6 @@ from .type_definitions import read_type_definition
 
 _ACCESS = frozenset({"public", "private", "protected"})
 _AFTER_PARAMETERS = frozenset({"const", "volatile", "override", "final", "&", "&&", "noexcept", "throw", "try"})
-_KERNEL_MACRO = re.compile(r"_*(?:[A-Z0-9]+_)*(?:GLOBAL|KERNEL)(?:_FUNC\w*)?_*")
-_DEVICE_MACRO = re.compile(r"[A-Z0-9_]*(?:DEVICE|CUDA|GPU|(?<![A-Z])HDI?(?![A-Z]))[A-Z0-9_]*")
 _BEFORE_RESULT = keywords.SPECIFIERS | keywords.BUILTIN_TYPES | {"template"}
 
 
@@ -123,10 +120,10 @@ class _Splitter:
             return end + 1
         opened = []
         while at < self.end and texts[at] not in ("{", ";"):
-            is_macro = texts[at + 1] == "(" or self.stream.is_name(at - 1)
+            is_attribute = texts[at + 1] == "(" or self.stream.is_name(at - 1)
             if self.stream.is_name(at) and is_inline:
                 target.names[texts[at]].append(InlineNamespace())
-            elif self.stream.is_name(at) and not is_macro:
+            elif self.stream.is_name(at) and not is_attribute:
                 inner = next((each for each in target.names[texts[at]] if isinstance(each, Outline)), None)
                 if inner is None:
                     target.names[texts[at]].append(inner := Outline(qualified=target.qualified, members=target.members))
@@ -275,7 +272,7 @@ class _Splitter:
                 while at < self.end and texts[at] not in ("{", ";", "=", "override", "requires"):
                     at = stream.skip_angles(at, self.end) if texts[at] == "<" else stream.skip(at)
                 function.result = self.run(first, at)
-            elif word.isupper() and texts[at + 1] in ("{", ";", ":") and (has_type or function.name == CONSTRUCTOR):
+            elif is_macro(word) and texts[at + 1] in ("{", ";", ":") and (has_type or function.name == CONSTRUCTOR):
                 at += 1
             else:
                 break
@@ -383,11 +380,11 @@ def last_name(qualified: Run) -> str:
 
 def _meant_by(macro: str) -> tuple[str, ...]:
     """The specifiers that a macro from a missing header stands for, by its name, in front of a declaration."""
-    if not macro.isupper() or "API" in macro or "EXPORT" in macro:
+    if not is_macro(macro):
         return ()
-    if _KERNEL_MACRO.fullmatch(macro):
+    if Spelling.KERNEL_MACRO.matches(macro):
         return ("__global__",)
-    return ("__host__", "__device__") if _DEVICE_MACRO.fullmatch(macro) else ()
+    return ("__host__", "__device__") if Spelling.DEVICE_MACRO.matches(macro) else ()
 
 
 def _operator_end(stream: Stream, at: int, end: int) -> int:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from cuda_lint_ir.source import Span
 
 from .. import limits
+from ..guesses.names import is_macro
 from ..preprocess.tokens import BROKEN, Token, is_word, join
 from . import keywords
 
@@ -218,7 +219,7 @@ def _take_head(output: list[Token], opener: int) -> list[Token]:
 def _holds_statements(output: list[Token], opener: int) -> bool:
     """A parenthesis with a `;` in it is a statement's head, or the argument of a macro from a missing header."""
     before = output[opener - 1].text
-    return before in ("for", "if", "switch", "constexpr") or before.isupper()
+    return before in ("for", "if", "switch", "constexpr") or is_macro(before)
 
 
 def _opens_scope(output: list[Token], opener: int) -> bool:

@@ -156,6 +156,14 @@ class Braces(Node):
 
 
 @dataclass(slots=True, eq=False, repr=False)
+class Numbers(Node):
+    """All that stands in the braces of a long table of plain numbers, which is too slow to parse one by one."""
+
+    texts: list[str]  # each with its sign
+    span: Span
+
+
+@dataclass(slots=True, eq=False, repr=False)
 class Designated(Node):
     field: str
     value: Expression
@@ -220,7 +228,7 @@ class Requirements(Node):
 
 Expression = (
     Name | TypeId | Literal | String | Unary | Postfix | Binary | Conditional | Cast | Call | Subscript | Member
-) | (Braces | Designated | Expansion | Fold | Lambda | Allocation | StatementExpression | Requirements)
+) | (Braces | Numbers | Designated | Expansion | Fold | Lambda | Allocation | StatementExpression | Requirements)
 
 
 @dataclass(slots=True, eq=False, repr=False)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..guesses.names import is_macro
 from ..preprocess.tokens import PackedKey
 from . import keywords
 from .declarations import EnumDeclaration, RecordDeclaration
@@ -42,7 +43,7 @@ def _read(stream: Stream, start: int, end: int, template: Run | None) -> Definit
         else:
             break
     # Of two names, one is a macro from a missing header, or else this declares a variable: `struct A a{}`.
-    if len(names) > 1 and not texts[names[-2]].isupper() and texts[names[-1] - 1] != "::":
+    if len(names) > 1 and not is_macro(texts[names[-2]]) and texts[names[-1] - 1] != "::":
         return None
     if texts[at] == ":":
         opener = min(stream.find("{", at, end), stream.find(";", at, end))

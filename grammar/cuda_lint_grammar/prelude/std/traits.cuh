@@ -3,7 +3,8 @@
 // provides std: (remove|add|make_(un)?signed)\w* decay(_t)? common_type(_t)? underlying_type(_t)? type_identity(_t)?
 // provides std: is_\w+ (conjunction|disjunction|negation|extent|alignment_of)(_v)? invoke_result(_t)? declval
 // provides std: numeric_limits \w+_sequence(_for)? integral floating_point same_as convertible_to __cl_one_of
-// provides std: aligned_storage(_t)?
+// provides std: aligned_storage(_t)? rank(_v)? has_unique_object_representations(_v)?
+// provides std: __cl_callable (un)?signed_integral
 
 namespace std {
 
@@ -38,13 +39,22 @@ DERIVED(remove_reference, T) STRIPS(remove_reference, T&) STRIPS(remove_referenc
 DERIVED(remove_pointer, T) STRIPS(remove_pointer, T*) STRIPS(remove_pointer, T* const)
 DERIVED(remove_extent, T)
 template <class T, size_t N> struct remove_extent<T[N]> { typedef T type; };
+template <class T> struct remove_extent<T[]> { typedef T type; };
+DERIVED(remove_all_extents, T)
+template <class T, size_t N> struct remove_all_extents<T[N]> : remove_all_extents<T> {};
 DERIVED(remove_cv, remove_const_t<remove_volatile_t<T>>)
 DERIVED(remove_cvref, remove_cv_t<remove_reference_t<T>>)
 DERIVED(add_const, const T)
 DERIVED(add_volatile, volatile T)
 DERIVED(add_pointer, remove_reference_t<T>*)
+DERIVED(add_cv, const volatile T)
 DERIVED(add_lvalue_reference, T&)
-DERIVED(decay, conditional_t<is_array_v<remove_cvref_t<T>>, remove_extent_t<remove_reference_t<T>>*, remove_cvref_t<T>>)
+DERIVED(add_rvalue_reference, T&&)
+DERIVED(decay, remove_cv_t<T>)
+template <class T> struct decay<T&> : decay<T> {};
+template <class T> struct decay<T&&> : decay<T> {};
+template <class T, size_t N> struct decay<T[N]> { typedef T* type; };
+template <class R, class... Ts> struct decay<R(Ts...)> { typedef R (*type)(Ts...); };
 DERIVED(underlying_type, decltype(__cl_underlying<T>()))
 #define BY_SIZE(sign) conditional_t<sizeof(T) == 1, sign char, conditional_t<sizeof(T) == 2, sign short, \
     conditional_t<sizeof(T) == 4, sign int, \
@@ -54,17 +64,30 @@ DERIVED(make_unsigned, BY_SIZE(unsigned))
 
 template <class T, class... Rest> struct common_type { typedef decay_t<T> type; };
 template <class A, class B, class... Rest>
-struct common_type<A, B, Rest...> : common_type<decltype(true ? declval<A>() : declval<B>()), Rest...> {};
+struct common_type<A, B, Rest...>
+    : common_type<decltype(true ? declval<decay_t<A>>() : declval<decay_t<B>>()), Rest...> {};
 template <class... Ts> using common_type_t = typename common_type<Ts...>::type;
 template <class F, class... Ts> using invoke_result_t = decltype(declval<F>()(declval<Ts>()...));
-template <class F, class... Ts> struct invoke_result { typedef invoke_result_t<F, Ts...> type; };
+template <class, class F, class... Ts> struct __cl_callable { static constexpr bool value = false; };
+template <class F, class... Ts> struct __cl_callable<void_t<invoke_result_t<F, Ts...>>, F, Ts...> {
+  static constexpr bool value = true;
+  typedef invoke_result_t<F, Ts...> type;
+};
+template <class F, class... Ts> struct invoke_result : __cl_callable<void, F, Ts...> {};
 
 template <class A, class B> constexpr bool is_same_v = false;
 template <class A> constexpr bool is_same_v<A, A> = true;
 template <class A, class B> constexpr bool is_base_of_v = __cl_trait<A, B>("base");
 template <class A, class B> constexpr bool is_convertible_v = __cl_trait<A, B>("convertible");
 #define RELATION(name) template <class A, class B> struct name : bool_constant<name##_v<A, B>> {};
-RELATION(is_same) RELATION(is_base_of) RELATION(is_convertible)
+template <class A, class B> constexpr bool is_assignable_v = __cl_trait<A, B>("assignable");
+RELATION(is_same) RELATION(is_base_of) RELATION(is_convertible) RELATION(is_assignable)
+#define VARIADIC(name, ...) \
+  template <class T, class... Ts> constexpr bool name##_v = __VA_ARGS__; \
+  template <class T, class... Ts> struct name : bool_constant<name##_v<T, Ts...>> {};
+VARIADIC(is_constructible, __cl_trait<T, Ts...>("constructible"))
+VARIADIC(is_invocable, __cl_callable<void, T, Ts...>::value)
+VARIADIC(is_invocable_r, is_invocable_v<Ts...> && (is_void_v<T> || is_convertible_v<invoke_result_t<Ts...>, T>))
 
 template <class T, class... Options> constexpr bool __cl_one_of = (is_same_v<remove_cv_t<T>, Options> || ...);
 #define TEST(name, ...) \
@@ -73,32 +96,52 @@ template <class T, class... Options> constexpr bool __cl_one_of = (is_same_v<rem
 TEST(is_void, __cl_one_of<T, void>)
 TEST(is_null_pointer, __cl_one_of<T, decltype(nullptr)>)
 TEST(is_floating_point, __cl_one_of<T, float, double>)
-TEST(is_unsigned, __cl_one_of<T, bool, unsigned char, unsigned short, unsigned, unsigned long, unsigned long long>)
-TEST(is_integral, is_unsigned_v<T> || __cl_one_of<T, char, signed char, short, int, long, long long>)
+TEST(is_unsigned, __cl_one_of<T, bool, unsigned char, unsigned short, unsigned, unsigned long, unsigned long long,
+                              char16_t, char32_t>)
+TEST(is_integral, is_unsigned_v<T> || __cl_one_of<T, char, signed char, short, int, long, long long, wchar_t>)
 TEST(is_arithmetic, is_integral_v<T> || is_floating_point_v<T>)
 TEST(is_fundamental, is_arithmetic_v<T> || is_void_v<T>)
 TEST(is_signed, is_arithmetic_v<T> && !is_unsigned_v<T>)
-TEST(is_pointer, !is_same_v<T, remove_pointer_t<T>>)
+TEST(is_pointer, !is_same_v<T, remove_pointer_t<T>> && !is_null_pointer_v<T>)
 TEST(is_const, !is_same_v<T, remove_const_t<T>>)
 TEST(is_volatile, !is_same_v<T, remove_volatile_t<T>>)
 TEST(is_reference, !is_same_v<T, remove_reference_t<T>>)
-TEST(is_lvalue_reference, is_same_v<T, T&>)
+TEST(is_lvalue_reference, false)
+template <class T> constexpr bool is_lvalue_reference_v<T&> = true;
 TEST(is_rvalue_reference, is_reference_v<T> && !is_lvalue_reference_v<T>)
 TEST(is_array, !is_same_v<T, remove_extent_t<T>>)
-TEST(is_class, __cl_trait<T>("class"))
+TEST(is_union, __cl_trait<T>("union"))
+TEST(is_class, __cl_trait<T>("class") && !is_union_v<T>)
+TEST(is_function, __cl_trait<T>("function"))
+TEST(is_object, !is_function_v<T> && !is_reference_v<T> && !is_void_v<T>)
+TEST(is_polymorphic, __cl_trait<T>("polymorphic"))
+TEST(is_standard_layout, !is_polymorphic_v<T>)
+TEST(has_unique_object_representations, __cl_trait<T>("unique"))
 TEST(is_enum, __cl_trait<T>("enum"))
 TEST(is_empty, __cl_trait<T>("empty"))
 TEST(is_scalar, is_arithmetic_v<T> || is_pointer_v<T> || is_enum_v<T>)
 TEST(is_trivially_copyable, __cl_trait<T>("trivial"))
-TEST(is_trivially_destructible, __cl_trait<T>("trivial"))
+TEST(is_trivially_destructible, !__cl_trait<T>("destructor"))
+TEST(is_default_constructible, is_constructible_v<T>)
+TEST(is_trivially_default_constructible, is_constructible_v<T> && !__cl_trait<T>("constructor"))
+TEST(is_trivial, is_trivially_copyable_v<T> && is_trivially_default_constructible_v<T>)
+TEST(is_pod, is_trivial_v<T>)
+TEST(is_copy_constructible, is_constructible_v<T, const T&>)
+TEST(is_move_constructible, is_constructible_v<T, T&&>)
+TEST(is_copy_assignable, is_assignable_v<T&, const T&>)
+TEST(is_move_assignable, is_assignable_v<T&, T&&>)
 TEST(negation, !T::value)
 template <class... Ts> constexpr bool conjunction_v = (Ts::value && ...);
 template <class... Ts> constexpr bool disjunction_v = (Ts::value || ...);
 template <class... Ts> struct conjunction : bool_constant<conjunction_v<Ts...>> {};
 template <class... Ts> struct disjunction : bool_constant<disjunction_v<Ts...>> {};
-template <class T> constexpr size_t extent_v = is_array_v<T> ? sizeof(T) / sizeof(remove_extent_t<T>) : 0;
+template <class T, unsigned I = 0> constexpr size_t extent_v = 0;
+template <class T, size_t N, unsigned I> constexpr size_t extent_v<T[N], I> = I ? extent_v<T, I - 1> : N;
+template <class T> constexpr size_t rank_v = 0;
+template <class T, size_t N> constexpr size_t rank_v<T[N]> = 1 + rank_v<T>;
+template <class T> struct rank : integral_constant<size_t, rank_v<T>> {};
 template <class T> constexpr size_t alignment_of_v = alignof(T);
-template <class T> struct extent : integral_constant<size_t, extent_v<T>> {};
+template <class T, unsigned I = 0> struct extent : integral_constant<size_t, extent_v<T, I>> {};
 template <class T> struct alignment_of : integral_constant<size_t, alignof(T)> {};
 
 template <size_t Size, size_t Align = 16> struct aligned_storage {
@@ -107,11 +150,14 @@ template <size_t Size, size_t Align = 16> struct aligned_storage {
 template <size_t Size, size_t Align = 16> using aligned_storage_t = typename aligned_storage<Size, Align>::type;
 
 template <class T> concept integral = is_integral_v<T>;
+template <class T> concept signed_integral = is_integral_v<T> && is_signed_v<T>;
+template <class T> concept unsigned_integral = is_unsigned_v<T>;
 template <class T> concept floating_point = is_floating_point_v<T>;
 template <class A, class B> concept same_as = is_same_v<A, B>;
 template <class A, class B> concept convertible_to = is_convertible_v<A, B>;
 
 template <class T, T... Values> struct integer_sequence {
+  typedef T value_type;
   static constexpr size_t size() { return sizeof...(Values); }
 };
 template <class T, T N> using make_integer_sequence = void;  // the front end itself expands this one

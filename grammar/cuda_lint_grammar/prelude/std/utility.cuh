@@ -1,18 +1,21 @@
-// Pairs, tuples, optionals and function objects.
+// Pairs, tuples and function objects.
 // provides std: swap exchange move forward addressof launder as_const invoke apply pair make_pair get tie ignore
-// provides std: tuple make_tuple forward_as_tuple tuple_(size(_v)?|element(_t)?) optional make_optional nullopt(_t)?
+// provides std: tuple make_tuple forward_as_tuple tuple_(size(_v)?|element(_t)?) reference_wrapper c?ref
 // provides std: plus minus multiplies divides negate identity (less|greater)(_equal)? (not_)?equal_to
 // provides std: (bit|logical)_(and|or) bit_xor __cl_apply __cl_ignore
 // provides cuda: minimum maximum
 
 namespace std {
 
-template <class T> constexpr void swap(T& a, T& b) { T held = a; a = b; b = held; }
+template <class T> constexpr void swap(T& a, T& b) { T held = (T&&)a; a = (T&&)b; b = (T&&)held; }
+template <class T, size_t N> constexpr void swap(T (&a)[N], T (&b)[N]) {
+  for (constexpr int at : N) swap(a[at], b[at]);
+}
 template <class T, class U> constexpr T exchange(T& place, U value) { T held = place; place = value; return held; }
 template <class T> constexpr remove_reference_t<T>&& move(T&& value) { return value; }
 template <class T> constexpr T&& forward(remove_reference_t<T>& value) { return value; }
 template <class T> constexpr T&& forward(remove_reference_t<T>&& value) { return value; }
-template <class T> constexpr T* addressof(T& value) { return &value; }
+template <class T> constexpr T* addressof(T& value) { return (T*)&(char&)value; }
 template <class T> constexpr T* launder(T* pointer) { return pointer; }
 template <class T> constexpr const T& as_const(T& value) { return value; }
 template <class F, class... Ts> constexpr decltype(auto) invoke(F&& f, Ts&&... values) {
@@ -76,42 +79,39 @@ template <size_t I, class A, class B> constexpr auto& get(const pair<A, B>& both
 }
 template <size_t I, class T, size_t N> constexpr T& get(const array<T, N>& all) { return const_cast<T&>(all[I]); }
 
-template <class T> struct tuple_size : tuple_size<remove_cvref_t<T>> {};
+template <class T> struct tuple_size {};
+template <class T> struct tuple_size<const T> : tuple_size<T> {};
 template <class... Ts> struct tuple_size<tuple<Ts...>> : integral_constant<size_t, sizeof...(Ts)> {};
 template <class A, class B> struct tuple_size<pair<A, B>> : integral_constant<size_t, 2> {};
 template <class T, size_t N> struct tuple_size<array<T, N>> : integral_constant<size_t, N> {};
 template <class T> constexpr size_t tuple_size_v = tuple_size<T>::value;
-template <size_t I, class T> using tuple_element_t = remove_reference_t<decltype(get<I>(declval<T&>()))>;
-template <size_t I, class T> struct tuple_element { typedef tuple_element_t<I, T> type; };
+template <size_t I, class T> struct tuple_element {};
+template <size_t I, class T> using tuple_element_t = typename tuple_element<I, T>::type;
+template <size_t I, class T> requires(tuple_size<T>::value > I)
+struct tuple_element<I, const T> { typedef const tuple_element_t<I, T> type; };
+template <size_t I, class T, class... Ts>
+struct tuple_element<I, tuple<T, Ts...>> : tuple_element<I - 1, tuple<Ts...>> {};
+template <class T, class... Ts> struct tuple_element<0, tuple<T, Ts...>> { typedef T type; };
+template <size_t I, class A, class B> struct tuple_element<I, pair<A, B>> : conditional<I == 0, A, B> {};
+template <size_t I, class T, size_t N> struct tuple_element<I, array<T, N>> { typedef T type; };
 template <class F, class T, size_t... Is> constexpr decltype(auto) __cl_apply(F& f, T& all, index_sequence<Is...>) {
   return f(get<Is>(all)...);
 }
 template <class F, class T> constexpr decltype(auto) apply(F&& f, T&& all) {
-  return __cl_apply(f, all, make_index_sequence<tuple_size_v<T>>());
+  return __cl_apply(f, all, make_index_sequence<tuple_size_v<remove_reference_t<T>>>());
 }
 
-struct nullopt_t {};
-constexpr nullopt_t nullopt = {};
-template <class T> struct optional {
-  union { T item; };
-  bool is_set = false;
-  constexpr optional() {}
-  constexpr optional(nullopt_t) {}
-  constexpr optional(const T& item) : item(item), is_set(true) {}
-  template <class U, class = enable_if_t<is_convertible_v<U, T>>>
-  constexpr optional(const U& item) : item(item), is_set(true) {}
-  constexpr bool has_value() const { return is_set; }
-  constexpr explicit operator bool() const { return is_set; }
-  constexpr T& value() { return item; }
-  constexpr T& operator*() { return item; }
-  constexpr T* operator->() { return &item; }
-  template <class U> constexpr T value_or(U other) const { return is_set ? item : T(other); }
-  template <class... Ts> constexpr T& emplace(Ts... values) { is_set = true; return item = T(values...); }
-  constexpr void reset() { is_set = false; }
-  friend constexpr bool operator==(const optional& a, nullopt_t) { return !a.is_set; }
-  friend constexpr bool operator!=(const optional& a, nullopt_t) { return a.is_set; }
+template <class T> struct reference_wrapper {
+  T* target;
+  constexpr reference_wrapper(T& target) : target(&target) {}
+  constexpr T& get() const { return *target; }
+  constexpr operator T&() const { return *target; }
+  template <class... Ts> constexpr decltype(auto) operator()(Ts&&... values) const {
+    return (*target)((Ts&&)values...);
+  }
 };
-template <class T> constexpr optional<T> make_optional(T item) { return item; }
+template <class T> constexpr reference_wrapper<T> ref(T& target) { return target; }
+template <class T> constexpr reference_wrapper<const T> cref(const T& target) { return target; }
 
 #define FUNCTOR(name, Result, value) \
   template <class T = void> struct name { constexpr Result operator()(T a, T b) const { return value; } }; \
