@@ -15,7 +15,7 @@ from .edits import offsets_of
 from .statements import Code, Function, Kind, Statement
 
 # What a missing header's macro for `__host__ __device__` tends to be called. The IR knows of the defined ones.
-_HOST_MACRO = re.compile(r"constexpr|__host__|\w*(HOST|HD)\w*")
+_HOST_MACRO = re.compile(r"\w*(HOST|HD)\w*")
 
 
 class Place(NamedTuple):

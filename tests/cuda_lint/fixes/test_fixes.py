@@ -206,6 +206,11 @@ LEFT_ALONE = {
         "   if (t < 64) {\n   Done done{d + t};\n   __syncthreads();\n   d[t] = 2;\n   }\n",
         helpers=" struct Done { float* p; __device__ ~Done() { *p = 1; } };\n",
     ),
+    "a helper that a macro makes one for the host": kernel(
+        "   flip(s, d, t);\n",
+        helpers=" #define BOTH __host__ __device__\n"
+        " BOTH void flip(float* s, float* d, int t) {\n s[t] = d[t];\n d[t] = s[0];\n }\n",
+    ),
     "a return in another build": kernel(
         " #ifdef RAGGED\n   if (t >= n) return;\n #endif\n   s[t] = d[t];\n   d[t] = s[255 - t];\n"
     ),
