@@ -101,7 +101,7 @@ def test_an_edit_spares_other_files_and_the_lexed_headers(rig):
 @pytest.mark.parametrize("overload", ["", "__global__ void reverse(int*) {}\n"])
 def test_an_edit_in_a_kernel_reuses_its_launches(rig, monkeypatch, overload):
     host_runs, roots = [], TranslationUnit.host_launchers
-    monkeypatch.setattr(TranslationUnit, "host_launchers", lambda self: host_runs.append(1) or roots(self))
+    monkeypatch.setattr(TranslationUnit, "host_launchers", lambda *given: host_runs.append(1) or roots(*given))
     launch = "void go(float* data) { reverse<<<0, 256>>>(data); }\n"
     rig.edit(overload + kernels.SOUND + launch)
     rig.settle()
