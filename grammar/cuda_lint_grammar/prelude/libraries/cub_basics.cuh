@@ -2,7 +2,8 @@
 // provides cub: Sum Min Max ArgMin ArgMax (In)?[Ee]quality KeyValuePair NullType Uninitialized Int2Type Log2 PowerOfTwo
 // provides cub: LaneId WarpId RowMajorTid LaneMask\w+ CTA_SYNC WARP_\w+ Shuffle(Up|Down|Index) BFE DivideAndRoundUp
 // provides cub: Thread(Load|Store|Reduce) Cache(Load|Store)Modifier (LOAD|STORE)_\w+ Traits FpLimits DoubleBuffer
-// provides cub: __cl_(segment_mask|scan_lanes|reduce_lanes|private) WarpMask BlockRakingLayout
+// provides cub: CacheModifiedInputIterator
+// provides cub: __cl_(segment_mask|scan_lanes|reduce_lanes|private|cover) WarpMask BlockRakingLayout
 
 namespace cub {
 
@@ -77,6 +78,14 @@ template <CacheStoreModifier How, class T, class U> void ThreadStore(T* pointer,
   if constexpr (How == STORE_VOLATILE) *(volatile T*)pointer = value;
   else *pointer = value;
 }
+template <CacheLoadModifier How, class T, class Offset = ptrdiff_t> struct CacheModifiedInputIterator {
+  typedef T value_type;
+  const T* ptr;
+  CacheModifiedInputIterator(const T* pointer) : ptr(pointer) {}
+  T operator*() const { return ThreadLoad<How>(ptr); }
+  template <class Distance> T operator[](Distance at) const { return ThreadLoad<How>(ptr + at); }
+  template <class Distance> CacheModifiedInputIterator operator+(Distance distance) const { return ptr + distance; }
+};
 template <int N, class T, class Op> T ThreadReduce(const T (&items)[N], Op op) {
   T result = items[0];
   for (constexpr int at : N - 1) result = op(result, items[at + 1]);
@@ -97,6 +106,11 @@ template <class T, int Threads> struct BlockRakingLayout {
   }
   static T* RakingPtr(TempStorage& grid, unsigned thread) { return grid.cells + thread * STRIDE; }
 };
+
+// Writes the last bytes that CUB's own primitive would, where ours needs fewer, so that too small a storage shows.
+template <size_t Bytes> void __cl_cover(void* storage, unsigned rank) {
+  if (rank < Bytes) ((char*)storage)[Bytes - 1 - rank] = 0;
+}
 
 // The storage of a primitive that is given none.
 template <class Storage> Storage& __cl_private() { __shared__ Storage storage; return storage; }

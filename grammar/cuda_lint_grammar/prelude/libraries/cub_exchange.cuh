@@ -1,7 +1,7 @@
 // CUB's primitives that move items between threads. Where CUB passes them through its TempStorage, these use the same
 // bytes for the same items, and the same barriers.
-// provides cub: (Block|Warp)(Exchange|Load|Store)(Algorithm)? (BLOCK|WARP)_(LOAD|STORE)_\w+ (Load|Store)Direct\w+
-// provides cub: Block(Discontinuity|AdjacentDifference|Shuffle|Histogram(Algorithm)?) BLOCK_HISTO_\w+
+// provides cub: (Block|Warp)(Exchange|Load|Store)(Algorithm)? (BLOCK|WARP)_(LOAD|STORE|EXCHANGE)_\w+
+// provides cub: (Load|Store)Direct\w+ Block(Discontinuity|AdjacentDifference|Shuffle|Histogram(Algorithm)?) BLOCK_HISTO_\w+
 // provides cub: __cl_(arrangement|position|mover|neighbours|blocked|striped|warp_striped)
 
 namespace cub {
@@ -68,15 +68,22 @@ template <class T, int Threads, int N> struct __cl_mover {
   void name(T (&items)[N], Rank (&ranks)[N] __VA_OPT__(,) __VA_ARGS__) { \
     name(items, items, ranks __VA_OPT__(, flags)); \
   }
-#define EXCHANGES \
+// With time slicing, the warps take turns at a storage that holds the items of one.
+#define IN_SLICE room == threads * N || place / room == slice
+#define EXCHANGES(alignment, spare) \
   static constexpr bool is_padded = N > 4 && (N & N - 1) == 0; \
-  struct alignas(16) TempStorage { union { T items[room + is_padded * room / 32]; }; }; \
+  struct alignment TempStorage { union { T items[room + is_padded * room / 32 + spare]; }; }; \
   T& slot(int position) { return storage.items[position + is_padded * (position >> 5)]; } \
   template <__cl_arrangement From, __cl_arrangement To, class U> void move(const T (&items)[N], U (&results)[N]) { \
-    if constexpr (room < threads * N) __cl_unsupported("CUB's time-sliced exchange", &storage); \
-    EACH slot(__cl_position<From, threads, N>(rank(), at) % room) = items[at]; \
-    wait<(From == __cl_warp_striped || To == __cl_warp_striped)>(); \
-    EACH results[at] = slot(__cl_position<To, threads, N>(rank(), at) % room); \
+    constexpr bool in_warp = From == __cl_warp_striped || To == __cl_warp_striped; \
+    T moved[N]; \
+    for (constexpr int slice : threads * N / room) { \
+      if constexpr (room < threads * N && (slice || To != __cl_warp_striped)) __cl_barrier(); \
+      EACH if (int place = __cl_position<From, threads, N>(rank(), at); IN_SLICE) slot(place % room) = items[at]; \
+      wait<in_warp>(); \
+      EACH if (int place = __cl_position<To, threads, N>(rank(), at); IN_SLICE) moved[at] = slot(place % room); \
+    } \
+    EACH results[at] = moved[at]; \
   } \
   TRANSPOSE(BlockedToStriped, __cl_blocked, __cl_striped) TRANSPOSE(StripedToBlocked, __cl_striped, __cl_blocked) \
   SCATTER(ScatterToStriped, __cl_striped, true)
@@ -88,7 +95,7 @@ template <class T, int X, int N, bool IsTimeSliced = false, int Y = 1, int Z = 1
     if constexpr (InWarp) __cl_warp_barrier(0xffffffff);
     else __cl_barrier();
   }
-  EXCHANGES WITH_STORAGE(BlockExchange)
+  EXCHANGES(alignas(16), 0) WITH_STORAGE(BlockExchange)
   TRANSPOSE(BlockedToWarpStriped, __cl_blocked, __cl_warp_striped)
   TRANSPOSE(WarpStripedToBlocked, __cl_warp_striped, __cl_blocked)
   SCATTER(ScatterToBlocked, __cl_blocked, true)
@@ -96,11 +103,27 @@ template <class T, int X, int N, bool IsTimeSliced = false, int Y = 1, int Z = 1
   SCATTER(ScatterToStripedFlagged, __cl_striped, flags[at], Flag (&flags)[N])
 };
 
-template <class T, int N, int Width = 32, int = 0> struct WarpExchange {
+enum WarpExchangeAlgorithm { WARP_EXCHANGE_SMEM, WARP_EXCHANGE_SHUFFLE };
+template <class T, int N, int Width = 32, int How = WARP_EXCHANGE_SMEM> struct WarpExchange {
   static constexpr int threads = Width, room = Width * N;
   static int rank() { return __cl_lane() % Width; }
   template <bool> static void wait() { __cl_warp_barrier(__cl_segment_mask<Width>()); }
-  EXCHANGES WITH_STORAGE(WarpExchange)
+  EXCHANGES(, 1) WITH_STORAGE(WarpExchange)
+};
+template <class T, int N, int Width> struct WarpExchange<T, N, Width, WARP_EXCHANGE_SHUFFLE> {
+  typedef NullType TempStorage;
+  WarpExchange(TempStorage&) {}
+  template <__cl_arrangement From, __cl_arrangement To, class U> void move(const T (&items)[N], U (&results)[N]) {
+    T moved[N];
+    EACH for (constexpr int held : N) {
+      int place = __cl_position<To, Width, N>(__cl_lane() % Width, at);
+      int lane = From == __cl_blocked ? place / N : place % Width;
+      T offered = ShuffleIndex<Width>(items[held], lane, __cl_segment_mask<Width>());
+      if (held == (From == __cl_blocked ? place % N : place / Width)) moved[at] = offered;
+    }
+    EACH results[at] = moved[at];
+  }
+  TRANSPOSE(BlockedToStriped, __cl_blocked, __cl_striped) TRANSPOSE(StripedToBlocked, __cl_striped, __cl_blocked)
 };
 
 #define ALGORITHMS(Name, NAME) enum Name##Algorithm { \
@@ -110,12 +133,14 @@ template <class T, int N, int Width = 32, int = 0> struct WarpExchange {
 ALGORITHMS(BlockLoad, BLOCK_LOAD) ALGORITHMS(BlockStore, BLOCK_STORE)
 ALGORITHMS(WarpLoad, WARP_LOAD) ALGORITHMS(WarpStore, WARP_STORE)
 
-#define TRANSFERS(Primitive, ...) \
+#define TRANSFERS(Primitive, has_count, ...) \
   typedef __VA_ARGS__ Exchange; \
   typedef __cl_mover<T, Exchange::threads, N> Mover; \
   static constexpr bool is_transposed = How >= 3; \
   static constexpr __cl_arrangement in_memory = How >= 4 ? __cl_warp_striped : How % 2 ? __cl_striped : __cl_blocked; \
-  typedef std::conditional_t<is_transposed, typename Exchange::TempStorage, NullType> TempStorage; \
+  struct Counted : Exchange::TempStorage { int valid; }; \
+  typedef std::conditional_t<has_count, Counted, typename Exchange::TempStorage> Transposing; \
+  typedef std::conditional_t<is_transposed, Transposing, NullType> TempStorage; \
   WITH_STORAGE(Primitive)
 #define LOAD template <class Source, class... Guard> void Load(Source source, T (&items)[N], Guard... guard) { \
     Mover::template read<in_memory>(Exchange::rank(), source, items, guard...); \
@@ -127,13 +152,13 @@ ALGORITHMS(WarpLoad, WARP_LOAD) ALGORITHMS(WarpStore, WARP_STORE)
     if constexpr (is_transposed && sizeof...(Guard)) Exchange::template wait<false>(); \
     Mover::template write<in_memory>(Exchange::rank(), target, items, guard...); \
   }
-#define IN_BLOCK(Name, NAME, method) \
+#define IN_BLOCK(Name, NAME, method, has_count) \
   template <class T, int X, int N, Name##Algorithm How = NAME##_DIRECT, int Y = 1, int Z = 1, int = 0> \
-  struct Name { TRANSFERS(Name, BlockExchange<T, X, N, How == 5, Y, Z>) method };
+  struct Name { TRANSFERS(Name, has_count, BlockExchange<T, X, N, How == 5, Y, Z>) method };
 #define IN_WARP(Name, NAME, method) \
   template <class T, int N, Name##Algorithm How = NAME##_DIRECT, int Width = 32, int = 0> \
-  struct Name { TRANSFERS(Name, WarpExchange<T, N, Width>) method };
-IN_BLOCK(BlockLoad, BLOCK_LOAD, LOAD) IN_BLOCK(BlockStore, BLOCK_STORE, STORE)
+  struct Name { TRANSFERS(Name, false, WarpExchange<T, N, Width>) method };
+IN_BLOCK(BlockLoad, BLOCK_LOAD, LOAD, false) IN_BLOCK(BlockStore, BLOCK_STORE, STORE, true)
 IN_WARP(WarpLoad, WARP_LOAD, LOAD) IN_WARP(WarpStore, WARP_STORE, STORE)
 
 // Each thread shows its first and last item to its neighbours.
@@ -210,38 +235,54 @@ NEIGHBOURS(BlockAdjacentDifference) {
   SUBTRACT(Left, left, true) SUBTRACT(Right, right, false)
 };
 
-NEIGHBOURS(BlockShuffle) {
-  BASE
+template <class T, int X, int Y = 1, int Z = 1, int = 0> struct BlockShuffle {
   static constexpr int threads = X * Y * Z;
+  struct TempStorage { union { T items[threads]; }; };
+  WITH_STORAGE(BlockShuffle)
   void Offset(T value, T& result, int distance = 1) {
-    this->storage.firsts[RANK] = value;
+    storage.items[RANK] = value;
     __cl_barrier();
-    if (RANK + distance >= 0 && RANK + distance < threads) result = this->storage.firsts[RANK + distance];
+    if (RANK + distance >= 0 && RANK + distance < threads) result = storage.items[RANK + distance];
   }
   void Rotate(T value, T& result, unsigned distance = 1) { Offset(value, result, (RANK + distance) % threads - RANK); }
   template <int N, class... Last> void Up(T (&items)[N], T (&results)[N], Last&... last) {
-    this->template show<false, true>(items);
-    this->with_left(items, [&](int at, T left) { results[at] = left; });
-    ((last = this->storage.lasts[threads - 1]), ...);
+    T given = items[N - 1];
+    for (constexpr int at : N - 1) results[N - 1 - at] = items[N - 2 - at];
+    Offset(given, results[0], -1);
+    ((last = storage.items[threads - 1]), ...);
   }
   template <int N, class... First> void Down(T (&items)[N], T (&results)[N], First&... first) {
-    this->template show<true, false>(items);
-    this->with_right(items, [&](int at, T right) { results[at] = right; });
-    ((first = this->storage.firsts[0]), ...);
+    T given = items[0];
+    for (constexpr int at : N - 1) results[at] = items[at + 1];
+    Offset(given, results[N - 1], 1);
+    ((first = storage.items[0]), ...);
   }
 };
 
+// The default algorithm counts in its storage, and then adds to each bin with a plain `+=`.
 enum BlockHistogramAlgorithm { BLOCK_HISTO_SORT, BLOCK_HISTO_ATOMIC };
 template <class T, int X, int N, int Bins, BlockHistogramAlgorithm How = BLOCK_HISTO_SORT, int Y = 1, int Z = 1>
 struct BlockHistogram {
-  struct TempStorage {};
-  BlockHistogram(...) {}
-  template <class Count> void InitHistogram(Count* counts) {
-    for (int bin = RANK; bin < Bins; bin += X * Y * Z) counts[bin] = 0;
-  }
+  static constexpr int threads = X * Y * Z;
+  union Sorting {
+    typename BlockRadixSort<T, threads, N>::TempStorage sort;
+    struct { T edges[2 * threads]; unsigned starts[Bins], counts[Bins]; };
+  };
+  typedef std::conditional_t<How == BLOCK_HISTO_SORT, Sorting, NullType> TempStorage;
+  WITH_STORAGE(BlockHistogram)
+#define EACH_BIN for (int bin = RANK; bin < Bins; bin += threads)
+  template <class Count> void InitHistogram(Count* counts) { EACH_BIN counts[bin] = 0; }
   template <class Count> void Composite(T (&items)[N], Count* counts) {
-    if constexpr (How == BLOCK_HISTO_SORT) __cl_barrier();
-    EACH __cl_atomic_add(counts + items[at], 1);
+    if constexpr (How == BLOCK_HISTO_SORT) {
+      BlockRadixSort<T, threads, N>(storage.sort).cover();
+      EACH_BIN storage.counts[bin] = 0;
+      __cl_barrier();
+      EACH __cl_atomic_add(storage.counts + items[at], 1);
+      __cl_barrier();
+      EACH_BIN counts[bin] += storage.counts[bin];
+    } else {
+      EACH __cl_atomic_add(counts + items[at], 1);
+    }
   }
   template <class Count> void Histogram(T (&items)[N], Count* counts) {
     InitHistogram(counts);

@@ -1,6 +1,7 @@
 // CUB's sorts and ranks. They start with writes to the TempStorage, hold barriers, and end with reads of it, as CUB's
 // own do. The method differs: CUB's scatter by the keys, which would leave the checker guessing at the addresses.
-// provides cub: Block(Radix|Merge)Sort WarpMergeSort BlockRadixRank(Match)? (BFE|Shift)DigitExtractor __cl_sorter
+// provides cub: Block(Radix|Merge)Sort WarpMergeSort BlockRadixRank(Match)? (BFE|Shift)DigitExtractor
+// provides cub: __cl_sorter __cl_(rank|radix|merge)_storage
 
 namespace cub {
 
@@ -11,15 +12,21 @@ namespace cub {
 #define EACH for (constexpr int at : N)
 
 // A stable odd-even transposition sort, of items that the threads hold in order.
-template <class Key, class Value, int Threads, int N, bool InWarp = false> struct __cl_sorter {
+// `Real` is laid out as CUB's storage is, of which CUB writes the first `Used` bytes.
+template <class Key, class Value, int Threads, int N, class Real, size_t Used, bool InWarp = false> struct __cl_sorter {
   static constexpr bool has_values = !std::is_same_v<Value, NullType>;
   struct Item { Key key; Value value; };
-  struct TempStorage { union { Key keys[Threads]; Value values[Threads]; }; };
+  struct TempStorage { union { Key keys[Threads]; Value values[Threads]; Real real; }; };
   WITH_STORAGE(__cl_sorter)
   static int rank() { return __cl_rank() % Threads; }
   static void wait() {
     if constexpr (InWarp) __cl_warp_barrier(__cl_segment_mask<Threads>());
     else __cl_barrier();
+  }
+
+  void cover() {
+    __cl_cover<Used>(&storage, rank());
+    wait();
   }
 
   template <class T> T pass(T* slots, T own, int from) {
@@ -45,7 +52,9 @@ template <class Key, class Value, int Threads, int N, bool InWarp = false> struc
       items[at].key = keys[at];
       if (has_values && values) items[at].value = values[at];
     }
-    pass(storage.keys, keys[0], rank());
+    storage.keys[rank()] = keys[0];
+    wait();
+    cover();
     for (int round = 0; round < Threads * N; ++round) {
       int first = rank() * N;
       Item left = trade(items[N - 1], max(rank() - 1, 0)), right = trade(items[0], min(rank() + 1, Threads - 1));
@@ -88,10 +97,24 @@ template <class Key> struct BFEDigitExtractor {
 };
 template <class Key> using ShiftDigitExtractor = BFEDigitExtractor<Key>;
 
-template <class Key, int X, int N, class Value = NullType, int Bits = 4, bool = true, int Scan = 0, int Banks = 0,
-          int Y = 1, int Z = 1, int = 0>
-struct BlockRadixSort : __cl_sorter<Key, Value, X * Y * Z, N> {
-  using __cl_sorter<Key, Value, X * Y * Z, N>::__cl_sorter;
+// Two 16-bit counters for each thread and pair of digits, with a pair to spare.
+template <int Threads, int Bits, int Scan> struct alignas(16) __cl_rank_storage {
+  unsigned counters[(1 << Bits - 1) + 1][Threads];
+  typename BlockScan<unsigned, Threads, (BlockScanAlgorithm)Scan>::TempStorage scan;
+};
+template <class Key, class Value, int Threads, int N, int Bits, int Scan> union __cl_radix_storage {
+  __cl_rank_storage<Threads, Bits, Scan> ranks;
+  typename BlockExchange<Key, Threads, N>::TempStorage keys;
+  typename BlockExchange<Value, Threads, N>::TempStorage values;
+};
+template <class Key, class Value, int Items> union __cl_merge_storage { Key keys[Items + 1]; Value values[Items + 1]; };
+
+#define RADIX_SORTER __cl_sorter<Key, Value, X * Y * Z, N, __cl_radix_storage<Key, Value, X * Y * Z, N, Bits, Scan>, \
+                                 max(sizeof(Key) * N, (1ul << Bits + 1) + 4) * X * Y * Z>
+template <class Key, int X, int N, class Value = NullType, int Bits = 4, bool = true, int Scan = BLOCK_SCAN_WARP_SCANS,
+          int Banks = 0, int Y = 1, int Z = 1, int = 0>
+struct BlockRadixSort : RADIX_SORTER {
+  using RADIX_SORTER::__cl_sorter;
 #define SORT(name, to_striped, op) \
   void name(Key (&keys)[N], Value* values, int start = 0, int end = 8 * sizeof(Key)) { \
     BFEDigitExtractor<Key> digits(start, end - start); \
@@ -114,21 +137,23 @@ struct BlockRadixSort : __cl_sorter<Key, Value, X * Y * Z, N> {
   template <class Less> void name(Key (&keys)[N], Value (&values)[N], Less less, int valid, Key) { \
     this->template sort<false>(keys, values, less, valid); \
   }
+#define MERGE_SORTER(threads, in_warp) \
+  __cl_sorter<Key, Value, threads, N, __cl_merge_storage<Key, Value, threads * N>, sizeof(Key) * threads * N, in_warp>
 template <class Key, int X, int N, class Value = NullType, int Y = 1, int Z = 1>
-struct BlockMergeSort : __cl_sorter<Key, Value, X * Y * Z, N> {
-  using __cl_sorter<Key, Value, X * Y * Z, N>::__cl_sorter;
+struct BlockMergeSort : MERGE_SORTER(X * Y * Z, false) {
+  using MERGE_SORTER(X * Y * Z, false)::__cl_sorter;
   MERGE_SORT(Sort) MERGE_SORT(StableSort)
 };
 template <class Key, int N, int Width = 32, class Value = NullType, int = 0>
-struct WarpMergeSort : __cl_sorter<Key, Value, Width, N, true> {
-  using __cl_sorter<Key, Value, Width, N, true>::__cl_sorter;
+struct WarpMergeSort : MERGE_SORTER(Width, true) {
+  using MERGE_SORTER(Width, true)::__cl_sorter;
   MERGE_SORT(Sort) MERGE_SORT(StableSort)
 };
 
 // The ranks are not computed. They stand in as those of sorted keys, which at least differ from each other.
-#define RANKS(Name, position) \
+#define RANKS(Name, position, ...) \
   static constexpr int threads = X * Y * Z, BINS_TRACKED_PER_THREAD = ((1 << Bits) + threads - 1) / threads; \
-  struct TempStorage { int counters[threads]; }; \
+  struct TempStorage { union { int counters[threads]; __VA_ARGS__ real; }; }; \
   WITH_STORAGE(Name) \
   template <class Key, int N, class Digits> void RankKeys(Key (&keys)[N], int (&ranks)[N], Digits) { \
     int rank = __cl_rank(); \
@@ -142,9 +167,17 @@ struct WarpMergeSort : __cl_sorter<Key, Value, Width, N, true> {
     RankKeys(keys, ranks, digits); \
     for (constexpr int at : BINS_TRACKED_PER_THREAD) starts[at] = __cl_data<int>("a rank from CUB", ranks[0], at); \
   }
-template <int X, int Bits, bool IsDescending, bool = true, int Scan = 0, int Banks = 0, int Y = 1, int Z = 1, int = 0>
-struct BlockRadixRank { RANKS(BlockRadixRank, rank * N + at) };
-template <int X, int Bits, bool IsDescending, int Scan = 0, int Y = 1, int Z = 1, int = 0>
-struct BlockRadixRankMatch { RANKS(BlockRadixRankMatch, (rank & ~31) * N + at * 32 + (rank & 31)) };
+template <int X, int Bits, bool IsDescending, bool = true, int Scan = BLOCK_SCAN_WARP_SCANS, int Banks = 0, int Y = 1,
+          int Z = 1, int = 0>
+struct BlockRadixRank { RANKS(BlockRadixRank, rank * N + at, __cl_rank_storage<threads, Bits, Scan>) };
+template <int X, int Bits, bool IsDescending, int Scan = BLOCK_SCAN_WARP_SCANS, int Y = 1, int Z = 1, int = 0>
+struct BlockRadixRankMatch {
+  static constexpr int cells = ((X * Y * Z + 31) / 32 | 1) << Bits;
+  struct Real {
+    typename BlockScan<int, X * Y * Z, (BlockScanAlgorithm)Scan>::TempStorage scan;
+    alignas(16) int grid[X * Y * Z][DivideAndRoundUp(cells, X * Y * Z) | 1];
+  };
+  RANKS(BlockRadixRankMatch, (rank & ~31) * N + at * 32 + (rank & 31), Real)
+};
 
 }  // namespace cub
