@@ -95,3 +95,8 @@ def test_templates_parse_too(header):
     copy = splitter.outline(Stream(stream.tokens).whole)
     oracle = lower("")._unit.prelude.kind
     assert [error for body in bodies(copy) for error in syntax_errors(body, oracle)] == []
+
+
+def test_semantics_reaches_lowering_through_one_module():
+    sources = (library.FOLDER.parent / "semantics").glob("*.py")
+    assert [path.name for path in sources if "\nfrom ..lowering" in path.read_text("utf-8")] == ["evaluation.py"]

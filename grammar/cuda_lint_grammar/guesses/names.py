@@ -42,7 +42,8 @@ class Spelling(Enum):
     SIZE_MACRO = r".*(?:SIZE|DIM|LEN|WIDTH|HEIGHT|THREAD|BLOCK|TILE|WARP|NUM|COUNT|RADIUS|ROWS|COLS|BINS|UNROLL).*"
     WARP_SIZE = r"(?i:.*(?:warp_?size|wave_?size|lanes).*)"
     INTEGER_TYPE = r"(?i:.*(?:ind|idx|id_?t|int(?!er)|offset|count|size|key|label).*)"  # else a type is a float
-    POINTER_TYPE = r"(?i:.*(?:it(?:er\w*)?|ptr|pointer)(?:_?t(?:ype)?)?\d*)"
+    POINTER_TYPE = r"(?:.*[a-z]It|(?i:.*(?:iter(?:ator)?|ptr|pointer)|it))(?i:_?t(?:ype)?)?\d*"
+    COMPARISON = r"(?i:.*(?:co?mp|less|greater|equal|pred).*)"  # a function object that gives a bool
 
     def matches(self, name: str) -> bool:
         return re.fullmatch(self.value, name) is not None

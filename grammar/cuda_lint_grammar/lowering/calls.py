@@ -12,6 +12,8 @@ from cuda_lint_ir.shapes import Leaf
 from cuda_lint_ir.source import Span
 
 from ..errors import Unsupported, excerpt
+from ..guesses import misfits
+from ..guesses.misfits import Need
 from ..guesses.names import Spelling
 from ..semantics import class_deduction, lookup, overloading, resolve, types
 from ..semantics.entities import Entity, Namespace, Overloads, Template
@@ -80,6 +82,7 @@ def _unknown_method(b: Builder, owner: Operand, written: tree.Member, arguments:
     if isinstance(owner.type, Class):
         this = Operand(Pointer(owner.type), span, places.address_of(b, owner))
         return unknowns.call(b, f"{owner.type.record.name.partition('<')[0]}::{name}", [this, *arguments], span)
+    misfits.note(b.scope, owner.type, Need.CLASS, name)
     if b.is_host:
         return host_calls.method(b, owner, written, arguments, span)
     result, what = frameworks.method_result(written.name, b.scope), unknowns.described(owner)
@@ -130,6 +133,10 @@ def call_value(b: Builder, callee: Operand, arguments: Sequence[Operand], span: 
             return invoke(b, instance, this, arguments, span, callee.is_qualified)
         if result := _call_helper(b, callee.overloads.name, arguments, span):
             return result
+        if not b.is_host and any(
+            each.type.plain == types.FLOAT or each.type == Pointer(types.FLOAT) for each in arguments
+        ):
+            misfits.note(b.scope, types.FLOAT, Need.INTEGER)
         if b.is_host or all(each.is_library or not each.declaration.body for each in callee.overloads.candidates):
             return _call_unmatched(b, callee, arguments, span)
         raise Unsupported(f"a call of {callee.overloads.name}() that matches none of its overloads", span)
@@ -143,6 +150,7 @@ def call_value(b: Builder, callee: Operand, arguments: Sequence[Operand], span: 
         raise Unsupported(f"a call of a '{callee.type}' that matches none of its operators", span)
     signature = callee.type.to if isinstance(callee.type, Pointer) else callee.type
     if not isinstance(signature, Signature):
+        misfits.note(b.scope, signature, Need.CALLABLE)
         what = unknowns.described(callee) if types.is_unknown(signature) else ""
         given = [callee, *arguments][b.is_host :]
         return unknowns.call(b, excerpt(callee.span), given, span, None, what, origin=types.origin_of(signature))

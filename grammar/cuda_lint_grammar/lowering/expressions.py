@@ -13,6 +13,8 @@ from cuda_lint_ir.source import Span
 
 from .. import limits
 from ..errors import Unparsed, Unsupported, excerpt
+from ..guesses import misfits
+from ..guesses.misfits import Need
 from ..semantics import class_deduction, constraints, resolve, types
 from ..semantics.entities import Constant, Entity, Field, FunctionValue, Local, Overloads, Static, Template
 from ..semantics.types import CONST, Array, Class, Pointer, Type
@@ -168,6 +170,8 @@ def owner_of(b: Builder, node: tree.Member) -> Operand:
 
 
 def member_of(b: Builder, owner: Operand, node: tree.Member) -> Operand:
+    if not isinstance(owner.type, Class) and owner.type.plain not in (types.HALF, types.BFLOAT):
+        misfits.note(b.scope, owner.type, Need.CLASS, node.name.text)
     if types.is_unknown(owner.type):
         return unknowns.part_of(b, owner, node.span)
     if owner.type.plain in (types.HALF, types.BFLOAT) and node.name.text in ("x", "__x"):
@@ -194,6 +198,7 @@ def dereference(b: Builder, pointer: Operand, span: Span) -> Operand:
         return unknowns.part_of(b, pointer, span)
     type = types.decayed(pointer.type)
     if not isinstance(type, Pointer):
+        misfits.note(b.scope, type, Need.POINTER)
         raise Unsupported(f"a '{pointer.type}' used as a pointer", span)
     return places.at(type.to, places.load(b, pointer), span)
 
@@ -207,6 +212,7 @@ def _subscript(b: Builder, node: tree.Subscript) -> Operand:
     if isinstance(position.type, (Pointer, Array)):
         base, position = position, base
     if types.is_unknown(base.type):
+        misfits.note(b.scope, base.type, Need.POINTER)
         inputs = [places.load(b, position)] if types.scalar_of(position.type) else []
         return unknowns.part_of(b, base, node.span, inputs)
     element = dereference(b, operators.advanced(b, base, position, node.span), node.span)

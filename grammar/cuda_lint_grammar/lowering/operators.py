@@ -12,6 +12,8 @@ from cuda_lint_ir.shapes import Leaf
 from cuda_lint_ir.source import Span
 
 from ..errors import Unsupported, excerpt
+from ..guesses import misfits
+from ..guesses.misfits import Need
 from ..guesses.names import Spelling, is_macro
 from ..preprocess.operators import ASSIGNMENTS
 from ..semantics import lookup, overloading, resolve, types
@@ -174,6 +176,7 @@ def _on_numbers(b: Builder, symbol: str, left: Operand, right: Operand, span: Sp
     one, other = left.counting_type, right.counting_type
     common = types.promoted(one) if symbol in ("<<", ">>") else types.common_arithmetic(one, other)
     if common.scalar.is_float and symbol in _BITWISE:
+        misfits.note(b.scope, common, Need.INTEGER)
         raise Unsupported(f"the operator {symbol} on a floating-point number", span)
     first, second = conversions.scalar_value(b, left, common), conversions.scalar_value(b, right, common)
     may_overflow = op in _GROWING and common.scalar.is_integer and not span.source.is_library
@@ -229,6 +232,7 @@ def advanced(b: Builder, pointer: Operand, distance: Operand, span: Span, backwa
     distance = conversions.arithmetic(b, distance)
     steps = types.promoted(distance.type)
     if not isinstance(type, Pointer) or steps.scalar.is_float or isinstance(distance.type, (Pointer, Array)):
+        misfits.note(b.scope, *((distance.type, Need.INTEGER) if isinstance(type, Pointer) else (type, Need.POINTER)))
         raise Unsupported(f"indexing a '{pointer.type}' with a '{distance.type}'", span)
     count = conversions.scalar_value(b, distance, steps)
     if backwards:

@@ -41,6 +41,7 @@ from . import (
 from .operands import Operand
 
 if TYPE_CHECKING:
+    from ..semantics.functions import Instance
     from .builder import Builder
 
 _OUTPUT = frozenset({"printf", "fprintf", "puts", "fflush", "cout", "cerr"})
@@ -272,12 +273,28 @@ def _using(b: Builder, run: Run) -> None:
 
 def _static_assert(b: Builder, run: Run) -> None:
     """The compiler has checked it, unless the template's arguments are our guess."""
-    stream = run.stream
-    if b.instance and b.instance.rests_on_guess and stream.texts[run.start + 1] == "(":
-        with suppress(Unsupported):
-            for written in parser.arguments(stream.inside(run.start + 1), b.scope.kind)[:1]:
-                if isinstance(claim := resolve.entity(written, b.scope), Constant) and not claim.value:
-                    b.effect(Effect.ASSERT, run.span, folding.FALSE)
+    if b.instance and b.instance.rests_on_guess and _is_refuted(b, run):
+        b.effect(Effect.ASSERT, run.span, folding.FALSE)
+
+
+def _is_refuted(b: Builder, assertion: Run) -> bool:
+    stream, opener = assertion.stream, assertion.start + 1
+    with suppress(Unsupported):
+        for written in parser.arguments(stream.inside(opener), b.scope.kind)[:1] if stream.texts[opener] == "(" else ():
+            return isinstance(claim := resolve.entity(written, b.scope), Constant) and not claim.value
+    return False
+
+
+def failed_assertions(instance: Instance) -> int:
+    """Counts the false `static_assert`s at the top level of a body. Only its constants and aliases are read for it."""
+    b, count = builder.Builder(instance.scope.child(bodies.stand_in_parameters(instance)).child()), 0
+    for run in extents.statements(instance.declaration.body) if instance.declaration.body else ():
+        if _first(run) == "static_assert":
+            count += _is_refuted(b, run)
+        elif _first(run) in ("constexpr", "static", "using", "typedef"):
+            with suppress(Unsupported):
+                _statement(b, run)
+    return count
 
 
 def _tested(b: Builder, node: tree.Clause) -> Operand:

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from ..errors import Unsupported
-from ..lowering.operands import InitList, Operand
 from ..syntax import declarations as syntax
 from . import functions, overloading, records, templates, types
 from .entities import Overloads, Template
+from .evaluation import InitList, Operand
 from .types import Class, Type
 
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.scalars import Scalar
+
 from ..errors import OverLimit, Unparsed, Unsupported
-from ..lowering import constants, folding
 from ..syntax import declarations as syntax
 from ..syntax import extents, parser, tree
 from ..syntax.stream import Run
-from . import functions, resolve, templates, types
+from . import evaluation, functions, resolve, templates, types
 from .entities import Constant, Entity, Local, Pack, Template
 
 if TYPE_CHECKING:
@@ -59,7 +61,7 @@ def are_met(node: tree.Requirements, scope: Scope) -> bool:
         written = [parser.parameter(each, scope.kind) for each in node.parameters.items()] if node.parameters else []
         parameters = functions.parameter_types(written, scope)
         scope = scope.child(
-            {each.name: Local(types.dereferenced(each.type), address=folding.NULL) for each in parameters}
+            {each.name: Local(types.dereferenced(each.type), address=ir.Const(Scalar.PTR, 0)) for each in parameters}
         )
         return all(_is_met(each, scope) for each in extents.statements(node.body))
     except Unsupported as error:
@@ -75,7 +77,9 @@ def _is_met(requirement: Run, scope: Scope) -> bool:
         return True
     if first == "{" and (arrow := stream.find("->", end, stop := stream.find(";", end, len(stream.tokens)))) < stop:
         concept = parser.expression(Run(stream, arrow + 1, stop), scope.kind)
-        result = constants.declared_type(parser.expression(stream.inside(start), scope.kind), scope, as_expression=True)
+        result = evaluation.declared_type(
+            parser.expression(stream.inside(start), scope.kind), scope, as_expression=True
+        )
         if isinstance(concept, tree.Name):
             check_concept(concept, result, scope)
         return True
@@ -83,5 +87,5 @@ def _is_met(requirement: Run, scope: Scope) -> bool:
     if first == "typename":
         resolve.entity(written, scope)
     else:
-        constants.declared_type(written, scope)
+        evaluation.declared_type(written, scope)
     return True

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ..errors import Unsupported
-from ..lowering import statics
 from ..syntax import declarations as syntax
 from ..syntax import parser, tree
-from . import enums, functions, outside, records, resolve, scopes
+from . import enums, evaluation, functions, outside, records, resolve, scopes
 from .entities import Entity, Namespace, Overloads, Template
 from .types import Class, Enumeration, Type, UnknownType
 
@@ -118,7 +117,7 @@ def object_entity(scope: Scope, name: str, declaration: syntax.ObjectDeclaration
     if scope.record and declared.arguments is None and "typedef" not in specifiers:
         declared, scope = _defined_outside(scope, declared)
     if "typedef" not in specifiers:
-        return statics.variable(scope, type, declared, specifiers)
+        return evaluation.variable(scope, type, declared, specifiers)
     if isinstance(type, Class) and not type.record.name:
         type.record.name = name
     return type

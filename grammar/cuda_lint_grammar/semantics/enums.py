@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 
 from cuda_lint_ir.scalars import Scalar
 
-from ..lowering import constants
 from ..preprocess import literals
 from ..syntax import parser
 from ..syntax.declarations import EnumDeclaration
 from ..syntax.stream import Run
-from . import layouts, resolve
+from . import evaluation, layouts, resolve
 from .entities import Constant, Entity
 from .types import INT, LONG, OF_SCALAR, UNSIGNED, Arithmetic, Enumeration, Type, UnknownType
 
@@ -95,7 +94,7 @@ class EnumInfo:
     def _evaluate(self, expression: Run) -> Entity | None:
         was_reading, self._is_reading = self._is_reading, True
         try:
-            return constants.evaluate(parser.expression(expression, self.scope.kind), self.scope)
+            return evaluation.constant(parser.expression(expression, self.scope.kind), self.scope)
         finally:
             self._is_reading = was_reading
 

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from cuda_lint_ir import nodes as ir
 
 from ..errors import Unsupported
-from ..lowering import bodies
 from ..syntax import declarations as syntax
 from ..syntax import extents, parser, tree
-from . import constraints, deduction, kernels, outside, resolve, templates, types
+from . import constraints, deduction, evaluation, kernels, outside, resolve, templates, types
 from .entities import Entity, FunctionValue
 from .types import Class, Pointer, Signature, Type
 
 if TYPE_CHECKING:
+    from ..guesses.misfits import Misfit
     from .records import Record
     from .scopes import Scope
     from .templates import TemplateParameter
@@ -58,6 +58,7 @@ class Overload:
         self.is_open_ended = "..." in declaration.parameters.texts
         self.parameter_runs = [item for item in items if item.texts not in (["void"], ["..."])]
         self._patterns: dict[tuple[Entity, ...], list[ParameterInfo]] = {}
+        self.guessed: dict[tuple[object, ...], Instance] = {}  # by the known arguments and the variant
         self._asked: dict[tuple[tuple[str, Entity], ...], Instance] = {}
 
     @cached_property
@@ -263,10 +264,10 @@ class Instance:
         self.depth = scope.unit.lowering_depth + 1 if is_generic else 0  # of the instantiations that led to it
         self.namer = scope.unit.being_lowered[-1] if is_generic and scope.unit.being_lowered else None
         self.guesses: list[str] = []  # about its template arguments
+        self.is_made_up = False  # nothing in sight instantiates it with these arguments
+        self.misfits: list[Misfit] = []
         self.is_guessed = False  # a value among them was made up
-        self._follows_guess = bool(self.arguments) and any(
-            each.rests_on_guess for each in scope.unit.being_lowered[-1:]
-        )
+        self._follows_guess = is_generic and any(each.rests_on_guess for each in scope.unit.being_lowered[-1:])
         self.deduced_result: Type | None = None
         self.results: dict[tuple[float, ...], ir.Const] = {}  # of calls on whole numbers that were folded
         self.declared_result = self._declared_result()
@@ -288,7 +289,7 @@ class Instance:
             return resolve.AUTO if is_lambda and body and not extents.returns_nothing(body) else types.VOID
         scope = self.scope
         if not _NAMING_PARAMETERS.isdisjoint(written.texts):
-            scope = scope.child(bodies.stand_in_parameters(self))
+            scope = scope.child(evaluation.parameters_in_result(self))
         return resolve.type_id(parser.type_id(written, scope.kind), scope)
 
     @property
@@ -307,7 +308,7 @@ class Instance:
     @property
     def rests_on_guess(self) -> bool:
         """Its template arguments, or those of the function that first named it, were made up."""
-        return bool(self.guesses) or self._follows_guess
+        return self.is_made_up or self._follows_guess
 
     @property
     def recurs_on_unknown(self) -> bool:
@@ -328,7 +329,7 @@ class Instance:
     @cached_property
     def function(self) -> ir.Function:
         declaration, unit = self.declaration, self.scope.unit
-        function = ir.Function(self.name, declaration.span, lambda: bodies.lower(self))
+        function = ir.Function(self.name, declaration.span, lambda: evaluation.body(self))
         function.length = declaration.body.end - declaration.body.start if declaration.body else 0
         function.assumptions += self.guesses
         function.is_guessed = self.is_guessed

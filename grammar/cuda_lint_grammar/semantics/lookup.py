@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ..lowering.operands import Operand
 from . import overloading, special_members, types
 from .entities import Entity, Overloads
+from .evaluation import Operand
 from .types import Class
 
 if TYPE_CHECKING:

@@ -10,19 +10,18 @@ from cuda_lint_ir.scalars import Scalar
 
 from ..errors import OverLimit, Unsupported
 from ..guesses import template_arguments
-from ..lowering.operands import FunctionSet, InitList, Operand, stand_in
 from ..syntax import parser
 from ..syntax.declarations import CONVERSION
 from . import deduction, functions, ordering, ranking, resolve, templates, types
 from .entities import Constant, Entity, Overloads, Pack
-from .ranking import Conversion
+from .evaluation import FunctionSet, InitList, Operand, stand_in
 from .types import CONST, Array, Class, PackExpansion, Reference, Signature, Type
 
 
 class Candidate(NamedTuple):
     """A viable function."""
 
-    conversions: tuple[Conversion, ...]  # the object's, then each argument's
+    conversions: tuple[ranking.Conversion, ...]  # the object's, then each argument's
     instance: functions.Instance
     overload: functions.Overload  # the primary template, where the instance is an explicit specialisation
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.scalars import Scalar
 
-from ..lowering.operands import FunctionSet, InitList, Operand
 from ..syntax.declarations import FunctionDeclaration
 from . import deduction, overloading, types
+from .evaluation import FunctionSet, InitList, Operand
 from .types import CONST, Arithmetic, Array, Class, Enumeration, Pointer, Reference, Signature, Type, Void
 
 

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 from cuda_lint_ir.scalars import Scalar
 
 from ..errors import UnknownLength, Unsupported, excerpt
-from ..lowering import constants
+from ..guesses import misfits
+from ..guesses.misfits import Need
 from ..syntax import keywords, mentions, parser, tree
 from ..syntax.declarations import CONVERSION
-from . import declare, deduction, templates, types
+from . import declare, deduction, evaluation, templates, types
 from .entities import Constant, Entity, FunctionValue, Namespace, Overloads, Pack, Static, Template
 from .types import (
     UNDEDUCED,
@@ -53,11 +54,13 @@ def name(written: tree.Name, scope: Scope, within: Scope | None = None) -> Entit
                 return type_id(segment.decltype, scope, DECLTYPE_AUTO)
             if _is_undecided(segment.decltype, scope):
                 return UNDEDUCED
-            found = constants.declared_type(segment.decltype, scope)
+            found = evaluation.declared_type(segment.decltype, scope)
         elif at:
             assert found is not None
             if deduction.is_dependent(found):
                 return UNDEDUCED
+            if isinstance(found, UnknownType) or (isinstance(found, types.Arithmetic) and scope.is_in_function):
+                misfits.note(scope, found, Need.CLASS, segment.identifier)
             found = _member(found, segment.identifier, written)
         elif within and (found := within.find_here(segment.identifier)):
             pass
@@ -130,7 +133,7 @@ def entity(written: tree.Expression, scope: Scope) -> Entity:
             return found
     if _is_undecided(written, scope):
         return UNDEDUCED
-    if value := constants.evaluate(written, scope):
+    if value := evaluation.constant(written, scope):
         return value
     text = excerpt(written.span)
     return UnknownType(text, f"the value of {text}, which could not be worked out")

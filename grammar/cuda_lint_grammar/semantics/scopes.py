@@ -65,6 +65,10 @@ class Scope:
             scope.names = names
         return scope
 
+    @property
+    def is_in_function(self) -> bool:
+        return self.horizon != _NO_HORIZON
+
     def enclosing(self) -> Iterator[Scope]:
         """Itself, and then the scopes around it."""
         scope: Scope | None = self

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ..errors import OverLimit, Unsupported
-from ..lowering.operands import Operand
 from ..syntax.declarations import CONSTRUCTOR, DESTRUCTOR
 from . import ranking, types
+from .evaluation import Operand
 from .types import CONST, Class, Reference, Type
 
 if TYPE_CHECKING:
@@ -51,6 +51,8 @@ def prefers_implicit(chosen: Instance, source: Operand, type: Type) -> bool:
         return False
     if chosen.overload.is_defaulted:
         return True
+    if chosen.parameter_types[:1] == (type.plain,) and chosen.declaration.name == CONSTRUCTOR:
+        return True  # a template never gives a constructor that takes its own class by value
     own = ranking.convert(source, chosen.parameter_types[0]) if chosen.parameter_types else None
     for parameter in _implicit(type.record, chosen.declaration.name):
         if theirs := ranking.convert(source, parameter, allow_user=False):

@@ -26,6 +26,7 @@ class TemplateParameter(NamedTuple):
     value_type: tree.TypeId | None = None  # None for a type or a template
     default: Run | None = None
     concept: tree.Name | None = None  # that a type has to satisfy
+    is_template: bool = False
 
     @property
     def placeholder(self) -> Entity:
@@ -67,7 +68,9 @@ def _read_parameters(header: Run, scope: Scope) -> list[TemplateParameter]:
             if concept := constraints.concept_of(value_type, scope):
                 value_type = None
         is_pack = "..." in head.texts[-2:]
-        found.append(TemplateParameter(name or f"#{len(found)}", is_pack, value_type, default, concept))
+        found.append(
+            TemplateParameter(name or f"#{len(found)}", is_pack, value_type, default, concept, start > item.start)
+        )
     return found
 
 

@@ -75,7 +75,7 @@ __global__ void loads_and_stores() {  // 64 threads
   cub::StoreDirectStriped<64>(RANK, memory, items);
   __syncthreads();
   Load(storage.load).Load(memory, items, 500, -1);
-  assert(items[5] == (RANK < 62 ? RANK * 8 + 5 : -1) && sizeof storage == 4 * (512 + 16));
+  assert(items[5] == (RANK < 62 ? RANK * 8 + 5 : -1) && sizeof storage == 4 * (512 + 16) + 16);
   __syncthreads();
   Store(storage.store).Store(memory + 512, items, 100);
   __syncthreads();

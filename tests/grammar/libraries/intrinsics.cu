@@ -156,3 +156,10 @@ __global__ void raw_halves_and_an_unknown_constraint() {
   asm("ld.u32 %0, [%1];" : "=r"(loaded) : POINTER_CONSTRAINT(&cell));
   assert(__half2(ones).y == __half(1) && loaded == 7);
 }
+
+__global__ void volatile_wide_integer() {
+  volatile __int128 cells[2];
+  cells[0] = 3, cells[1] = 4;
+  cells[0] += cells[1];
+  assert((int)cells[0] == 7);
+}

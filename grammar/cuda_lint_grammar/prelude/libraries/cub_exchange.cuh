@@ -1,8 +1,8 @@
 // CUB's primitives that move items between threads. Where CUB passes them through its TempStorage, these use the same
 // bytes for the same items, and the same barriers.
 // provides cub: (Block|Warp)(Exchange|Load|Store)(Algorithm)? (BLOCK|WARP)_(LOAD|STORE|EXCHANGE)_\w+
-// provides cub: (Load|Store)Direct\w+ Block(Discontinuity|AdjacentDifference|Shuffle|Histogram(Algorithm)?) BLOCK_HISTO_\w+
-// provides cub: __cl_(arrangement|position|mover|neighbours|blocked|striped|warp_striped)
+// provides cub: (Load|Store)Direct\w+ Block(Discontinuity|AdjacentDifference|Shuffle|Histogram(Algorithm)?)
+// provides cub: BLOCK_HISTO_\w+ __cl_(arrangement|position|mover|neighbours|blocked|striped|warp_striped)
 
 namespace cub {
 
