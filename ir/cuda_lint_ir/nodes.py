@@ -49,6 +49,7 @@ class Global:
         *,
         is_dynamic: bool = False,
         is_const: bool = False,
+        is_unsized: bool = False,
         initialize: Callable[[], dict[int, Literal] | None] = lambda: None,
     ) -> None:
         self.name = name
@@ -57,6 +58,7 @@ class Global:
         self.span = span
         self.is_dynamic = is_dynamic
         self.is_const = is_const  # the host cannot change it
+        self.is_unsized = is_unsized  # a static shared array of unknown length, whose shape is empty: nothing overruns
         self._initialize = initialize
 
     @cached_property

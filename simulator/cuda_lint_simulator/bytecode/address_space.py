@@ -159,9 +159,10 @@ class AddressSpace:
             area.region.end = OPEN_SHARED_BYTES if size is None else size
             self.dynamic_shared = area
         else:
-            area.region.end = variable.shape.size
+            area.region.is_open = variable.is_unsized
+            area.region.end = OPEN_SHARED_BYTES if variable.is_unsized else variable.shape.size
             area.region.base = self.shared_size
-            self.shared_size += aligned(variable.shape.size)
+            self.shared_size += aligned(area.region.end)
             self.static_shared.append(area)
         return self._add(area)
 

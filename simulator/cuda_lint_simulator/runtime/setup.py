@@ -121,7 +121,8 @@ def _place_blocks(vm: Machine, plan: Plan, bytecode: Bytecode) -> None:
     bound = plan.kernel.kernel.max_threads if plan.kernel.kernel else None
     if bound and vm.thread_count > bound:
         raise LaunchError(f"the block has {vm.thread_count} threads, and __launch_bounds__ allows {bound}")
-    shared_bytes = sum(area.region.end for area in bytecode.space.static_shared) + (launch.shared_bytes or 0)
+    static_bytes = sum(area.region.end for area in bytecode.space.static_shared if not area.region.is_open)
+    shared_bytes = static_bytes + (launch.shared_bytes or 0)
     vm.block_count = launch.grid.volume
     vm.blocks_per_sm = occupancy(device, vm.thread_count, 0, shared_bytes).blocks_per_sm
     if not vm.blocks_per_sm:
