@@ -15,6 +15,7 @@ class Need(Enum):
     POINTER = auto()
     CLASS = auto()
     CALLABLE = auto()
+    OTHER = auto()  # a statement was lost, and no type is known to be at fault
 
 
 class Misfit(NamedTuple):

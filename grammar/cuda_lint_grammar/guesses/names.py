@@ -43,6 +43,7 @@ class Spelling(Enum):
     WARP_SIZE = r"(?i:.*(?:warp_?size|wave_?size|lanes).*)"
     INTEGER_TYPE = r"(?i:.*(?:ind|idx|id_?t|int(?!er)|offset|count|size|key|label).*)"  # else a type is a float
     POINTER_TYPE = r"(?:.*[a-z]It|(?i:.*(?:iter(?:ator)?|ptr|pointer)|it))(?i:_?t(?:ype)?)?\d*"
+    FUNCTION_TYPE = r"(?:\w*(?:Lambda|Op|Fn|Func|Functor|Function|Comparator|Compare|Predicate))(?:T|Type|_t)?"
     COMPARISON = r"(?i:.*(?:co?mp|less|greater|equal|pred).*)"  # a function object that gives a bool
 
     def matches(self, name: str) -> bool:

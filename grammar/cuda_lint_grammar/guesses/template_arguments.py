@@ -90,6 +90,8 @@ def by_name(parameter: TemplateParameter, scope: Scope, variant: int = 0) -> Ent
     if parameter.value_type is None:
         if name[0].islower() and isinstance(namesake := scope.unit.prelude.find_here(name), Type):
             return namesake  # as in `template <class half, class curandState>`
+        if Spelling.FUNCTION_TYPE.matches(name):
+            return _function_object(name, scope)
         return Pointer(_number_type(name)) if Spelling.POINTER_TYPE.matches(name) else _number_type(name)
     type = resolve.type_id(parameter.value_type, scope).plain
     if type == types.BOOL:
@@ -100,6 +102,12 @@ def by_name(parameter: TemplateParameter, scope: Scope, variant: int = 0) -> Ent
     if isinstance(type, UnknownType) or type == resolve.AUTO:
         type = types.INT
     return Constant(type, template_values(name)[variant]) if isinstance(type, types.Arithmetic) else _not_given(name)
+
+
+def _function_object(name: str, scope: Scope) -> Entity:
+    found = scope.unit.prelude.find_here("__cl_comparison" if Spelling.COMPARISON.matches(name) else "__cl_sum")
+    assert found
+    return found
 
 
 def _number_type(name: str) -> Type:
@@ -184,15 +192,17 @@ class _Guesser:
         if all(each.value_type or each.is_template for each in self.missing):
             return chosen
         found, tried = self._misfits(chosen), set[tuple[str, Entity]]()
-        while len(tried) < _MOST_TYPE_TRIALS and self.tokens_left > 0:
+        for _ in range(_MOST_TYPE_TRIALS):
             change = next((each for each in self._other_types(chosen, found) if each not in tried), None)
-            if change is None:
+            if change is None or self.tokens_left <= 0:
                 break
             tried.add(change)
             name, type = change
             after = self._misfits(chosen | {name: type})
             is_set_aside = isinstance(type, UnknownType) and any(each.found == type for each in after or ())
-            if after is not None and (found is None or is_set_aside or len(after) < len(found)):
+            # To mend one misfit may only uncover the next in the same statement.
+            if after is not None and (found is None or is_set_aside or (len(after) <= len(found) and after != found)):
+                tried = {each for each in tried if each[0] == name} | {(name, chosen[name])}
                 chosen, found = chosen | {name: type}, after
         return chosen
 
@@ -210,7 +220,7 @@ class _Guesser:
                     if text == name and self.texts[at + 1] == "::"
                 } - {"template"}
                 yield from ((name, each) for each in similar_classes.find(self.overload.scope, name, members, chosen))
-        for misfit in dict.fromkeys(each._replace(member="") for each in found or ()):
+        for misfit in dict.fromkeys(each._replace(member="") for each in found or () if each.need is not Need.OTHER):
             for name in sorted(open_names, key=lambda each: not self._is_used_as(each, misfit.need)):
                 if other := self._mended(name, chosen[name], misfit):
                     yield name, other
@@ -230,9 +240,7 @@ class _Guesser:
         if guess != misfit.found:
             return None
         if misfit.need is Need.CALLABLE:
-            return self.overload.scope.unit.prelude.find_here(
-                "__cl_comparison" if Spelling.COMPARISON.matches(name) else "__cl_sum"
-            )
+            return _function_object(name, self.overload.scope)
         if misfit.need is Need.CLASS:
             return None if isinstance(guess, UnknownType) else _not_given(name)
         return Pointer(_number_type(name)) if misfit.need is Need.POINTER else types.INT

@@ -79,10 +79,10 @@ def lower(b: Builder, node: tree.Call) -> Operand:
 
 def _unknown_method(b: Builder, owner: Operand, written: tree.Member, arguments: list[Operand], span: Span) -> Operand:
     name = written.name.text
+    misfits.note(b.scope, owner.type, Need.CLASS, name)
     if isinstance(owner.type, Class):
         this = Operand(Pointer(owner.type), span, places.address_of(b, owner))
         return unknowns.call(b, f"{owner.type.record.name.partition('<')[0]}::{name}", [this, *arguments], span)
-    misfits.note(b.scope, owner.type, Need.CLASS, name)
     if b.is_host:
         return host_calls.method(b, owner, written, arguments, span)
     result, what = frameworks.method_result(written.name, b.scope), unknowns.described(owner)

@@ -13,7 +13,7 @@ from cuda_lint_ir.shapes import Leaf
 from cuda_lint_ir.source import Span
 
 from ..errors import Unparsed, Unsupported
-from ..guesses import synchronization
+from ..guesses import misfits, synchronization
 from ..preprocess.operators import ASSIGNMENTS
 from ..semantics import deduction, resolve, types
 from ..semantics.entities import Field, Local, Static
@@ -65,6 +65,7 @@ def tested(b: Builder, header: Run, lower: Callable[[], ir.Expression]) -> ir.Ex
 def _stand_in(b: Builder, run: Run, error: Unsupported) -> None:
     span = error.span if error.span and not error.span.source.is_library else run.span
     texts = ["", *run.texts, ""]
+    misfits.note(b.scope, types.VOID, misfits.Need.OTHER)
     _declare_lost(b, run, error)
     pointers: list[ir.Expression] = []
     for name in dict.fromkeys(text for text in texts if text.isidentifier()):

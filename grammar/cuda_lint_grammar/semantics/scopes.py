@@ -292,6 +292,8 @@ def _entity_kind(entity: Entity) -> Kind:
         return _entity_kind(entity.items[0]) if entity.items else Kind.UNKNOWN
     if isinstance(entity, PackExpansion):
         return _entity_kind(entity.pattern)
+    if isinstance(entity, UnknownType) and entity.is_type:
+        return Kind.TYPE
     if isinstance(entity, (UnknownType, Namespace)) or entity is UNDEDUCED:
         return Kind.UNKNOWN
     if isinstance(entity, Type):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import limits
@@ -100,6 +101,8 @@ def bind(declared: Sequence[TemplateParameter], known: dict[str, Entity], outer:
             argument = _as_value(argument, _value_type(parameter.value_type, scope))
         elif any(isinstance(each, (Constant, FunctionValue)) for each in _items(argument)):
             raise Unsupported(f"a value for the type parameter '{parameter.name}'")
+        elif isinstance(argument, UnknownType):
+            argument = replace(argument, is_type=True)
         elif parameter.concept:
             constraints.check_concept(parameter.concept, argument, scope)
         scope.names[parameter.name] = argument

@@ -253,6 +253,9 @@ class _Splitter:
         """Reads what follows the parameters. None if this is no function after all."""
         stream, texts = self.stream, self.texts
         self.name_function(function, name_start, name, has_type)
+        is_behind_macro = texts[name - 1] == "void" and name - 2 >= function.extent.start and is_macro(texts[name - 2])
+        if is_behind_macro and texts[name] in stream.launched_names:
+            function.specifiers = function.specifiers - {"__host__", "__device__"} | {"__global__"}
         if "__global__" in function.specifiers and {"void", "auto", "__global__"}.isdisjoint(
             texts[function.extent.start : name]
         ):

@@ -88,6 +88,18 @@ class Stream:
             index.setdefault(text, []).append(at)
         return index
 
+    @cached_property
+    def launched_names(self) -> frozenset[str]:
+        """The names that stand before a `<<<`, with or without template arguments."""
+        found = set()
+        for at in self.occurrences("<<<"):
+            depth, at = 0, at - 1
+            while at > 0 and (depth or self.texts[at] == ">") and self.texts[at] != ";":
+                depth += (self.texts[at] == ">") - (self.texts[at] == "<")
+                at -= 1
+            found.add(self.texts[at])
+        return frozenset(found)
+
     def skip_angles(self, at: int, end: int) -> int:
         """The index after the `>` of a list that is known to be template arguments, or `at + 1` if there is none."""
         texts = self.texts

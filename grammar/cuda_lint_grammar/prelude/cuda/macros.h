@@ -105,3 +105,9 @@
 #define CUDART_NAN_F NAN
 #define CUDART_PI M_PI
 #define CUDART_PI_F ((float)M_PI)
+
+#define KOKKOS_LAMBDA [=] __host__ __device__
+#define KOKKOS_CLASS_LAMBDA [=, *this] __host__ __device__
+#define KOKKOS_FUNCTION __host__ __device__
+#define KOKKOS_INLINE_FUNCTION __host__ __device__ inline
+#define KOKKOS_FORCEINLINE_FUNCTION __host__ __device__ inline

@@ -2,7 +2,7 @@
 // provides cub: Sum Min Max ArgMin ArgMax (In)?[Ee]quality KeyValuePair NullType Uninitialized Int2Type Log2 PowerOfTwo
 // provides cub: LaneId WarpId RowMajorTid LaneMask\w+ CTA_SYNC WARP_\w+ Shuffle(Up|Down|Index) BFE DivideAndRoundUp
 // provides cub: Thread(Load|Store|Reduce) Cache(Load|Store)Modifier (LOAD|STORE)_\w+ Traits FpLimits DoubleBuffer
-// provides cub: CacheModifiedInputIterator
+// provides cub: CacheModifiedInputIterator NumericTraits
 // provides cub: __cl_(segment_mask|scan_lanes|reduce_lanes|private|cover) WarpMask BlockRakingLayout
 
 namespace cub {
@@ -37,10 +37,22 @@ template <int N> struct Int2Type { static constexpr int VALUE = N; };
 template <int N> struct Log2 : Int2Type<std::bit_width(N - 1)> {};
 template <int N> struct PowerOfTwo : Int2Type<(N & N - 1) == 0> {};
 template <class T> struct Traits {
+  typedef std::make_unsigned_t<T> UnsignedBits;
+  static constexpr UnsignedBits HIGH_BIT = UnsignedBits(1) << 8 * sizeof(T) - 1;
+  // To and from bits that are in the order of the values.
+  static UnsignedBits TwiddleIn(UnsignedBits bits) {
+    if constexpr (std::is_integral_v<T>) return std::is_signed_v<T> ? bits ^ HIGH_BIT : bits;
+    else return bits & HIGH_BIT ? ~bits : bits ^ HIGH_BIT;
+  }
+  static UnsignedBits TwiddleOut(UnsignedBits bits) {
+    if constexpr (std::is_integral_v<T>) return TwiddleIn(bits);
+    else return bits & HIGH_BIT ? bits ^ HIGH_BIT : ~bits;
+  }
   static constexpr T Max() { return std::numeric_limits<T>::max(); }
   static constexpr T Lowest() { return std::numeric_limits<T>::lowest(); }
 };
 template <class T> using FpLimits = Traits<T>;
+template <class T> using NumericTraits = Traits<T>;
 
 unsigned LaneId() { return __cl_lane(); }
 unsigned WarpId() { return __cl_rank() / 32; }
