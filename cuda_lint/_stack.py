@@ -14,8 +14,8 @@ _STACK_BYTES = 255 << 20  # Windows allows no more
 _FRAMES = 50_000
 
 
-def with_deep_stack(work: Callable[[], T]) -> T:
-    """Runs the work on a thread of its own. Ctrl-C reaches the caller at once."""
+def with_deep_stack(work: Callable[[], T], while_waiting: Callable[[], None] = lambda: None) -> T:
+    """Runs the work on a thread of its own. Ctrl-C reaches the caller at once, and it can show progress."""
     future: Future[T] = Future()
 
     def run() -> None:
@@ -33,4 +33,5 @@ def with_deep_stack(work: Callable[[], T]) -> T:
         threading.stack_size(usual)
     while thread.is_alive():
         thread.join(0.1)
+        while_waiting()
     return future.result()

@@ -2,38 +2,54 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from cuda_lint_grammar.written import WrittenKernel, written_kernels
+from cuda_lint_grammar.preprocess.files import Piece
+from cuda_lint_grammar.written import WrittenKernel
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.devices import device_named
 from cuda_lint_ir.findings import Finding
 from cuda_lint_ir.source import Span
 
 from .._project.index import has_launch
-from .._project.project import Project, UnreadableFile
-from .units import Unit, Units
+from .._project.project import Project
+from . import includers
+from .includers import Home, Includers
+from .units import AS_BUILT, Unit, Units, Variant
+
+_MOST_BRANCHES = 4  # that are turned on for one kernel, each in a unit of its own
 
 
 @dataclass
 class Subject:
-    """One kernel, and the units that define it."""
+    """One kernel of the file, and the units in which it is checked."""
 
     name: str
     span: Span
     written: WrittenKernel | None = None
-    homes: list[tuple[Unit, ir.KernelDefinition]] = field(default_factory=list)
-
-    cuts: list[str] = field(default_factory=list)  # the limits that ended the search for its launches and instances
+    homes: Sequence[tuple[Unit, ir.KernelDefinition]] = ()
+    search_cuts: list[str] = field(default_factory=list)  # the limits that ended the search for its homes
 
     @property
     def is_launched(self) -> bool:
         return any(is_launched(*each) for each in self.homes)
 
+    @property
+    def cuts(self) -> list[str]:
+        """The limits that kept some of its launches or instances from being seen. Ask after it has been checked."""
+        return [*self.search_cuts, *(cut for unit, _ in self.homes for cut in unit.cuts(self.name))]
+
     def assuming(self, home: Unit, finding: Finding) -> Finding:
-        """The finding, with the guesses about the project that it rests on. `home` is where the kernel was checked."""
-        return home.assuming(next(definition for unit, definition in self.homes if unit is home), finding)
+        """The finding, with the guesses about the project that it rests on. `home` is where the kernel was checked.
+
+        Its launch may come from another home. Where several could have made it, the guesses of all of them count.
+        """
+        at = finding.launched_at
+        making = [each for each in self.homes if at and at.path in each[0].program.included]
+        for unit, definition in making or (each for each in self.homes if each[0] is home):
+            finding = unit.assuming(definition, finding)
+        return finding
 
 
 def is_launched(unit: Unit, definition: ir.KernelDefinition) -> bool:
@@ -42,7 +58,7 @@ def is_launched(unit: Unit, definition: ir.KernelDefinition) -> bool:
 
 def written_subjects(project: Project, path: str) -> list[Subject]:
     """The kernels in a file's text, before any unit has been read."""
-    return [Subject(each.name, each.span, each) for each in written_kernels(project.file(path))]
+    return [Subject(each.name, each.span, each) for each in project.written_kernels(path)]
 
 
 class FileSubjects:
@@ -52,16 +68,12 @@ class FileSubjects:
         self.path = path
         self._units = units
         self._options = units.options
-        text = units.project.text(path)
-        self._has_launch = has_launch(text)
-        self._is_cuda = units.project.is_cuda(path)
         self._seen_in: list[Unit] = []
         self._subjects: dict[tuple[int, str], Subject] = {}
-        if self._is_cuda:
+        units.project.text(path)
+        if units.project.is_cuda(path):
             self._subjects = {(each.span.start, each.name): each for each in written_subjects(units.project, path)}
             self._gather()
-            for subject in self._subjects.values():
-                subject.cuts += (problem for unit in self._seen_in for _, problem in unit.program.problems)
 
     @property
     def subjects(self) -> list[Subject]:
@@ -70,46 +82,133 @@ class FileSubjects:
 
     @property
     def seen_in(self) -> Sequence[Unit]:
+        """The units in which the file's own launches are looked at."""
         return self._seen_in
 
     @property
     def instantiates_in(self) -> list[str]:
         """The files with kernels that this one's explicit instantiations lead to."""
-        return [
-            each.span.source.path for unit in self._seen_in for each in unit.program.kernels_instantiated_in(self.path)
-        ]
-
-    def _see(self, unit: Unit) -> None:
-        self._seen_in.append(unit)
-        for definition in unit.program.kernels():
-            if definition.span.source.path == self.path:
-                key = definition.span.start, definition.name
-                if key not in self._subjects:  # a macro gives the kernel its name
-                    self._subjects = {at: each for at, each in self._subjects.items() if at[0] != key[0] or each.homes}
-                self._subjects.setdefault(key, Subject(definition.name, definition.span)).homes.append(
-                    (unit, definition)
-                )
-
-    def _unlaunched(self) -> list[Subject]:
-        return [
-            each
-            for each in self._subjects.values()
-            if not each.is_launched and not (each.written and each.written.is_dead)
-        ]
+        kernels = (each for unit in self._seen_in for each in unit.program.survey.kernels_instantiated_in(self.path))
+        return [each.span.source.path for each in kernels]
 
     def _gather(self) -> None:
-        units, path = self._units, self.path
-        is_header = not path.lower().endswith(".cu")
-        if not is_header:
-            self._see(units.of(path))
-        if self._unlaunched() or (is_header and self._has_launch):
-            for includer in units.around(path, [each.name for each in self._unlaunched()] or ["<<<"]):
-                with suppress(UnreadableFile):
-                    self._see(units.of(includer))
-        is_missing = any(not each.homes for each in self._unlaunched())
-        if is_header and (is_missing or (not self._seen_in and (self._has_launch or "##" in units.project.text(path)))):
-            self._see(units.of(path))
-        for subject in self._unlaunched():
+        project = self._units.project
+        text = project.text(self.path)
+        is_unit = self.path.lower().endswith(".cu")
+        if not (is_unit or self._subjects or has_launch(text) or "##" in text or project.kernel_macros(self.path)):
+            return
+        self._search(AS_BUILT)
+        for subject in self._homeless():
             if not subject.homes and subject.written and subject.written.branches:
-                main = self._seen_in[0].path if path in self._seen_in[0].program.included else path
-                self._see(Unit(units.project, main, self._options, subject.written.branches))
+                self._search_branch(subject, subject.written.branches)
+        for subject in self._homeless():
+            subject.search_cuts += (
+                f"its translation unit is {cut}" for unit in self._seen_in for _, cut in unit.program.problems
+            )
+        self._see_foreign_launches()
+
+    def _homeless(self) -> list[Subject]:
+        return [
+            each for each in self._subjects.values() if not each.homes and not (each.written and each.written.is_dead)
+        ]
+
+    def _search(self, variant: Variant) -> None:
+        """Gives homes to the kernels that have none yet, and that this variant of the build compiles."""
+        search = Includers(self._units, self.path, variant)
+        search.search([each.name for each in self._homeless()])
+        defined = {each.span.start for unit in search.found for each in self._own_kernels(unit)}
+        if not search.found or any(each.span.start not in defined for each in self._homeless()):
+            search.read(self.path)
+        if named_by_macros := {name for _, name in self._homes(search).keys() - self._subjects.keys()}:
+            search.search(named_by_macros)
+        homes = self._homes(search)
+        for key, found in homes.items():
+            if key not in self._subjects:
+                self._subjects = {
+                    at: each for at, each in self._subjects.items() if at[0] != key[0] or at in homes or each.homes
+                }
+            subject = self._subjects.setdefault(key, Subject(key[1], found[0].definition.span))
+            if not subject.homes:
+                self._settle(subject, found, search)
+        including = (each for each in search.found if self.path in each.program.included)
+        self._seen_in += [unit for unit in [next(including, None)] if unit and (homes or not self._seen_in)]
+
+    def _homes(self, search: Includers) -> dict[tuple[int, str], list[Home]]:
+        homes: dict[tuple[int, str], list[Home]] = {}
+        for unit in search.found:
+            for definition in self._own_kernels(unit):
+                homes.setdefault((definition.span.start, definition.name), []).append(Home(unit, definition))
+        return homes
+
+    def _own_kernels(self, unit: Unit) -> list[ir.KernelDefinition]:
+        return [each for each in unit.program.kernels() if each.span.source.path == self.path]
+
+    def _settle(self, subject: Subject, found: list[Home], search: Includers) -> None:
+        homes = includers.distinct(found)
+        if not any(
+            unit.program.survey.names_instance(subject.name) or unit.has_callers(subject.name) for unit, _ in homes
+        ):
+            homes = self._with_branches_on(subject, search.found) or homes
+        if len(homes) > includers.MOST_HOMES:
+            subject.search_cuts.append(
+                f"it has instances in over the limit of {includers.MOST_HOMES} translation units"
+            )
+        elif search.unread:
+            subject.search_cuts.append("too many files include it and may launch it")
+        subject.homes = [self._on_needed_target(each) for each in homes[: includers.MOST_HOMES]]
+
+    def _with_branches_on(self, subject: Subject, units: Sequence[Unit]) -> list[Home]:
+        """Its homes where it is launched only under conditionals that are off."""
+        variants = {
+            branches: (unit.path, unit.variant._replace(forced=(*unit.forced, *branches)))
+            for unit in reversed(units)
+            for branches in unit.program.survey.branches_launching(subject.name)
+        }
+        if len(variants) > _MOST_BRANCHES:
+            subject.search_cuts.append(
+                f"it is launched under over the limit of {_MOST_BRANCHES} conditionals that are off"
+            )
+        turned_on = [self._units.variant(*each) for each in list(variants.values())[:_MOST_BRANCHES]]
+        naming = (each for each in turned_on if each.program.survey.names_instance(subject.name))
+        return includers.distinct(list(homes_in(naming, subject)))
+
+    def _on_needed_target(self, home: Home) -> Home:
+        """Where nobody named a target, a kernel with newer instructions is checked on one that has them."""
+        unit, definition = home
+        is_open = unit.targets.is_default and not unit.variant.device
+        if not (name := unit.program.survey.needed_target(definition) if is_open else None):
+            return home
+        newer = self._units.variant(unit.path, unit.variant._replace(device=device_named(name), is_target_needed=True))
+        return next(homes_in([newer], Subject(definition.name, definition.span)), home)
+
+    def _search_branch(self, subject: Subject, branches: tuple[Piece, ...]) -> None:
+        """For a kernel under a conditional that is off: another target may turn it on, or else it is forced."""
+        unit = self._seen_in[0] if self._seen_in else self._units.of(self.path)
+        if unit.program.reads_architecture and unit.program.survey.tests_architecture(branches):
+            variants = (Variant(device=each) for each in unit.other_targets)
+            if variant := next(
+                (each for each in variants if any(homes_in([self._units.variant(unit.path, each)], subject))), None
+            ):
+                return self._search(variant)
+        return self._search(Variant(branches))
+
+    def _see_foreign_launches(self) -> None:
+        """Turns on the conditionals in which this file alone launches a kernel of another."""
+        for unit in self._seen_in[:1]:
+            survey = unit.program.survey
+            foreign = (each.name for each in unit.program.kernels() if each.span.source.path != self.path)
+            branches = (
+                each
+                for name in foreign
+                for each in survey.branches_launching(name, self.path)
+                if not survey.names_instance(name)
+            )
+            variants = [unit.variant._replace(forced=(*unit.forced, *each)) for each in dict.fromkeys(branches)]
+            self._seen_in += [self._units.variant(unit.path, each) for each in variants[:_MOST_BRANCHES]]
+
+
+def homes_in(units: Iterable[Unit], subject: Subject) -> Iterator[Home]:
+    """The subject in each of the units that defines it."""
+    for unit in units:
+        same = (each for each in unit.program.kernels() if each.name == subject.name)
+        yield from (Home(unit, each) for each in same if each.span.location == subject.span.location)

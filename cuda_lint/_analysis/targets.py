@@ -4,30 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
-from cuda_lint_ir.devices import device_named
 from cuda_lint_ir.operations import Effect
 
-from .subjects import Subject
-from .units import Unit, Units
-
-_OTHER_TARGETS = ("sm_90a", "sm_100a", "sm_120a", "sm_89", "sm_75", "sm_70", "sm_61")
+from .subjects import Subject, homes_in
+from .units import Unit, Units, Variant
 
 
 def elsewhere(
     units: Units, subject: Subject, home: tuple[Unit, ir.KernelDefinition], kernel: ir.Function | None, only_traps: bool
 ) -> Iterator[Subject]:
     """The subject on each other target where it has a body, if the check of `kernel` in `home` found none."""
-    unit = home[0]
-    if not unit.targets.is_default or not (only_traps or (kernel and _does_nothing(kernel))):
+    unit, definition = home
+    if not unit.program.reads_architecture or not (only_traps or (kernel and _does_nothing(kernel))):
         return
-    for name in _OTHER_TARGETS:
-        other = Unit(units.project, unit.path, units.options, unit.forced, device_named(name))
-        own = [each for each in other.program.kernels() if (each.name, each.span) == (subject.name, subject.span)]
-        if own and not _does_nothing(other.program.instances(own[0])[0]):
-            yield replace(subject, homes=[(other, own[0])])
+    for device in unit.other_targets if unit.program.survey.depends_on_architecture(definition) else ():
+        others = (units.variant(each.path, Variant(each.forced, device)) for each, _ in subject.homes)
+        first = next(homes_in(islice(others, 1), subject), None)
+        if first and not _does_nothing(first.unit.program.instances(first.definition)[0]):
+            yield replace(subject, homes=[first, *homes_in(others, subject)])
 
 
 def _does_nothing(kernel: ir.Function) -> bool:

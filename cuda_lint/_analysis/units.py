@@ -1,10 +1,11 @@
-"""Chooses the translation units in which a file's kernels and launches are seen, and keeps the latest few."""
+"""A translation unit as the project builds it, with its launches and its checker, and a store of the latest ones."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
+from typing import NamedTuple
 
 from cuda_lint_analyzer.check import Checker
 from cuda_lint_analyzer.launches.inference import Launches
@@ -13,90 +14,155 @@ from cuda_lint_grammar.preprocess.compilation import Compilation
 from cuda_lint_grammar.preprocess.files import Piece
 from cuda_lint_grammar.program import TranslationUnit
 from cuda_lint_ir import nodes as ir
-from cuda_lint_ir.devices import DEFAULT_DEVICE, Device
+from cuda_lint_ir.devices import DEFAULT_DEVICE, Device, device_named
 from cuda_lint_ir.findings import Finding
 
 from .._config.options import Options
-from .._project.paths import UNIT_SUFFIXES
-from .._project.project import Includes, Project
+from .._project.project import Project, Question
+from . import assumptions
+from .includes import Includes
+from .linking import MOST_CALLERS, HostFile, LinkedProgram
 
-_MOST_KEPT = 4
-_MOST_INCLUDERS = 5
+_GENERATIONS = ("sm_90a", "sm_100a", "sm_120a", "sm_89", "sm_75", "sm_70", "sm_61")
+_MOST_KEPT = 24
+_MOST_KEPT_TOKENS = 2_000_000  # memory follows the size of the units
+
+
+class Variant(NamedTuple):
+    """How a unit departs from the build that the project describes."""
+
+    forced: tuple[Piece, ...] = ()  # conditional branches to take whatever their conditions say
+    device: Device | None = None  # the target to use in place of the usual one
+    is_target_needed: bool = False  # no older one compiles the kernel, so the target is no guess
+
+
+AS_BUILT = Variant()
 
 
 class Unit:
-    def __init__(
-        self,
-        project: Project,
-        path: str,
-        options: Options,
-        forced: Collection[Piece] = (),
-        fallback: Device = DEFAULT_DEVICE,
-    ) -> None:
-        options.check_cancelled()
-        build = options.build_of(path)
-        devices = build.devices
+    """Raises `UnreadableFile`."""
+
+    def __init__(self, project: Project, path: str, options: Options, variant: Variant = AS_BUILT) -> None:
         self.path = path
-        self.forced = forced
-        self.targets = Targets(devices or [fallback], is_default=not devices)
-        self.device = self.targets.devices[0]
-        files = Includes(project, build.include_folders)
-        others = [each.architecture for each in self.targets.devices]
-        compilation = Compilation(self.device.architecture, others, dict(build.defines), build.forced_includes, forced)
-        self.program = TranslationUnit(project.file(path), files, compilation)
+        self.variant = variant
+        self.forced = variant.forced
+        self.questions: set[Question] = set()  # all that it has asked of the project, for the result cache
+        self._project = project
+        self._options = options
+        self._assumptions: dict[ir.KernelDefinition, list[str]] = {}
+        with self._asking():
+            self._build = options.build_of(path)
+            named = self._build.devices
+            self.device = variant.device or next(iter(named), DEFAULT_DEVICE)
+            others = [] if variant.device else named[1:]
+            self.targets = Targets([self.device, *others], is_default=not named)
+            self.program, self._includes = self._read(path, is_host_only=False)
         self.checker = Checker(self.targets, options.check_cancelled)
-        self._check_cancelled = options.check_cancelled
+
+    @property
+    def other_targets(self) -> list[Device]:
+        """Where to look for code that its target leaves out: the other named ones, or else one of each generation."""
+        devices = self._build.devices or map(device_named, _GENERATIONS)
+        return [each for each in devices if each.architecture != self.device.architecture]
 
     @cached_property
     def launches(self) -> Launches:
-        return Launches(self.program, self.device, self._check_cancelled)
+        return Launches(self._linked, self.device, self._options.check_cancelled)
+
+    def has_callers(self, kernel: str) -> bool:
+        """Whether host code in another file leads to the kernel."""
+        return bool(self._linked.foreign_roots(kernel))
+
+    def cuts(self, kernel: str) -> Iterator[str]:
+        """The limits that have ended the search for the kernel's launches and instances in this unit."""
+        yield from (f"its translation unit is {problem}" for _, problem in self.program.problems)
+        if kernel in self._linked.unfinished:
+            yield f"it is reached from over the limit of {MOST_CALLERS} other files"
+        for name in self.program.survey.unfinished_searches(kernel):
+            yield f"the instances of {name} are too many to find"
 
     def assuming(self, definition: ir.KernelDefinition, finding: Finding) -> Finding:
         """The finding, with the guesses that went into this unit's reading of the kernel and its launches."""
-        if self.forced:
-            finding = finding.assuming(f"the branch on line {list(self.forced)[-1].span.line} is compiled")
-        if self.targets.is_default and self.device is not DEFAULT_DEVICE:
-            finding = finding.assuming(f"the target is {self.device.name}")
+        for each in self.assumptions(definition):
+            finding = finding.assuming(each)
         return finding
+
+    def assumptions(self, definition: ir.KernelDefinition) -> list[str]:
+        if definition not in self._assumptions:
+            with self._asking():
+                found = assumptions.about(self._project, self.program, self._includes, [definition.name], definition)
+            if self.forced:
+                found.append(f"the branch on line {self.forced[-1].span.line} is compiled")
+            if self.targets.is_default and self.variant.device and not self.variant.is_target_needed:
+                found.append(f"the target is {self.device.name}")
+            self._assumptions[definition] = found
+        return self._assumptions[definition]
+
+    @cached_property
+    def _linked(self) -> LinkedProgram:
+        with self._asking():
+            return LinkedProgram(
+                self._project,
+                self.program,
+                self._build.include_folders,
+                lambda path: self._read(path, True),
+                self._asking,
+            )
+
+    def _read(self, path: str, is_host_only: bool) -> HostFile:
+        """Another file of the program is read with its own flags, and with the macros that the variant turned on."""
+        self._options.check_cancelled()
+        build = self._options.build_of(path)
+        architectures = [each.architecture for each in build.devices]
+        implied = self.program.implied_defines if is_host_only else {}
+        is_cuda = not is_host_only or self._project.is_cuda(path)
+        compilation = Compilation(
+            self.device.architecture,
+            architectures,
+            dict(build.defines) | implied,
+            build.forced_includes,
+            self.forced,
+            is_cuda,
+        )
+        includes = Includes(self._project, build.include_folders)
+        return HostFile(TranslationUnit(self._project.file(path), includes, compilation, is_host_only), includes)
+
+    @contextmanager
+    def _asking(self) -> Iterator[None]:
+        with self._project.recording() as asked:
+            try:
+                yield
+            finally:
+                self.questions |= asked
 
 
 class Units:
+    """Makes units, and keeps the latest for the next file, since neighbours share them."""
+
     def __init__(self, project: Project, options: Options) -> None:
         self.project = project
         self.options = options
-        self._kept: dict[str, Unit] = {}
+        self._kept: dict[tuple[str, Variant], Unit] = {}
 
     def of(self, path: str) -> Unit:
-        unit = self._kept.pop(path, None) or Unit(self.project, path, self.options)
-        self._kept[path] = unit
-        if len(self._kept) > _MOST_KEPT:
+        """The unit as the project builds it."""
+        return self._kept_or_new(path, AS_BUILT)
+
+    def variant(self, path: str, variant: Variant) -> Unit:
+        return self.of(path) if variant == AS_BUILT else self._kept_or_new(path, variant)
+
+    def _kept_or_new(self, path: str, variant: Variant) -> Unit:
+        unit = self._kept.pop((path, variant), None) or Unit(self.project, path, self.options, variant)
+        self.project.note(unit.questions)
+        self._kept[path, variant] = unit
+        while len(self._kept) > _MOST_KEPT or sum(each.program.length for each in self.kept[:-1]) > _MOST_KEPT_TOKENS:
             del self._kept[next(iter(self._kept))]
         return unit
+
+    def declaring(self, path: str, name: str) -> list[str]:
+        """None are needed: a unit's launches include those of the files that only declare its kernels."""
+        return []
 
     @property
     def kept(self) -> list[Unit]:
         return list(self._kept.values())
-
-    def _includers(self, path: str) -> list[str]:
-        return self.project.includers(path, self.options.build_of(path).include_folders)
-
-    def around(self, path: str, kernels: Collection[str]) -> list[str]:
-        """A few units that include the file: those likeliest to launch its kernels, from first to last."""
-        includers = [each for each in self._includers(path) if _is_unit(each)]
-        launchers = self.project.launchers(kernels, path) if includers else []
-        launching = {unit for each in launchers for unit in (each, *self._includers(each))}
-        likely = [each for each in includers if each in launching] or includers[:1]
-        likely.sort(key=lambda each: (not each.lower().endswith(".cu"), each not in launchers))
-        if len(likely) <= _MOST_INCLUDERS:
-            return likely
-        return [likely[at * (len(likely) - 1) // (_MOST_INCLUDERS - 1)] for at in range(_MOST_INCLUDERS)]
-
-    def declaring(self, path: str, name: str) -> Iterator[str]:
-        """Units that may launch the kernel through a declaration, as no other definition is closer to them."""
-        for launcher in self.project.launchers([name], path):
-            if launcher != path and self.project.definer(name, launcher) == path:
-                yield from [launcher] if _is_unit(launcher) else self.around(launcher, [name])[:1] or [launcher]
-
-
-def _is_unit(path: str) -> bool:
-    return os.path.splitext(path)[1].lower() in UNIT_SUFFIXES

@@ -50,7 +50,7 @@ class ResultCache:
         self._hashes: dict[Question, str] = {}
 
     def get(self, path: str) -> FileReport | None:
-        with suppress(textfile.UnreadableFile, LookupError, TypeError, ValueError, RecursionError):
+        with suppress(textfile.UnreadableFile, AttributeError, LookupError, TypeError, ValueError, RecursionError):
             seal, _, body = textfile.read(self._entry(path)).partition("\n")
             if seal == _seal(body):
                 questions, answers, report = from_plain(json.loads(body))

@@ -12,7 +12,7 @@ from cuda_lint_ir.launch import StatedLaunch
 from .._analysis.results import FileReport, KernelReport
 from .._config.configuration import Configurations, Overrides
 from .._errors import closest
-from .._project.paths import UNIT_SUFFIXES
+from .._project.paths import is_unit
 from .._project.project import Project
 from .._review.review import Review, order, review
 from .runner import Means, Runner
@@ -67,8 +67,8 @@ class Check:
     def check_part(self, part: Part, project: Project) -> CheckedPart:
         """Also checks the kernels that the files affect, so a hook's verdict is that of a run on the whole project."""
         runner = Runner(project, lambda: part.configuration.options, self._means)
-        includers = [path for path in _includers(part, project) if self._selection.may_add(path, part)]
-        reports = runner.check(sorted({*part.files, *includers}))
+        others = (path for path in _affected(part, project, runner) if self._selection.may_add(path, part))
+        reports = runner.check(sorted({*part.files, *others}))
         launched = {path for each in reports.values() for path in each.launches_into} - reports.keys()
         reports |= runner.check(sorted(path for path in launched if self._selection.may_add(path, part)))
         return CheckedPart(part, project, reports, review(part.configuration, project, list(reports.values())))
@@ -93,15 +93,19 @@ class Check:
         return outcome
 
 
-def _includers(part: Part, project: Project) -> Iterator[str]:
+def _affected(part: Part, project: Project, runner: Runner) -> set[str]:
+    """The other files whose results the named ones can change, as a header or as a caller."""
     overrides = part.configuration.overrides
     if overrides.launch != StatedLaunch() and not overrides.kernel:
-        return  # the launch is meant for the files that were named
-    for path in part.named:
-        is_plain_unit = path.lower().endswith(UNIT_SUFFIXES) and not project.is_cuda(path)
-        if not is_plain_unit and os.path.isfile(path):
-            folders = part.configuration.options.build_of(path).include_folders
-            yield from filter(project.is_cuda, project.includers(path, folders))
+        return set()  # the launch is meant for the files that were named
+    named = {path for path in part.named if os.path.isfile(path)}
+    includers: set[str] = set()
+    for path in (each for each in named if project.is_cuda(each) or not is_unit(each)):
+        found = project.includers(path, part.configuration.options.build_of(path).include_folders)
+        # The check of a header's kernels chooses among the files that only call or instantiate them.
+        includers.update(filter(project.holds_cuda, found) if project.written_kernels(path) else found)
+    callees = {each for path in named | includers for each in project.callees(path)}
+    return callees | runner.affected(sorted(filter(project.is_cuda, includers - {*part.files})), named)
 
 
 def _newer_targets(checked: CheckedPart) -> list[str]:

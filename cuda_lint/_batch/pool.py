@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
 from multiprocessing.connection import wait
@@ -58,7 +58,9 @@ class _Process:
         return self._process.exitcode
 
 
-def check_files(job: Job, paths: Sequence[str], workers: int) -> Iterator[FileReport]:
+def check_files(
+    job: Job, paths: Sequence[str], workers: int, while_waiting: Callable[[], None]
+) -> Iterator[FileReport]:
     """In the order in which they finish. Call it on the main thread."""
     batches = deque(_batches(paths, min(_BATCH, -(-len(paths) // workers))))
     busy: list[_Process] = []
@@ -73,6 +75,7 @@ def check_files(job: Job, paths: Sequence[str], workers: int) -> Iterator[FileRe
                     process.end()
             # Without a timeout, Ctrl-C would not get through on Windows.
             ready = wait([each.connection for each in busy], timeout=0.2) if busy else []
+            while_waiting()
             for process in [each for each in busy if each.connection in ready]:
                 path = process.pending.popleft()
                 try:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from .._analysis.results import FileReport
@@ -37,13 +37,25 @@ class Runner:
         reports = {path: self._at_hand(path) for path in paths}
         pending = [path for path, report in reports.items() if report is None]
         if pending:
-            self._means.on_progress(0, len(pending))
-            for done, report in enumerate(self._analyse(pending), 1):
+            done: list[FileReport] = []
+
+            def show_progress() -> None:
+                self._means.on_progress(len(done), len(pending))
+
+            for report in self._analyse(pending, show_progress):
                 reports[report.path] = report
-                self._means.on_progress(done, len(pending))
+                done.append(report)
+                show_progress()
             if self._cache:
                 self._cache.prune()
         return {path: report for path, report in reports.items() if report}
+
+    def affected(self, includers: Sequence[str], changed: Set[str]) -> set[str]:
+        """The files whose kernels or launches, as these includers build them, depend on the changed headers."""
+        found: set[str] = set()
+        for done, path in enumerate(includers):
+            found |= self._worker.affected(path, changed, partial(self._means.on_progress, done, len(includers)))
+        return found
 
     def _at_hand(self, path: str) -> FileReport | None:
         try:
@@ -54,14 +66,14 @@ class Runner:
             return FileReport(path)
         return self._cache.get(path) if self._cache else None
 
-    def _analyse(self, paths: Sequence[str]) -> Iterator[FileReport]:
+    def _analyse(self, paths: Sequence[str], while_waiting: Callable[[], None]) -> Iterator[FileReport]:
         workers = min(self._means.jobs, len(paths) // _FILES_FOR_A_WORKER)
         if workers < 2:
-            return map(self._worker.check, paths)
+            return (self._worker.check(each, while_waiting) for each in paths)
         from . import pool
 
         job = pool.Job(self._project.root, self._project.unsaved, self._options(), self._cache_folder)
-        return pool.check_files(job, paths, workers)
+        return pool.check_files(job, paths, workers, while_waiting)
 
     @cached_property
     def _cache_folder(self) -> str | None:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Set
 from dataclasses import replace
 
+from .._analysis import dependents
 from .._analysis.pipeline import check_file
 from .._analysis.results import INTERNAL_ERROR, FileReport
-from .._analysis.units import Unit, Units
+from .._analysis.units import Units
 from .._config.options import Build, Options
-from .._project.project import Project, Question
+from .._project.project import Project
 from .._stack import with_deep_stack
 from .cache import BUILD, ResultCache
 
@@ -19,9 +21,15 @@ class Worker:
         self._units = RecordingUnits(project, options)
         self._cache = ResultCache(cache_folder, project, options) if cache_folder else None
 
-    def check(self, path: str) -> FileReport:
+    def affected(self, includer: str, changed: Set[str], while_waiting: Callable[[], None]) -> set[str]:
+        try:
+            return with_deep_stack(lambda: dependents.affected(self._units, includer, changed), while_waiting)
+        except Exception:  # its check will meet the same bug of ours, and report it
+            return {includer}
+
+    def check(self, path: str, while_waiting: Callable[[], None] = lambda: None) -> FileReport:
         with self._project.recording() as questions:
-            report = with_deep_stack(lambda: check_file(self._units, path))
+            report = with_deep_stack(lambda: check_file(self._units, path), while_waiting)
         # A failure of ours may be a passing one, such as a lack of memory.
         has_failed = report.problem or any((each.reason or "").startswith(INTERNAL_ERROR) for each in report.kernels)
         if self._cache and not has_failed:
@@ -30,7 +38,7 @@ class Worker:
 
 
 class RecordingUnits(Units):
-    """A file depends on all that its units asked, even where a unit was made for an earlier file."""
+    """Units that record, among the project's questions, whose build flags they looked up."""
 
     def __init__(self, project: Project, options: Options) -> None:
         def found_build(path: str) -> Build:
@@ -38,11 +46,3 @@ class RecordingUnits(Units):
             return options.found_build(path) if options.found_build else Build()
 
         super().__init__(project, replace(options, found_build=found_build))
-        self._asked: dict[str, set[Question]] = {}
-
-    def of(self, path: str) -> Unit:
-        with self.project.recording() as questions:
-            unit = super().of(path)
-        self._asked[path] = questions or self._asked[path]
-        self.project.note(self._asked[path])
-        return unit

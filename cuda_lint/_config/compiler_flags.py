@@ -112,6 +112,11 @@ def read(command: str | Sequence[object], folder: str, root: str) -> Build:
     )
 
 
+def list_items(value: str) -> list[str]:
+    """The items of one of nvcc's comma-separated values. A comma in quotes or after a backslash parts nothing."""
+    return [each.replace("\\,", ",") for each in _LIST_ITEM.findall(value)]
+
+
 def _has_cutlass(folder: str) -> bool:
     return os.path.isdir(os.path.join(folder, "cutlass"))
 
@@ -158,7 +163,7 @@ class _Reader:
     def flags(self, words: Iterable[str], is_nvcc: bool) -> Iterator[_Flag]:
         for meaning, whole in self._pairs(words, is_nvcc):
             is_list = is_nvcc and meaning is not _Meaning.GENERATE_CODE
-            for value in [each.replace("\\,", ",") for each in _LIST_ITEM.findall(whole)] if is_list else [whole]:
+            for value in list_items(whole) if is_list else [whole]:
                 if meaning is _Meaning.HOST_COMPILER:
                     passed = self.flags(_split(value.strip('"'), self._is_windows), is_nvcc=False)
                     yield from (each._replace(is_for_host_compiler=True) for each in passed)

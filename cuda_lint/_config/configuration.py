@@ -8,8 +8,8 @@ from functools import cached_property
 
 from cuda_lint_ir.launch import StatedLaunch
 
+from .._project.ignoring import Patterns
 from .._project.paths import is_under, upward
-from .._project.tree import Patterns
 from . import settings
 from .build_files import BuildFiles
 from .options import Build, Options
@@ -68,7 +68,7 @@ class Configuration:
     def excludes(self, path: str, is_folder: bool = False) -> bool:
         if not self.settings.exclude or not is_under(path, self.root):
             return False
-        return bool(self._excluded.verdict(path, is_folder))
+        return self._excluded.cover(path, is_folder)
 
     @cached_property
     def _excluded(self) -> Patterns:

@@ -1,4 +1,4 @@
-"""What a quick look at the text of many files tells: which include what, and which hold kernels or launches."""
+"""What the bare text of a project's files tells: which include what, and which name a function or hold a launch."""
 
 from __future__ import annotations
 
@@ -9,50 +9,88 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from cuda_lint_grammar.written import KERNEL_KEYWORD
+
+from . import symbols
+
 _INCLUDE = re.compile(r'#[ \t]*include[ \t]*(?:"([^"\n]+)"|<([^>\n]+)>)')
+_DEFINE = re.compile(r"#[ \t]*define[ \t]+(\w+)((?:\\\n|[^\n])*)")
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _CHEVRONS = re.compile(r"<[ ]*<[ ]*<")
-_LAUNCH_CALL = re.compile(r"cudaLaunch(?:Cooperative)?Kernel|cudaFuncSetAttribute")
+_LAUNCH_CALL = re.compile(r"cu(?:da)?(?:Launch(?:Cooperative)?Kernel|FuncSetAttribute|GraphAddKernelNode)")
+_NO_WORD = bytes(each if chr(each).isalnum() or each == ord("_") or each > 127 else ord(" ") for each in range(256))
+_SEARCHES_BEFORE_INDEX = 60  # an index of every word costs about as much as so many searches for one
 
 
 def has_launch(text: str) -> bool:
     return bool(_CHEVRONS.search(text) or _LAUNCH_CALL.search(text))
 
 
-class Mention(NamedTuple):
-    """One `#include` line."""
+def _words(text: str) -> set[bytes]:
+    return set(text.encode(errors="replace").translate(_NO_WORD).split())
+
+
+class Include(NamedTuple):
+    """One `#include` line, in whatever conditional branch."""
 
     name: str
     includer: str
     angled: bool
 
 
-class Glimpse(NamedTuple):
-    """Of one file."""
+class Text:
+    """One file's text, and what has been worked out from it."""
 
-    mentions: list[Mention]
-    text: str  # only where it has a launch or a kernel
-    has_launch: bool
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self.text = text
+        self._roles: dict[str, set[symbols.Role]] = {}
 
+    @cached_property
+    def includes(self) -> list[Include]:
+        names = _INCLUDE.findall(self.text)
+        return [Include((quoted or angled).replace("\\", "/"), self.path, bool(angled)) for quoted, angled in names]
 
-def glimpse(path: str, text: str) -> Glimpse:
-    names = _INCLUDE.findall(text)
-    mentions = [Mention((quoted or angled).replace("\\", "/"), path, bool(angled)) for quoted, angled in names]
-    launches = has_launch(text)
-    return Glimpse(mentions, text if launches or "__global__" in text else "", launches)
+    @cached_property
+    def has_launch(self) -> bool:
+        return has_launch(self.text)
 
+    @cached_property
+    def macros(self) -> list[tuple[str, str]]:
+        """Each `#define`, as its name and the rest of it."""
+        return _DEFINE.findall(self.text)
 
-class Glance(NamedTuple):
-    mentions: dict[str, list[Mention]]  # by the last part of the name
-    with_launches: dict[str, str]  # the text of each such file
-    with_kernels: dict[str, str]
+    @cached_property
+    def defined_names(self) -> set[str]:
+        return symbols.defined_names(self.text)
+
+    @cached_property
+    def defines_main(self) -> bool:
+        return symbols.defines_main(self.text)
+
+    @cached_property
+    def words(self) -> set[bytes]:
+        """Bytes are split into words many times faster than a string is."""
+        return _words(self.text)
+
+    def declares_before(self, header: str) -> bool:
+        """Whether it defines a macro or declares something ahead of its last mention of the header."""
+        start = _COMMENT.sub("", self.text[: self.text.rfind(header)])
+        return ";" in start or any(body.strip() for _, body in _DEFINE.findall(start))
+
+    def roles(self, name: str) -> set[symbols.Role]:
+        if name not in self._roles:
+            self._roles[name] = symbols.roles(self.text, name)
+        return self._roles[name]
 
 
 class Index:
-    """No file is read until its text is needed, and only the texts with CUDA in them are kept."""
+    """The files of one scope. None is read until a question needs its text."""
 
-    def __init__(self, paths: Sequence[str], look: Callable[[str], Glimpse]) -> None:
+    def __init__(self, paths: Sequence[str], read: Callable[[str], Text]) -> None:
         self._paths = paths
-        self._look = look
+        self._read = read
+        self._naming: dict[str, list[Text]] = {}
 
     @cached_property
     def by_name(self) -> dict[str, list[str]]:
@@ -62,14 +100,45 @@ class Index:
         return dict(found)
 
     @cached_property
-    def glance(self) -> Glance:
-        found = Glance({}, {}, {})
-        for path in self._paths:
-            mentions, text, launches = self._look(path)
-            for each in mentions:
-                found.mentions.setdefault(each.name.rpartition("/")[2], []).append(each)
-            if launches:
-                found.with_launches[path] = text
-            if "__global__" in text:
-                found.with_kernels[path] = text
+    def texts(self) -> list[Text]:
+        return list(map(self._read, self._paths))
+
+    @cached_property
+    def includes(self) -> dict[str, list[Include]]:
+        """By the last part of the header's name."""
+        found = defaultdict(list)
+        for each in (include for text in self.texts for include in text.includes):
+            found[each.name.rpartition("/")[2]].append(each)
+        return dict(found)
+
+    def naming(self, word: str) -> list[Text]:
+        """The files that hold the word."""
+        if word not in self._naming:
+            if len(self._naming) >= _SEARCHES_BEFORE_INDEX:
+                return self._by_word.get(word.encode(errors="replace"), [])
+            search = re.compile(rf"{re.escape(word)}(?<=\b{re.escape(word)})\b").search
+            self._naming[word] = [each for each in self.texts if word in each.text and search(each.text)]
+        return self._naming[word]
+
+    @cached_property
+    def _by_word(self) -> dict[bytes, list[Text]]:
+        found = defaultdict(list)
+        for text in self.texts:
+            for word in _words(text.text):
+                found[word].append(text)
+        return dict(found)
+
+    @cached_property
+    def kernel_macros(self) -> dict[str, bool]:
+        """The macros that expand to `__global__`, each with whether it is a mere specifier."""
+        found: dict[str, bool] = {}
+        pending = [KERNEL_KEYWORD]
+        for word in pending:
+            for name, body in (macro for text in self.naming(word) for macro in text.macros):
+                if name not in found and name != KERNEL_KEYWORD and re.search(rf"\b{word}\b", body):
+                    found[name] = found.get(word, True) and not body.startswith("(") and "{" not in body
+                    pending.append(name)
         return found
+
+    def defines_macro(self, name: str) -> bool:
+        return any(defined == name for text in self.naming(name) for defined, _ in text.macros)

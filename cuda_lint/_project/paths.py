@@ -15,6 +15,11 @@ def is_source(path: str) -> bool:
     return path.lower().endswith(UNIT_SUFFIXES + HEADER_SUFFIXES)
 
 
+def is_unit(path: str) -> bool:
+    """Whether a compiler is given such a file, and not just an `#include`."""
+    return path.lower().endswith(UNIT_SUFFIXES)
+
+
 def is_under(path: str, folder: str) -> bool:
     """A folder is under itself."""
     return os.path.normcase(os.path.join(path, "")).startswith(os.path.normcase(os.path.join(folder, "")))

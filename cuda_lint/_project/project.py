@@ -6,36 +6,38 @@ as the questions that were asked for it have the same answers.
 
 from __future__ import annotations
 
-import os
-import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from cuda_lint_grammar.preprocess.files import SourceFile
+from cuda_lint_grammar.written import KERNEL_KEYWORD, WrittenKernel, written_kernels
 
 from . import textfile
-from .index import Glimpse, Index, glimpse, has_launch
-from .paths import CUDA_SUFFIXES, closeness, is_source, is_under, upward
+from .index import Text, has_launch
+from .linkage import Caller
+from .lookup import Lookup
+from .paths import CUDA_SUFFIXES
+from .symbols import Symbol
 from .textfile import UnreadableFile
-from .tree import Scope, Tree
+from .tree import Tree
 
-__all__ = ["Includes", "Project", "Question", "UnreadableFile"]
+__all__ = ["Project", "Question", "UnreadableFile"]
 
-Question = tuple[Any, ...]  # its kind, then its arguments: strings, booleans and tuples of strings
-_MOST_CACHED_FILES = 400
+Question = tuple[Any, ...]  # "text" or a method of `Lookup`, then its arguments: strings, booleans and tuples
+_MOST_CACHED_FILES = 1500  # with their tokens; one unit of CUTLASS includes some 500
 
 
 class Project:
     """All paths are absolute. It sees the disk as it was when it first looked, so make a new one after a change."""
 
-    def __init__(self, root: str, unsaved: Mapping[str, str] | None = None) -> None:
+    def __init__(self, root: str, unsaved: Mapping[str, str] | None = None, tree: Tree | None = None) -> None:
         self.root = root
         self.unsaved = {path: textfile.with_plain_newlines(text) for path, text in (unsaved or {}).items()}
-        self.tree = Tree(root)
+        self.tree = tree or Tree(root)
+        self._lookup = Lookup(self.tree, self.unsaved, self._text)
         self._files: dict[str, SourceFile] = {}
-        self._indexes: dict[Scope, Index] = {}
-        self._glimpses: dict[str, Glimpse] = {}
+        self._texts: dict[str, Text] = {}
         self._answers: dict[Question, Any] = {}
         self._asked: set[Question] = set()
 
@@ -45,10 +47,9 @@ class Project:
 
     def refreshed(self, stale: Collection[str], unsaved: Mapping[str, str], relist: bool = False) -> Project:
         """One that reads the stale files again, and keeps the others as they were read and lexed."""
-        changed = Project(self.root, unsaved)
-        changed.tree = changed.tree if relist else self.tree
+        changed = Project(self.root, unsaved, None if relist else self.tree)
         changed._files = {path: file for path, file in self._files.items() if path not in stale}
-        changed._glimpses = {path: seen for path, seen in self._glimpses.items() if path not in stale}
+        changed._texts = {path: text for path, text in self._texts.items() if path not in stale}
         changed._answers = {
             question: text
             for question, text in self._answers.items()
@@ -58,7 +59,7 @@ class Project:
 
     @property
     def paths_read(self) -> set[str]:
-        return {*self._glimpses, *(question[1] for question in self._answers if question[0] == "text")}
+        return {*self._texts, *(question[1] for question in self._answers if question[0] == "text")}
 
     def text(self, path: str) -> str:
         """Raises `UnreadableFile`."""
@@ -81,34 +82,74 @@ class Project:
 
     def is_cuda(self, path: str) -> bool:
         """Whether it may hold a kernel or a launch."""
-        text = self.text_or_nothing(path)
-        return path.lower().endswith(CUDA_SUFFIXES) or "__global__" in text or has_launch(text)
+        return path.lower().endswith(CUDA_SUFFIXES) or self.holds_cuda(path)
 
-    def resolve(self, name: str, includer: str, angled: bool, folders: Sequence[str] = ()) -> str | None:
-        """Beside the includer, then in the given folders, then the closest path in the project that ends so."""
-        found: str | None = self.answer(("resolve", name, includer, angled, tuple(folders)))
+    def holds_cuda(self, path: str) -> bool:
+        """Whether its own text has a word that makes a kernel or a launch."""
+        text = self.text_or_nothing(path)
+        return KERNEL_KEYWORD in text or has_launch(text) or bool(self.kernel_macros(path))
+
+    def kernel_macros(self, path: str) -> dict[str, bool]:
+        """The macros in the file that stand for `__global__`, each with whether it is a mere specifier."""
+        return dict(self.answer(("kernel_macros", path)))
+
+    def written_kernels(self, path: str) -> list[WrittenKernel]:
+        specifiers = [name for name, is_specifier in self.kernel_macros(path).items() if is_specifier]
+        return written_kernels(self.file(path), specifiers)
+
+    def headers(self, name: str, includer: str, angled: bool, folders: Sequence[str] = ()) -> tuple[str, ...]:
+        """The files that an `#include` may mean, the likeliest first.
+
+        One beside the includer or in the given folders is the only one. Else they are the paths that end so.
+        """
+        found: tuple[str, ...] = self.answer(("headers", name, includer, angled, tuple(folders)))
         return found
 
     def includers(self, path: str, folders: Sequence[str] = ()) -> list[str]:
         """The files that include it, directly or not, whatever their conditionals say. The nearest come first."""
         return list(self.answer(("includers", path, tuple(folders))))
 
+    def users(self, path: str, folders: Sequence[str], names: Collection[str]) -> list[str]:
+        """The includers that hold one of the names."""
+        return list(self.answer(("users", path, tuple(folders), tuple(sorted(names)))))
+
+    def configurers(self, path: str, folders: Sequence[str]) -> list[str]:
+        """The files that define something and then include it, which may give it other sizes or types."""
+        return list(self.answer(("configurers", path, tuple(folders))))
+
+    def overriders(self, method: Symbol, near: str) -> list[str]:
+        """The files that derive a class from the method's owner, and declare a function of its name."""
+        return list(self.answer(("overriders", *method, near)))
+
     def launchers(self, names: Collection[str], near: str) -> list[str]:
         """The files that have a launch and one of the names."""
         return list(self.answer(("launchers", tuple(names), near)))
 
+    def definers(self, name: str, near: str) -> list[str]:
+        """The files that define a function of this name for others to link with. The likeliest for `near` is first."""
+        return list(self.answer(("definers", name, near)))
+
     def definer(self, name: str, launcher: str) -> str | None:
         """The file closest to the launcher that defines a kernel of this name."""
-        found: str | None = self.answer(("definer", name, launcher))
+        found: str | None = self.answer(("kernel_definer", name, launcher))
         return found
+
+    def callers(self, symbol: Symbol, definer: str, folders: Sequence[str] = ()) -> list[Caller]:
+        """The files that may use a function of `definer` through a declaration."""
+        return list(self.answer(("callers", *symbol, definer, tuple(folders))))
+
+    def callees(self, path: str) -> list[str]:
+        """The files with a launch that define a function to which this one may pass sizes."""
+        return list(self.answer(("callees", path)))
 
     def answer(self, question: Question) -> Any:
         self._asked.add(question)
         if question not in self._answers:
-            self._answers[question] = _ANSWERERS[question[0]](self, *question[1:])
+            kind, *arguments = question
+            self._answers[question] = (self._read if kind == "text" else getattr(self._lookup, kind))(*arguments)
         return self._answers[question]
 
-    def note(self, questions: Iterable[Question]) -> None:
+    def note(self, questions: Collection[Question]) -> None:
         """Counts questions as asked again, for work that is reused."""
         self._asked.update(questions)
 
@@ -122,88 +163,14 @@ class Project:
             outer |= self._asked
             self._asked = outer
 
-    def _index(self, near: str) -> Index:
-        scope = self.tree.scope(os.path.dirname(near))
-        if scope not in self._indexes:
-            unsaved = (path for path in self.unsaved if is_under(path, scope.folder))
-            self._indexes[scope] = Index(list(dict.fromkeys([*self.tree.files(scope), *unsaved])), self._glimpse)
-        return self._indexes[scope]
-
     def _read(self, path: str) -> str | UnreadableFile:
         try:
             return self.unsaved[path] if path in self.unsaved else textfile.read(path)
         except UnreadableFile as error:
             return error
 
-    def _glimpse(self, path: str) -> Glimpse:
-        if path not in self._glimpses:
+    def _text(self, path: str) -> Text:
+        if path not in self._texts:
             text = self._answers.get(("text", path)) or self._read(path)
-            self._glimpses[path] = glimpse(path, text if isinstance(text, str) else "")
-        return self._glimpses[path]
-
-    def _first_file(self, name: str, folders: Iterable[str]) -> str | None:
-        paths = (os.path.normpath(os.path.join(folder, name)) for folder in folders)
-        return next((path for path in paths if path in self.unsaved or os.path.isfile(path)), None)
-
-    def _resolve(self, name: str, includer: str, angled: bool, folders: Sequence[str]) -> str | None:
-        name, home = name.replace("\\", "/"), os.path.dirname(includer)
-        found = self._first_file(name, folders if angled else (home, *folders))
-        if found or (angled and not is_source(name)):
-            return found
-        ending = os.sep + os.path.normpath(re.sub(r"^(\.\.?/)+", "", name))
-        named = self._index(includer).by_name.get(os.path.basename(ending), ())
-        matches = [path for path in named if path.endswith(ending) and path != includer]
-        if matches or self.tree.scope(home) == Scope(self.root):
-            return max(matches, key=lambda path: (closeness(path, includer), -len(path)), default=None)
-        # The index covers only a part of the project, so try where includes usually start from.
-        above = list(upward(home, self.root))[1:]
-        return self._first_file(name, (place for each in above for place in (each, os.path.join(each, "include"))))
-
-    def _includers(self, path: str, folders: Sequence[str]) -> list[str]:
-        mentions = self._index(path).glance.mentions
-        found, seen = [path], {path}
-        for header in found:
-            for name, includer, angled in mentions.get(os.path.basename(header), ()):
-                if includer not in seen and self._resolve(name, includer, angled, folders) == header:
-                    seen.add(includer)
-                    found.append(includer)
-        return found[1:]
-
-    def _launchers(self, names: Sequence[str], near: str) -> list[str]:
-        texts = self._index(near).glance.with_launches
-        # A pattern that starts with its word is searched for many times faster than one that starts with \b.
-        words = [(name, rf"{name}(?<=\b{name})\b" if name.isidentifier() else re.escape(name)) for name in names]
-        return [
-            path for path, text in texts.items() if any(name in text and re.search(word, text) for name, word in words)
-        ]
-
-    def _definer(self, name: str, launcher: str) -> str | None:
-        head = re.compile(rf"__global__\b[^;{{}}]*\b{re.escape(name)}\s*\([^;{{}}]*\{{")
-        texts = self._index(launcher).glance.with_kernels
-        found = [path for path, text in texts.items() if name in text and head.search(text)]
-        return max(found, key=lambda each: (each == launcher, closeness(each, launcher)), default=None)
-
-
-_ANSWERERS: dict[str, Callable[..., object]] = {
-    "text": Project._read,
-    "resolve": Project._resolve,
-    "includers": Project._includers,
-    "launchers": Project._launchers,
-    "definer": Project._definer,
-}
-
-
-class Includes:
-    """What the front end sees of a project."""
-
-    def __init__(self, project: Project, folders: Sequence[str]) -> None:
-        self._project = project
-        self._folders = tuple(folders)
-        self._files: dict[str, SourceFile] = {}
-
-    def include(self, name: str, includer: str, angled: bool) -> SourceFile | None:
-        path = self._project.resolve(name, includer, angled, self._folders)
-        try:
-            return self._files.setdefault(path, self._project.file(path)) if path else None
-        except UnreadableFile:
-            return None
+            self._texts[path] = Text(path, text if isinstance(text, str) else "")
+        return self._texts[path]

@@ -3,36 +3,16 @@
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from . import textfile
-from .paths import is_source, is_under, upward
+from .ignoring import Git
+from .paths import is_source, is_under
 
 MOST_ENTRIES = 50_000  # of any kind, in one scope
 MOST_SOURCES = 5_000
-_SKIPPED_FOLDERS = frozenset({"node_modules", "__pycache__", "site-packages", "CMakeFiles"})
-
-
-class Patterns:
-    """Lines in the syntax of `.gitignore`, relative to a folder."""
-
-    def __init__(self, folder: str, lines: Iterable[str]) -> None:
-        from pathspec import GitIgnoreSpec
-
-        self._prefix = len(os.path.join(folder, ""))
-        valid = []
-        for line in lines:
-            with suppress(ValueError, re.error):  # git passes over a line that it cannot read, too
-                GitIgnoreSpec.from_lines([line])
-                valid.append(line)
-        self._spec = GitIgnoreSpec.from_lines(valid)
-
-    def verdict(self, path: str, is_folder: bool) -> bool | None:
-        """Whether a path under the folder is left out. None where no line speaks of it."""
-        return self._spec.check_file(path[self._prefix :] + "/" * is_folder).include
+_TOOL_FOLDERS = frozenset({"node_modules", "__pycache__", "site-packages", "CMakeFiles"})
 
 
 class Listing(NamedTuple):
@@ -50,13 +30,16 @@ class Scope(NamedTuple):
 
 
 class Tree:
-    """Hidden folders are left out, and links to folders are not followed. Each folder is read once."""
+    """Links to folders are not followed. Each folder is read once.
+
+    Outside a repository, where git has no say, hidden folders and those of package managers are left out.
+    """
 
     def __init__(self, root: str) -> None:
-        self._root = root
-        self._top = next((each for each in upward(root) if os.path.lexists(os.path.join(each, ".git"))), root)
+        self.root = root
+        self._git = Git(root)
         self._listings: dict[str, Listing] = {}
-        self._patterns: dict[str, tuple[Patterns, ...]] = {}
+        self._only_tracked: set[str] = set()  # ignored folders, which are read for the files that git tracks in them
         self._scopes: dict[str, Scope] = {}
 
     def walk(self, folder: str, is_pruned: Callable[[str], bool] = lambda _: False) -> Iterator[tuple[str, Listing]]:
@@ -72,7 +55,7 @@ class Tree:
         """The root, or in a huge project the largest folder around this one that is within the limits."""
         if folder not in self._scopes:
             parent = os.path.dirname(folder)
-            has_parent = parent != folder and is_under(parent, self._root) and not self._is_left_out(folder)
+            has_parent = parent != folder and is_under(parent, self.root) and not self._is_left_out(folder, True)
             if not self._fits(folder):
                 self._scopes[folder] = Scope(folder, is_deep=False)
             else:
@@ -102,31 +85,25 @@ class Tree:
             try:
                 with os.scandir(folder) as found:
                     entries = [(each.path, each.is_dir(follow_symlinks=False)) for each in found]
-                files = (path for path, is_folder in entries if not is_folder and is_source(path))
+                wanted = (each for each in sorted(entries) if each[1] or is_source(each[0]))
+                kept = [each for each in wanted if not self._is_left_out(*each)]
                 self._listings[folder] = Listing(
-                    tuple(sorted(path for path in files if not self._is_ignored(path, is_folder=False))),
-                    tuple(sorted(path for path, is_folder in entries if is_folder and not self._is_left_out(path))),
+                    tuple(path for path, is_folder in kept if not is_folder),
+                    tuple(path for path, is_folder in kept if is_folder),
                     len(entries),
                 )
             except OSError as error:
                 self._listings[folder] = Listing(problem=textfile.cause(error))
         return self._listings[folder]
 
-    def _is_left_out(self, folder: str) -> bool:
-        name = os.path.basename(folder)
-        return name.startswith(".") or name in _SKIPPED_FOLDERS or self._is_ignored(folder, is_folder=True)
-
-    def _is_ignored(self, path: str, is_folder: bool) -> bool:
-        verdicts = (each.verdict(path, is_folder) for each in self._patterns_in(os.path.dirname(path)))
-        return next((verdict for verdict in verdicts if verdict is not None), False)
-
-    def _patterns_in(self, folder: str) -> tuple[Patterns, ...]:
-        """The nearest first. An ignored folder is only ever read because the user named it, so it starts afresh."""
-        if folder not in self._patterns:
-            parent = os.path.dirname(folder)
-            inherits = parent != folder and is_under(parent, self._top) and not self._is_ignored(folder, is_folder=True)
-            patterns = self._patterns_in(parent) if inherits else ()
-            with suppress(textfile.UnreadableFile):
-                patterns = (Patterns(folder, textfile.read(os.path.join(folder, ".gitignore")).split("\n")), *patterns)
-            self._patterns[folder] = patterns
-        return self._patterns[folder]
+    def _is_left_out(self, path: str, is_folder: bool) -> bool:
+        folder, name = os.path.split(path)
+        is_of_a_tool = is_folder and (name.startswith(".") or name in _TOOL_FOLDERS)
+        if is_of_a_tool and (name == ".git" or not self._git.repository_of(path)):
+            return True
+        if folder not in self._only_tracked and not self._git.ignores(path, is_folder):
+            return False
+        if not self._git.tracks(path):
+            return True
+        self._only_tracked.add(path)
+        return False

@@ -8,12 +8,16 @@ from typing import NamedTuple
 
 from cuda_lint_ir.source import Span
 
+from .guesses.names import Spelling
 from .preprocess.branches import is_dead
 from .preprocess.files import COMMENT_OR_LITERAL, Piece, SourceFile
 from .preprocess.tokens import Token, is_word, scan
 from .syntax import keywords
 
 KERNEL_KEYWORD = "__global__"
+_BESIDE_VOID = re.compile(
+    r"\b([A-Z_][A-Z\d_]+)\s+(?:(?:static|inline|__\w+__(?:\s*\([^;{}]*?\))?)\s+)*void\b|\bvoid\s+([A-Z_][A-Z\d_]+)\s+\w"
+)
 
 
 class WrittenKernel(NamedTuple):
@@ -46,6 +50,12 @@ def written_kernels(file: SourceFile, macros: Collection[str] = ()) -> list[Writ
     return list(found.values())
 
 
+def undefined_kernel_macros(text: str) -> list[str]:
+    """The words beside a `void` whose spelling says that they stand for `__global__`, if nothing defines them."""
+    found = _BESIDE_VOID.finditer(text) if "GLOBAL" in text or "KERNEL" in text else ()
+    return sorted(filter(Spelling.KERNEL_MACRO.matches, {each[1] or each[2] for each in found}))
+
+
 def _tokens_from(texts: list[Piece], start: int) -> Iterator[Token]:
     """The tokens from an offset on. Of a conditional that the offset stands in, the later branches are left out."""
     own = set(texts[0].branches)
@@ -56,11 +66,13 @@ def _tokens_from(texts: list[Piece], start: int) -> Iterator[Token]:
 
 def _defined_name(tokens: Iterator[Token], markers: Collection[str]) -> Token | None:
     """The last word before a `(` in a head that starts with a marker, if a body follows it."""
-    next(tokens)
+    marker = next(tokens)
     name = word = None
     depth, previous = 0, ""
     for token in tokens:
         text = token.text
+        if not previous and marker.text != KERNEL_KEYWORD and not is_word(text):
+            return None  # the name means something else here
         if text == "{" and (depth <= 0 or previous == ")"):  # a `<` among the parameters may be a comparison
             return name
         if text == ";" or (name and text in markers) or (text == "}" and depth <= 0):

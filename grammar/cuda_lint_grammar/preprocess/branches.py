@@ -9,13 +9,10 @@ from cuda_lint_ir.source import Source
 
 from . import literals
 from .conditions import is_true
-from .files import Piece
+from .files import ARCHITECTURE_MACRO, Piece
 from .headers import HEADER_NAME
 from .macros import Expander, define
 from .tokens import Token, is_word
-
-ARCHITECTURE_MACRO = re.compile(r"__CUDA_ARCH_(?!LIST)\w+")
-"""The macros that differ between nvcc's passes."""
 
 _ALWAYS = re.compile(r"if:\(*(1|true|(defined\(?)?(__CUDACC__|__NVCC__))\)*|ifdef:(__CUDACC__|__NVCC__|__cplusplus)")
 _NEVER = re.compile(

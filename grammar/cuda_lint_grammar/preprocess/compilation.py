@@ -17,6 +17,7 @@ class Compilation(NamedTuple):
     defines: Mapping[str, str] = {}
     forced_includes: Sequence[str] = ()  # the headers of `-include`
     forced_branches: Collection[Piece] = ()  # conditional branches to take whatever their conditions say
+    is_cuda: bool = True  # else the host's compiler reads the file alone
 
     def macros(self, is_device_pass: bool) -> dict[str, Macro]:
         """The macros that nvcc defines for one of its passes, and those of `-D`."""

@@ -22,6 +22,7 @@ _DIRECTIVE = re.compile(
     (?:[^\n\\/"']++ | \\[ \t]*\n | {COMMENT_OR_LITERAL} | [^\n])*+""",
     re.VERBOSE | re.DOTALL,
 )
+ARCHITECTURE_MACRO = re.compile(r"__CUDA_ARCH_(?!LIST)\w+")
 OPENERS = frozenset({"if", "ifdef", "ifndef"})
 ALTERNATIVES = frozenset({"elif", "elifdef", "elifndef", "else"})
 
@@ -100,6 +101,11 @@ class SourceFile:
         macro = directives[1].macro if directives[1].directive == "define" else None
         is_guard = macro and macro.words <= {"1"} and any(each.text == macro.name for each in directives[0].tokens)
         return directives[0] if is_guard else None
+
+    @cached_property
+    def names_architecture(self) -> bool:
+        """Whether its text has one of the macros that differ between nvcc's passes."""
+        return bool(ARCHITECTURE_MACRO.search(self.source.text))
 
     def pieces_in(self, start: int, end: int) -> list[Piece]:
         """Those that overlap a range of the text."""

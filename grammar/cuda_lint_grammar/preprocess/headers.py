@@ -9,7 +9,7 @@ from cuda_lint_ir.source import Span
 
 HEADER_NAME = re.compile(r'\s*(?:"([^"\n]+)"|<([^>\n]+)>)')
 _MODELLED = re.compile(
-    r"(?:.*/)?(?:cooperative_groups|cub|thrust|glm|cute|cutlass|ATen|c10|torch|crt|Eigen|boost|pybind11)(?:/.*|\.h)"
+    r"(?:.*/)?(?:cooperative_groups|cub|thrust|glm|ATen|c10|torch|crt|Eigen|boost|pybind11)(?:/.*|\.h)"
     r"|cuda/(?:std/.*|\w+)|mma\.h|cuda_(?:runtime|runtime_api|fp16|bf16|fp8|pipeline)\.h|vector_(?:types|functions)\.h"
 )
 _SYSTEM = re.compile(

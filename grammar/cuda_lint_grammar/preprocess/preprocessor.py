@@ -33,7 +33,7 @@ class Preprocessor:
         self.included_by: dict[str, Piece] = {}  # by path, the first `#include` that was followed
         self.missing_headers: dict[str, MissingHeader] = {}  # by name
         self.overridable: dict[str, MissingHeader] = {}  # by macro that a conditional found undefined: who may set it
-        self.texts_read: set[Piece] = set()
+        self.pieces_read: set[Piece] = set()
         self.problems: list[tuple[Span, str]] = []  # limits that cut the unit short
         self._files = files
         self._expander = Expander(self.macros)
@@ -91,6 +91,7 @@ class Preprocessor:
         at = 0
         while at < len(pieces) and self._token_count <= limits.TOKENS:
             piece = pieces[at]
+            self.pieces_read.add(piece)
             if piece.directive is None:
                 self._add_text(piece)
             elif piece.directive in OPENERS:
@@ -126,7 +127,6 @@ class Preprocessor:
         if self._token_count > limits.TOKENS:
             tokens = tokens[: limits.TOKENS - self._token_count]
             self._report(piece.tokens[len(tokens)].span, f"{limits.TOKENS:,} tokens")
-        self.texts_read.add(piece)
         self._unexpanded += tokens
         if tokens is not piece.tokens:
             self._unexpanded_pieces = None
@@ -162,7 +162,7 @@ class Preprocessor:
         while tests[-1].next_branch in range(len(pieces)):
             tests.append(pieces[tests[-1].next_branch])
         for name in (token.text for each in tests if each.directive != "endif" for token in each.tokens):
-            if is_word(name) and name not in self.macros and not name.startswith("_"):
+            if is_word(name) and name not in self.macros and not name.startswith("_") and name != "defined":
                 own = (each.macro for each in inside if each.directive == "define" and each.parent is pieces[at])
                 default = next((each for each in own if each and each.name == name), None)
                 if default.is_value if default else not missing.is_angled:

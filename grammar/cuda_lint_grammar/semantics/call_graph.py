@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cached_property
 from itertools import pairwise
 
@@ -17,7 +16,6 @@ LAUNCH_WORDS = frozenset(
     {"<<<", "cudaLaunchKernel", "cudaLaunchKernelEx", "cudaLaunchKernelExC", "cudaLaunchCooperativeKernel"}
     | {"cudaGraphAddKernelNode", "cudaFuncSetAttribute"}  # an opt-in to more shared memory is a part of a launch
 )
-SYNCHRONIZES = re.compile(r"(?i)(?<!a)sync|barrier|arrive|wait|acquire|__shared__")
 
 Path = tuple[str, ...]
 
@@ -26,6 +24,22 @@ class CallGraph:
     def __init__(self, outline: syntax.Outline, has_launches: bool) -> None:
         self._outline = outline
         self._has_launches = has_launches
+        self._launch_words = LAUNCH_WORDS
+
+    def add_launch_words(self, names: Set[str]) -> None:
+        """Counts functions of other units that launch as launches."""
+        self._launch_words |= names
+        self._has_launches |= bool(names)
+        for cached in (
+            "_initializers",
+            "_hosts",
+            "_host_users",
+            "launching_names",
+            "launching",
+            "_bystanding",
+            "roots",
+        ):
+            vars(self).pop(cached, None)
 
     @cached_property
     def functions(self) -> list[tuple[Path, syntax.FunctionDeclaration]]:
@@ -42,19 +56,35 @@ class CallGraph:
         return dict(found)
 
     @cached_property
+    def _initializers(self) -> list[tuple[Path, syntax.FunctionDeclaration]]:
+        """As functions, the initialisers that launch or pass a kernel on, such as an opt-in made at start-up."""
+        wanted = {each.name for _, each in self.functions if "__global__" in each.specifiers} | LAUNCH_WORDS
+        found = []
+        for path, name, (stream, start, end) in _tables(self._outline) if self._has_launches else ():
+            at = stream.find("=", start, end) + 1
+            body = Run(stream, at, end + 1)
+            if at < end and stream.texts[at] != "{" and "(" in body.texts and not wanted.isdisjoint(body.texts):
+                nothing = Run(stream, at, at)
+                function = syntax.FunctionDeclaration(
+                    f"the initialiser of {name}", body.span, body, frozenset(), None, nothing, body=body
+                )
+                found.append((path, function))
+        return found
+
+    @cached_property
     def _hosts(self) -> list[tuple[Path, syntax.FunctionDeclaration]]:
         """The host functions, but for those of bystanders.
 
         A bystander is a namespace, such as a JSON library's, that has no launch and names the home of no function
         that leads to one. Its `get` or `write` would otherwise count as launching because another one does.
         """
-        hosts = [each for each in self.functions if _is_host(each[1])]
+        hosts = [each for each in self.functions if _is_host(each[1])] + self._initializers
         namespaces = Namespaces(self._outline)
-        homes = set(LAUNCH_WORDS)
+        homes = set(self._launch_words)
         bystanders = namespaces.without(homes) if self._has_launches else set()
         for _ in range(_NAMESPACE_LAYERS if bystanders else 0):
             involved = [(path, each) for path, each in hosts if namespaces.around(each) not in bystanders]
-            names = _leading_to(LAUNCH_WORDS, _users(involved))
+            names = _leading_to(self._launch_words, _users(involved))
             launching = ((path, each) for path, each in involved if not names.isdisjoint(each.words))
             homes |= {namespaces.around(each) or _global_name(path, each) for path, each in launching} - {"main"}
             left = namespaces.without(homes)
@@ -67,7 +97,7 @@ class CallGraph:
     def _host_users(self) -> dict[str, list[str]]:
         """For each word, the host functions that hold it, and the variables whose initialisers do."""
         users = _users(self._hosts)
-        for name, tokens in _tables(self._outline):
+        for _, name, tokens in _tables(self._outline):
             for word in self._by_name.keys() & tokens.texts:
                 users[word].append(name)
         return users
@@ -78,7 +108,7 @@ class CallGraph:
 
     @cached_property
     def launching_names(self) -> frozenset[str]:
-        return frozenset(self.leading_to(LAUNCH_WORDS) if self._has_launches else ())
+        return frozenset(self.leading_to(self._launch_words) if self._has_launches else ())
 
     @cached_property
     def launching(self) -> list[tuple[Path, syntax.FunctionDeclaration]]:
@@ -108,19 +138,6 @@ class CallGraph:
 
     def definitions(self, name: str) -> Sequence[syntax.FunctionDeclaration]:
         return self._by_name.get(name, ())
-
-    def may_synchronize(self, words: Iterable[str]) -> bool:
-        """Whether code with these words may hold a barrier or its own shared memory."""
-        seen = set(words)
-        pending = list(seen)
-        while pending:
-            word = pending.pop()
-            if SYNCHRONIZES.search(word) and word.isidentifier():
-                return True
-            for definition in self._by_name.get(word, ()):
-                pending += definition.words - seen
-                seen |= definition.words
-        return False
 
 
 def _users(functions: Iterable[tuple[Path, syntax.FunctionDeclaration]]) -> defaultdict[str, list[str]]:
@@ -161,13 +178,13 @@ def _called_as(path: Path, declaration: syntax.FunctionDeclaration) -> str:
     return splitter.last_name(declaration.qualifier) if declaration.qualifier else path[-1]
 
 
-def _tables(outline: syntax.Outline) -> Iterator[tuple[str, Run]]:
+def _tables(outline: syntax.Outline, path: Path = ()) -> Iterator[tuple[Path, str, Run]]:
     for name, declarations in outline.names.items():
         for each in declarations:
             if isinstance(each, syntax.ObjectDeclaration) and "typedef" not in each.specifiers:
-                yield name, each.tokens
+                yield path, name, each.tokens
             elif isinstance(each, syntax.Outline):
-                yield from _tables(each)
+                yield from _tables(each, (*path, name))
 
 
 def _walk(outline: syntax.Outline, path: Path) -> Iterator[tuple[Path, syntax.FunctionDeclaration]]:

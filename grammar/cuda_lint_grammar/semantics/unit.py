@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -26,8 +26,9 @@ if TYPE_CHECKING:
 
 
 class Unit:
-    def __init__(self, stream: Stream) -> None:
+    def __init__(self, stream: Stream, missing_headers: Collection[str] = ()) -> None:
         self.stream = stream
+        self.missing_headers = missing_headers  # the names of those that were not found
         self.outline = splitter.outline(stream.whole)
         self.calls = CallGraph(self.outline, has_launches=not LAUNCH_WORDS.isdisjoint(stream.texts))
         self.missing_macros = MissingMacros(self, stream)

@@ -58,8 +58,8 @@ def test_runs_at_the_same_time_share_the_cache(user):
 
 
 def test_a_worker_that_dies_costs_one_file(user):
-    user.write(MANY)
-    environment = with_trap(user, 'is_worker and event == "open" and str(args[0]).endswith("4.cu")', "os._exit(9)")
+    user.write({**MANY, "a/4.cu": MANY["a/4.cu"] + '#include "fatal.def"', "a/fatal.def": ""})
+    environment = with_trap(user, 'is_worker and event == "open" and str(args[0]).endswith("fatal.def")', "os._exit(9)")
     result = user.spawn("--jobs", "2", "--format", "concise", env=environment)
     name = os.path.join("a", "4.cu")
     assert (result.status, result.err) == (

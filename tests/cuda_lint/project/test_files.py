@@ -1,10 +1,14 @@
 """Which files are checked, and how they are read."""
 
 import os
+import shutil
+import subprocess
 
 import pytest
 
 from cuda_lint._project import textfile
+from cuda_lint._project.paths import portable
+from cuda_lint._project.tree import Scope, Tree
 from tests.cuda_lint.user import RACY, ROWS, launch_of_rows, posix_only
 
 COMMENTED = "// Grüße\n" + RACY
@@ -37,7 +41,7 @@ def test_files_as_people_save_them(user, name, content):
 
 def test_what_git_ignores_is_left_out_unless_it_is_named(user):
     user.write({".gitignore": "build/\r\n*.gen.cu\n!\n", "src/.gitignore": "!kept.gen.cu\n/old.cu\n"})
-    user.write(dict.fromkeys(["build/a.cu", "b.gen.cu", "src/kept.gen.cu", "src/old.cu", ".hidden/c.cu"], RACY))
+    user.write(dict.fromkeys(["build/a.cu", "b.gen.cu", "src/kept.gen.cu", "src/old.cu"], RACY))
     assert user.alarms() == user.alarms("src") == ["src/kept.gen.cu:4 shared-race"]
     assert user.alarms("build", "b.gen.cu") == ["b.gen.cu:4 shared-race", "build/a.cu:4 shared-race"]
 
@@ -132,3 +136,34 @@ def test_in_a_huge_project_only_the_files_around_are_read(user, monkeypatch):
     assert (finding["severity"], finding["witness"]["block"]) == ("error", [64, 2, 1])
     folders = {os.path.dirname(path) for path in opened if path.endswith(".h")}
     assert folders == {str(user.folder / "include")}
+
+
+IGNORE_FILES = [
+    "*\n!*/\n!*.cu",
+    "src/**\n!src/a.cu",
+    "*.cu\n!src",
+    "/*\n!/src\n/src/*\n!/src/deep/",
+    "**/deep/*.cu\n[!b-z].cu\n!src/?.cu  ",
+    "src/**/b.cu\ndeep/\n\\#c.cu\n[[:digit:]]*",
+    "src/*/\n**/\n!src/\n[",
+]
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+@pytest.mark.parametrize("rules", IGNORE_FILES)
+def test_a_file_is_skipped_only_if_git_ignores_it(user, rules):
+    def git(*words):
+        return subprocess.run(["git", "-c", "core.excludesFile=", *words], capture_output=True, text=True, check=True)
+
+    names = ["a.cu", "1.cu", "#c.cu", "src/a.cu", "src/b.cu", "src/deep/a.cu", "src/deep/b.cu", ".ci/a.cu"]
+    user.write({".gitignore": rules, **dict.fromkeys([*names, "deep/added.cu", "deep/other.cu"], "")})
+    git("init")
+    git("add", "--force", "deep/added.cu")
+    listed = git("ls-files", "--cached", "--others", "--exclude-standard", "*.cu").stdout.split()
+    found = Tree(str(user.folder)).files(Scope(str(user.folder)))
+    assert sorted(portable(each, str(user.folder)) for each in found) == sorted(listed)
+
+
+def test_outside_a_repository_the_folders_of_tools_are_left_out(user):
+    user.write(dict.fromkeys(["../outside/a.cu", "../outside/.venv/b.cu", "../outside/node_modules/c.cu"], RACY))
+    assert len(user.alarms("../outside")) == 1

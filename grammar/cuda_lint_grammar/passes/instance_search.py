@@ -8,22 +8,23 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
 from cuda_lint_ir.scalars import Scalar
 
-from .semantics.unit import Unit
-from .syntax.declarations import FunctionDeclaration
+from ..semantics.unit import Unit
+from ..syntax.declarations import FunctionDeclaration
 
-_MOST_FOUND = 6
+_MOST_FOUND = 32
 _MOST_TOKENS = 60_000  # of host code lowered in one search, since dispatch tables can name thousands of instances
 
 
 class InstanceSearch:
     def __init__(self, unit: Unit) -> None:
+        self.unfinished: set[FunctionDeclaration] = set()  # the templates whose search a limit ended
         self._unit = unit
         self._named: dict[ir.Function, list[ir.Function]] = {}
 
     def find(self, wanted: FunctionDeclaration, roots: Sequence[ir.Function]) -> list[ir.Function]:
         """Those that code has named already, or else depth first through the functions whose words lead there."""
         if named := [each.function for each in self._unit.named[wanted] if not each.rests_on_guess]:
-            return named[:_MOST_FOUND]
+            return named
         leading = self._unit.calls.leading_to([wanted.name])
         pending = [(root, False) for root in reversed(roots)]
         seen: set[ir.Function] = set()
@@ -42,6 +43,8 @@ class InstanceSearch:
             ):
                 spent += function.length
                 pending += [(each, True) for each in reversed(self._named_by(function))]
+        if any(function not in seen for function, _ in pending):
+            self.unfinished.add(wanted)
         return found
 
     def _named_by(self, function: ir.Function) -> list[ir.Function]:

@@ -1,0 +1,131 @@
+"""Finds the translation units that can show something new about the kernels of one file."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from cuda_lint_ir import nodes as ir
+
+from .._project.paths import is_unit
+from .._project.project import UnreadableFile
+from .units import Unit, Units, Variant
+
+MOST_READ = 32  # units for one file
+_MOST_READ_TOKENS = 6_000_000  # in all of them, since one that includes CUTLASS takes as long as twenty others
+MOST_HOMES = 8  # for one kernel; each costs a run of its host code
+
+
+class Home(NamedTuple):
+    """A kernel, in a translation unit that defines it."""
+
+    unit: Unit
+    definition: ir.KernelDefinition
+
+
+class Includers:
+    """Reads the units that include a file and name a way to its kernels, or that set its macros.
+
+    A header that no unit includes counts as a unit itself, if it names a kernel.
+    """
+
+    def __init__(self, units: Units, path: str, variant: Variant) -> None:
+        self.found: list[Unit] = []
+        self.unread: list[str] = []  # the files that a limit left out
+        self._units = units
+        self._project = units.project
+        self._path = path
+        self._variant = variant
+        self._folders = units.options.build_of(path).include_folders
+        self._tried: set[str] = set()
+
+    def search(self, kernels: Collection[str]) -> None:
+        """Each unit that is read may show more names that lead to the kernels, such as a wrapper's or a macro's."""
+        project, path, folders = self._project, self._path, self._folders
+        if path.lower().endswith(".cu"):
+            self.read(path)
+        includers = project.includers(path, folders)
+        if not includers:
+            return
+        names, asked = set(kernels), set[str]()
+        self._read_all(project.configurers(path, folders) if kernels else (), is_direct=False)
+        while True:
+            self._read_all(project.users(path, folders, names - asked) if kernels else (), is_direct=not asked)
+            if all(each.path == path for each in self.found):  # it was written to see what its includer declares
+                self._read_context(includers)
+            asked |= names
+            names = names.union(*(each.program.survey.entry_names(kernels) for each in self.found))
+            if names == asked:
+                return
+
+    def _read_context(self, includers: Sequence[str]) -> None:
+        """Reads the nearest unit that includes the file. With none, it reads the file and an outermost header."""
+        if units := _cuda_first(list(filter(is_unit, includers))):
+            return self.read(units[0])
+        self.read(self._path)
+        outermost = (each for each in includers if not self._project.includers(each, self._folders))
+        return self.read(next(outermost, includers[-1]))
+
+    def read(self, path: str) -> None:
+        if path not in self._tried:
+            self._tried.add(path)
+            with suppress(UnreadableFile):
+                self.found.append(self._units.variant(path, self._variant))
+
+    def _read_all(self, users: Sequence[str], is_direct: bool) -> None:
+        """Units come first, as they mostly include the headers among the users."""
+        headers = [each for each in reversed(users) if not is_unit(each)]
+        for user in (*_spread(_cuda_first(list(filter(is_unit, users)))), *headers):
+            if user in self._tried or any(user in each.program.included for each in self.found if not is_unit(user)):
+                continue
+            around = [user] if is_unit(user) else filter(is_unit, self._project.includers(user, self._folders))
+            unit = next(iter(_cuda_first(list(around))), user if is_direct else None)
+            if unit is None or unit in self._tried:
+                continue
+            if len(self.found) < MOST_READ and sum(each.program.length for each in self.found) < _MOST_READ_TOKENS:
+                self.read(unit)
+            else:
+                self.unread.append(user)
+
+
+def distinct(homes: Sequence[Home]) -> list[Home]:
+    """Leaves out each home whose kernel, launches and instances another has too.
+
+    One that only has templates on the way to the kernel is kept only for a launch that no other has.
+    """
+    if len(homes) < 2:
+        return list(homes)
+    name = homes[0].definition.name
+    homes = [each for each in homes if not _lacks_context(each, homes)]
+    naming = [each for each in homes if each.unit.program.survey.names_instance(name)]
+    prints = [each.unit.program.survey.fingerprint(each.definition) for each in naming]
+    kept = [
+        home
+        for at, (home, own) in enumerate(zip(naming, prints, strict=True))
+        if own not in prints[:at] and not any(own < other for other in prints)
+    ]
+    places = {place for each in kept for place in each.unit.program.survey.launch_places(name)}
+    for home in homes:
+        if new := home.unit.program.survey.launch_places(name) - places:
+            kept.append(home)
+            places |= new
+    return kept or [max(homes, key=lambda each: each.unit.path == each.definition.span.source.path)]
+
+
+def _lacks_context(home: Home, homes: Sequence[Home]) -> bool:
+    """Whether it is the kernel's file on its own, and the kernel uses a name that only an includer defines."""
+    if home.unit.path != home.definition.span.source.path:
+        return False
+    names = home.unit.program.survey.undefined_names(home.definition)
+    return any(not each.unit.program.survey.defined_names.isdisjoint(names) for each in homes)
+
+
+def _cuda_first(paths: Sequence[str]) -> list[str]:
+    return sorted(paths, key=lambda each: not each.lower().endswith(".cu"))
+
+
+def _spread(paths: Sequence[str]) -> Iterator[str]:
+    """The paths in an order whose first few lie far apart, since neighbours in a folder tend to be alike."""
+    stride = -(-len(paths) // MOST_HOMES)
+    return (each for start in range(stride) for each in paths[start::stride])

@@ -1,0 +1,112 @@
+"""Answers the questions that need a search of the project's files. `Project` says what each one means."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
+
+from cuda_lint_grammar.preprocess.files import SourceFile
+from cuda_lint_grammar.written import undefined_kernel_macros, written_kernels
+
+from . import linkage
+from .index import Index, Text
+from .paths import closeness, is_source, is_under, upward
+from .symbols import Role, Symbol
+from .tree import Scope, Tree
+
+
+class Lookup:
+    def __init__(self, tree: Tree, unsaved: Collection[str], text: Callable[[str], Text]) -> None:
+        self._tree = tree
+        self._unsaved = unsaved
+        self._text = text
+        self._indexes: dict[Scope, Index] = {}
+        self._direct: dict[tuple[str, tuple[str, ...], Index], list[str]] = {}
+
+    def _index(self, near: str) -> Index:
+        scope = self._tree.scope(os.path.dirname(near))
+        if scope not in self._indexes:
+            unsaved = (path for path in self._unsaved if is_under(path, scope.folder))
+            self._indexes[scope] = Index(list(dict.fromkeys([*self._tree.files(scope), *unsaved])), self._text)
+        return self._indexes[scope]
+
+    def _first_file(self, name: str, folders: Iterable[str]) -> tuple[str, ...]:
+        paths = (os.path.normpath(os.path.join(folder, name)) for folder in folders)
+        return next(((path,) for path in paths if path in self._unsaved or os.path.isfile(path)), ())
+
+    def headers(self, name: str, includer: str, angled: bool, folders: Sequence[str]) -> tuple[str, ...]:
+        name, home = name.replace("\\", "/"), os.path.dirname(includer)
+        found = self._first_file(name, folders if angled else (home, *folders))
+        if found or (angled and not is_source(name)):
+            return found
+        ending = os.sep + os.path.normpath(re.sub(r"^(\.\.?/)+", "", name))
+        named = self._index(includer).by_name.get(os.path.basename(ending), ())
+        matches = [path for path in named if path.endswith(ending) and path != includer]
+        if matches or self._tree.scope(home) == Scope(self._tree.root):
+            return tuple(sorted(matches, key=lambda path: (-closeness(path, includer), len(path))))
+        # The index covers only a part of the project, so try where includes usually start from.
+        above = list(upward(home, self._tree.root))[1:]
+        return self._first_file(name, (place for each in above for place in (each, os.path.join(each, "include"))))
+
+    def _direct_includers(self, header: str, folders: tuple[str, ...], index: Index) -> list[str]:
+        key = header, folders, index
+        if key not in self._direct:
+            includes = index.includes.get(os.path.basename(header), ())
+            found = (each.includer for each in includes if self.headers(*each, folders)[:1] == (header,))
+            self._direct[key] = list(dict.fromkeys(found))
+        return self._direct[key]
+
+    def includers(self, path: str, folders: tuple[str, ...]) -> list[str]:
+        found, seen, index = [path], {path}, self._index(path)
+        for header in found:
+            fresh = [each for each in self._direct_includers(header, folders, index) if each not in seen]
+            seen.update(fresh)
+            found += fresh
+        return found[1:]
+
+    def users(self, path: str, folders: tuple[str, ...], names: Sequence[str]) -> list[str]:
+        includers = map(self._text, self.includers(path, folders))
+        return [each.path for each in includers if not each.words.isdisjoint(name.encode() for name in names)]
+
+    def configurers(self, path: str, folders: tuple[str, ...]) -> list[str]:
+        includers = map(self._text, self._direct_includers(path, folders, self._index(path)))
+        return [each.path for each in includers if each.declares_before(os.path.basename(path))]
+
+    def launchers(self, names: Sequence[str], near: str) -> list[str]:
+        return list({each.path: None for name in names for each in self._index(near).naming(name) if each.has_launch})
+
+    def _naming(self, name: str, near: str) -> list[Text]:
+        """The likeliest to be linked with `near` first."""
+        return sorted(self._index(near).naming(name), key=lambda each: linkage.affinity(each.path, near), reverse=True)
+
+    def definers(self, name: str, near: str) -> list[str]:
+        return [each.path for each in self._naming(name, near) if Role.DEFINES in each.roles(name)]
+
+    def kernel_definer(self, name: str, launcher: str) -> str | None:
+        def defines(text: Text) -> bool:
+            specifiers = [macro for macro, is_specifier in self.kernel_macros(text.path) if is_specifier]
+            return any(each.name == name for each in written_kernels(SourceFile(text.path, text.text), specifiers))
+
+        return next((each.path for each in self._naming(name, launcher) if defines(each)), None)
+
+    def kernel_macros(self, path: str) -> list[tuple[str, bool]]:
+        index, text = self._index(path), self._text(path).text
+        defined = (
+            each for each in index.kernel_macros.items() if each[0] in text and re.search(rf"\b{each[0]}\b", text)
+        )
+        return [*defined, *((name, True) for name in undefined_kernel_macros(text) if not index.defines_macro(name))]
+
+    def overriders(self, name: str, owner: str, near: str) -> list[str]:
+        derives = re.compile(rf"\b(?:class|struct)\b[^;{{}}()]*[^:]:[^:;{{}}()][^;{{}}()]*\b{re.escape(owner)}\b")
+        naming = (each for each in self._naming(name, near) if each.roles(name) - {Role.USES})
+        return [each.path for each in naming if derives.search(each.text)]
+
+    def callers(self, name: str, owner: str, definer: str, folders: tuple[str, ...]) -> list[linkage.Caller]:
+        naming = self._index(definer).naming(name)
+        return linkage.callers(
+            Symbol(name, owner), self._text(definer), naming, lambda each: self.includers(each, folders)
+        )
+
+    def callees(self, path: str) -> list[str]:
+        return linkage.callees(self._text(path), self._index(path).texts)

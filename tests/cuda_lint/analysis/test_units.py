@@ -1,0 +1,201 @@
+"""Every kernel is listed, and every launch that the project spells out is seen, from whichever file."""
+
+import pytest
+
+from cuda_lint._analysis import includers, linking
+from cuda_lint_grammar import limits
+from tests.cuda_lint.user import CLEAN, RACY
+
+FILL = """\
+template <int N> {} void fill(float* d) {{
+  __shared__ float s[N];
+  s[threadIdx.x] = d[threadIdx.x];
+}}
+"""
+TEMPLATE = FILL.format("__global__") + "template <int N> void go(float* d) { fill<N><<<1, 64>>>(d); }\n"
+OVERRUN = "shared-out-of-bounds"
+
+
+def wrapped(head):
+    return FILL.format("__global__") + head + " { fill<64><<<1, threads>>>(d); }\n"
+
+
+def kernels(user, *words):
+    return [(each["name"], each["status"]) for each in user.report(*words)["kernels"]]
+
+
+def errors(user, *words):
+    return [each["rule"] for each in user.report(*words)["findings"] if each["severity"] == "error"]
+
+
+def main(start, call):
+    return f"{start}\nint main() {{\n  float* d;\n  cudaMallocManaged(&d, 4096);\n  {call}\n}}\n"
+
+
+def test_a_kernel_past_the_token_limit_is_listed_and_one_before_it_is_partial(user, monkeypatch):
+    monkeypatch.setattr(limits, "TOKENS", 20_000)
+    user.write({"a.cu": "__global__ void first() {}\nint table[] = {" + "1," * 20_000 + "};\n" + RACY})
+    assert kernels(user) == [("first", "partial"), ("mirror", "skipped")]
+    assert all("over the limit of 20,000 tokens" in each["reason"] for each in user.report()["kernels"])
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"k.cuh": "#include <cutlass/cutlass.h>\n" + FILL.format("CUTLASS_GLOBAL")},
+        {"k.hpp": FILL.format("CUCO_KERNEL __launch_bounds__(256)")},
+        {"k.inl": '#include "m.h"\n' + FILL.format("entry"), "m.h": "#define G __global__\n#define entry static G"},
+        {"k.hpp": "#ifdef FEATURE\n" + FILL.format("RAFT_KERNEL") + "#endif"},
+    ],
+    ids=["undefined", "in a plain header", "defined elsewhere", "under a conditional"],
+)
+def test_a_kernel_behind_a_macro_is_listed(user, files):
+    user.write(files)
+    assert kernels(user, "--kernel", "fill<1024>") == [("fill", "checked")]
+
+
+def test_a_macro_that_only_looks_like_a_kernel(user):
+    user.write({"m.h": "#define MY_KERNEL inline\nMY_KERNEL void f() {}\n"})
+    assert kernels(user) == []
+
+
+@pytest.mark.parametrize("changed", ["a.cu", "k.cuh"])
+@pytest.mark.parametrize(
+    "caller",
+    [
+        '#include "k.cuh"\nvoid op(float* d) {\n#ifdef F32\n  go<32>(d);\n#endif\n}\n',
+        '#include "k.cuh"\n#if MODE == 2\nvoid op(float* d) { go<32>(d); }\n#endif\n',
+    ],
+)
+def test_a_launch_under_a_conditional_that_is_off(user, caller, changed):
+    user.write({"k.cuh": TEMPLATE, "a.cu": caller})
+    [finding] = user.report(changed)["findings"]
+    assert (finding["rule"], finding["severity"]) == (OVERRUN, "warning")
+    assert finding["assumptions"][0].startswith("the branch on line")
+
+
+def test_the_macro_that_turns_a_kernel_on_holds_for_the_whole_unit(user):
+    size = "#ifdef FEATURE\n#define THREADS 128\n#else\n#define THREADS 64\n#endif\n"
+    kernel = "#ifdef FEATURE\n" + FILL.format("__global__") + "#endif\n"
+    user.write({"a.cu": size + kernel + "void run(float* d) { fill<64><<<1, THREADS>>>(d); }"})
+    assert user.alarms() == [f"a.cu:9 {OVERRUN}"]
+
+
+CALLERS = {
+    "function": {
+        "k.cu": wrapped("void go(float* d, int threads)"),
+        "m.cpp": main("void go(float*, int);", "go(d, 96);"),
+    },
+    "extern C": {
+        "k.cu": wrapped('extern "C" void go(float* d, int threads)'),
+        "go.h": 'extern "C" void go(float* d, int threads);',
+        "m.cpp": main('#include "go.h"', "go(d, 96);"),
+    },
+    "method": {
+        "k.cu": '#include "op.h"\nOp::Op(int n) : threads(n) {}\n' + wrapped("void Op::apply(float* d)"),
+        "op.h": "struct Op { int threads; Op(int n); void apply(float* d); };",
+        "m.cpp": main('#include "op.h"', "Op(96).apply(d);"),
+    },
+    "template": {
+        "k.cu": wrapped("template <class T> void go(T* d, int threads)") + "template void go(float*, int);",
+        "m.cpp": main("template <class T> void go(T*, int);", "go(d, 96);"),
+    },
+    "through another file": {
+        "k.cu": wrapped("namespace gpu { void go(float* d, int threads)") + "}",
+        "api.cpp": "namespace gpu { void go(float*, int); }\nvoid api(float* d, int n) { gpu::go(d, 3 * n); }",
+        "m.cpp": main("void api(float*, int);", "api(d, 32);"),
+    },
+    "through a header": {
+        "k.cu": wrapped("void go(float* d, int threads)"),
+        "api.h": "void go(float*, int);\ninline void api(float* d, int n) { go(d, 3 * n); }",
+        "m.cpp": main('#include "api.h"', "api(d, 32);"),
+    },
+}
+
+
+@pytest.mark.parametrize("files", CALLERS.values(), ids=CALLERS)
+def test_a_size_from_a_caller_in_another_file(user, files):
+    user.write(files)
+    assert errors(user, "k.cu") == [OVERRUN]
+    user.write({"m.cpp": files["m.cpp"].replace("(d, 96)", "(d, 64)").replace("(96)", "(64)").replace("32", "16")})
+    assert user.alarms() == []
+
+
+def test_a_changed_caller_rechecks_the_kernels_that_it_calls(user):
+    user.write({**CALLERS["extern C"], "other.cu": RACY})
+    assert errors(user, "m.cpp") == errors(user, "go.h") == [OVERRUN]
+
+
+def test_too_many_callers_leave_the_kernel_partial(user, monkeypatch):
+    monkeypatch.setattr(linking, "MOST_CALLERS", 2)
+    user.write({"k.cu": wrapped("void go(float* d, int threads)")})
+    for number in range(3):
+        assert kernels(user, "k.cu") == [("fill", "checked")]
+        user.write({f"m{number}.cpp": main("void go(float*, int);", "go(d, 64);")})
+    assert kernels(user, "k.cu") == [("fill", "partial")]
+
+
+BIG = "__global__ void big(float* d) { extern __shared__ float s[]; s[threadIdx.x] = 0; }\n"
+ALLOW = "cudaFuncSetAttribute({}, cudaFuncAttributeMaxDynamicSharedMemorySize, {});"
+LAUNCH_BIG = "big<<<1, 256, 65536>>>(d);"
+OPT_INS = {
+    "helper": {
+        "k.cu": BIG + f"void allow(const void*, int);\nvoid run(float* d) {{ allow((void*)big, BYTES); {LAUNCH_BIG} }}",
+        "util.cpp": f"void allow(const void* f, int bytes) {{ {ALLOW.format('f', 'bytes')} }}",
+    },
+    "initialiser": {
+        "k.cu": BIG + f"static int status = {ALLOW.format('big', 'BYTES')}\nvoid run(float* d) {{ {LAUNCH_BIG} }}",
+    },
+    "declaration": {
+        "k.cu": BIG + f"void run(float* d) {{ {LAUNCH_BIG} }}",
+        "setup.cu": f"__global__ void big(float*);\nvoid setup() {{ {ALLOW.format('big', 'BYTES')} }}",
+    },
+}
+
+
+@pytest.mark.parametrize("files", OPT_INS.values(), ids=OPT_INS)
+def test_an_opt_in_away_from_the_launch_is_run(user, files):
+    user.write(files)
+    assert user.alarms("-DBYTES=65536") == []
+    assert errors(user, "-DBYTES=50000") == ["shared-limit"]
+
+
+def instance_files(sizes):
+    return {f"{at:02}.cu": f'#include "k.cuh"\ntemplate void go<{size}>(float*);\n' for at, size in enumerate(sizes)}
+
+
+@pytest.mark.parametrize("faulty", range(7))
+def test_each_distinct_instance_is_checked(user, faulty):
+    user.write({"k.cuh": TEMPLATE, **instance_files(32 if at == faulty else 64 + at for at in range(7))})
+    assert errors(user, "k.cuh") == errors(user, f"{faulty:02}.cu") == [OVERRUN]
+
+
+def test_includers_that_set_its_macros_are_instances_too(user):
+    user.write({"k.cuh": TEMPLATE + "static void run(float* d) { go<SIZE>(d); }"})
+    user.write({f"{size}.cu": f'#define SIZE {size}\n#include "k.cuh"\n' for size in (128, 256, 32, 64)})
+    assert errors(user, "k.cuh") == [OVERRUN]
+
+
+def test_equal_includers_count_once_and_too_many_others_leave_it_partial(user):
+    count = includers.MOST_HOMES + 1
+    user.write({"k.cuh": TEMPLATE, **instance_files([64] * count)})
+    assert kernels(user, "k.cuh") == [("fill", "checked")]
+    user.write(instance_files(range(64, 64 + count)))
+    assert kernels(user, "k.cuh") == [("fill", "partial")]
+
+
+def test_a_changed_header_rechecks_only_the_kernels_that_depend_on_it(user):
+    uses = '#include "all.h"\n' + CLEAN.replace("mirror", "uses").replace("__syncthreads()", "wait()")
+    user.write({"wait.cuh": "__device__ void wait() {}", "all.h": '#include "wait.cuh"', "uses.cu": uses})
+    user.write({"other.cu": '#include "all.h"\n' + RACY})
+    assert kernels(user, "wait.cuh") == kernels(user, "all.h")[1:] == [("uses", "checked")]
+
+
+def test_a_header_that_only_headers_include_sees_what_they_declare(user):
+    kernel = (
+        FILL.format("__global__").replace("s[N]", "s[Shape::size]")
+        + "inline void go(float* d) { fill<1><<<1, 64>>>(d); }"
+    )
+    user.write({"k.cuh": kernel, "inner.cuh": '#include "k.cuh"'})
+    user.write({"outer.cuh": 'struct Shape { enum { size = 32 }; };\n#include "inner.cuh"'})
+    assert errors(user, "k.cuh") == [OVERRUN]
