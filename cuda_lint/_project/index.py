@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from cuda_lint_grammar.syntax.parallel_algorithms import ALGORITHMS
 from cuda_lint_grammar.written import KERNEL_KEYWORD
 
 from . import symbols
@@ -18,12 +19,18 @@ _DEFINE = re.compile(r"#[ \t]*define[ \t]+(\w+)((?:\\\n|[^\n])*)")
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _CHEVRONS = re.compile(r"<[ ]*<[ ]*<")
 _LAUNCH_CALL = re.compile(r"cu(?:da)?(?:Launch(?:Cooperative)?Kernel|FuncSetAttribute|GraphAddKernelNode)")
+_ALGORITHM_CALL = re.compile(
+    "|".join(rf"{owner}\s*::\s*(?:{'|'.join(names)})\b" for owner, names in ALGORITHMS.items())
+)
 _NO_WORD = bytes(each if chr(each).isalnum() or each == ord("_") or each > 127 else ord(" ") for each in range(256))
 _SEARCHES_BEFORE_INDEX = 60  # an index of every word costs about as much as so many searches for one
 
 
 def has_launch(text: str) -> bool:
-    return bool(_CHEVRONS.search(text) or _LAUNCH_CALL.search(text))
+    """Whether it launches a kernel, opts one in, or gives a device lambda to a parallel algorithm."""
+    if _CHEVRONS.search(text) or _LAUNCH_CALL.search(text):
+        return True
+    return ("__device__" in text or "KOKKOS_" in text) and bool(_ALGORITHM_CALL.search(text))
 
 
 def _words(text: str) -> set[bytes]:

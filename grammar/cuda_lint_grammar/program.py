@@ -32,9 +32,9 @@ class TranslationUnit:
         if self.implied_defines:  # they hold for the code before those branches too
             compilation = compilation._replace(defines={**compilation.defines, **self.implied_defines})
             preprocessor = preprocessed(file, files, compilation, is_device_pass=not is_host_only)
-        self._device = Pass(preprocessor)
-        self._unit = self._device.unit
-        self._device_linker = Linker(self._device)
+        self.device_pass = Pass(preprocessor)
+        self._unit = self.device_pass.unit
+        self._device_linker = Linker(self.device_pass)
         self._read_for_host = partial(preprocessed, file, files, compilation, is_device_pass=False)
         self.included = preprocessor.included  # by path, the file itself first
         self.length = len(preprocessor.tokens)
@@ -46,7 +46,7 @@ class TranslationUnit:
     def _host_linker(self) -> Linker:
         if self.reads_architecture:
             host = Pass(self._read_for_host())
-            if host.host_view() != self._device.host_view():
+            if host.host_view() != self.device_pass.host_view():
                 return Linker(host, self._device_linker)
         return self._device_linker
 
@@ -57,18 +57,18 @@ class TranslationUnit:
     @property
     def has_host_pass(self) -> bool:
         """Whether host code needs a reading of its own."""
-        return self._host is not self._device
+        return self._host is not self.device_pass
 
     @cached_property
     def survey(self) -> Survey:
-        return Survey(self._device, self._host)
+        return Survey(self.device_pass, self._host)
 
     def link_with(self, libraries: Sequence[TranslationUnit]) -> None:
         """Lets its prototypes stand for the definitions in other units. Call it before asking for host code."""
         self._host_linker.link_with([each._host_linker for each in libraries])
 
     def kernels(self) -> Sequence[ir.KernelDefinition]:
-        return list(self._device.kernels)
+        return list(self.device_pass.kernels)
 
     def host_roots(self, kernel: str | None = None) -> Sequence[ir.Function]:
         return self.roots_leading_to([kernel] if kernel else None)
@@ -92,7 +92,7 @@ class TranslationUnit:
         return any(each.span.source.path == path for _, each in self._host.launching(None))
 
     def instances(self, definition: ir.KernelDefinition) -> Sequence[ir.Function]:
-        device = self._device
+        device = self.device_pass
         try:
             roots = device.roots([definition.name]) if device.is_generic(device.kernels[definition]) else ()
             return device.instances.of(device.kernels[definition], template_arguments.VARIANTS, roots)
@@ -104,11 +104,11 @@ class TranslationUnit:
         plain = name.partition("<")[0].strip()
         matches = [
             (definition, path)
-            for definition, (path, _) in self._device.kernels.items()
+            for definition, (path, _) in self.device_pass.kernels.items()
             if "::".join(("", *path, definition.name)).endswith("::" + plain.removeprefix("::"))
         ]
         if not matches:
-            names = sorted({each.name for each in self._device.kernels})
+            names = sorted({each.name for each in self.device_pass.kernels})
             close = get_close_matches(plain, names, 1)
             hint = (
                 f"did you mean {close[0]}?" if close else f"there are: {', '.join(names)}" if names else "there is none"
@@ -118,8 +118,8 @@ class TranslationUnit:
         if "<" not in name:
             return self.instances(definition)[0]
         try:
-            instance = self._device.instances.spelled(
-                self._device.kernels[definition], name[name.index("<") :], may_guess
+            instance = self.device_pass.instances.spelled(
+                self.device_pass.kernels[definition], name[name.index("<") :], may_guess
             )
         except Unsupported as error:
             raise LookupError(f"cannot read the kernel name {name}: {error.what}") from None

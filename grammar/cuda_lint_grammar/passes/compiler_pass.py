@@ -17,6 +17,7 @@ from ..preprocess.preprocessor import Preprocessor
 from ..semantics import functions
 from ..semantics.unit import Unit
 from ..syntax import declarations as syntax
+from ..syntax import parallel_algorithms
 from ..syntax.stream import Run, Stream
 from .definitions import Definitions, outlines
 from .instances import Defined, Instances
@@ -38,7 +39,7 @@ class Pass:
     def __init__(self, preprocessor: Preprocessor) -> None:
         self.preprocessor = preprocessor
         self.path = next(iter(preprocessor.included))
-        self.unit = Unit(Stream(preprocessor.tokens), preprocessor.missing_headers.keys())
+        self.unit = Unit(parallel_algorithms.expand(Stream(preprocessor.tokens)))
         self.instances = Instances(self.unit)
         self.definitions = Definitions(self.unit, preprocessor)
         self._host_instances: dict[syntax.FunctionDeclaration, list[ir.Function]] = {}

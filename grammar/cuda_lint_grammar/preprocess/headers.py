@@ -10,7 +10,7 @@ from cuda_lint_ir.source import Span
 HEADER_NAME = re.compile(r'\s*(?:"([^"\n]+)"|<([^>\n]+)>)')
 _MODELLED = re.compile(
     r"(?:.*/)?(?:cooperative_groups|cub|thrust|glm|ATen|c10|torch|crt|Eigen|boost|pybind11)(?:/.*|\.h)"
-    r"|cuda/(?:std/.*|\w+)|mma\.h|cuda_(?:runtime|runtime_api|fp16|bf16|fp8|pipeline)\.h|vector_(?:types|functions)\.h"
+    r"|cuda/(?:std/.*|\w+)|Kokkos_\w+\.hpp|mma\.h|cuda_(?:runtime|runtime_api|fp16|bf16|fp8|pipeline)\.h|vector_(?:types|functions)\.h"
 )
 _SYSTEM = re.compile(
     r"""[\w/]+  # C++'s own have no suffix
@@ -34,6 +34,11 @@ class MissingHeader(NamedTuple):
     name: str
     span: Span  # of the name
     is_angled: bool
+
+    @property
+    def is_of_library(self) -> bool:
+        """Whether it is CUTLASS's, which is worth supplying, but sets none of the project's macros."""
+        return self.name.startswith(("cute/", "cutlass/"))
 
 
 def is_modelled(name: str) -> bool:

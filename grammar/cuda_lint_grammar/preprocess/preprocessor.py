@@ -156,7 +156,9 @@ class Preprocessor:
         Any header may override a default, as in `#ifndef TILE`, `#define TILE 16`. Only one of the project's own,
         which stands in quotes, is likely to set a switch.
         """
-        missing = min(reversed(self.missing_headers.values()), key=lambda each: each.is_angled)
+        candidates = (each for each in reversed(self.missing_headers.values()) if not each.is_of_library)
+        if not (missing := min(candidates, key=lambda each: each.is_angled, default=None)):
+            return
         inside = pieces[at + 1 : pieces[at].next_branch]
         tests = [pieces[at]]
         while tests[-1].next_branch in range(len(pieces)):
