@@ -14,7 +14,8 @@ from .namespaces import Namespaces
 
 LAUNCH_WORDS = frozenset(
     {"<<<", "cudaLaunchKernel", "cudaLaunchKernelEx", "cudaLaunchKernelExC", "cudaLaunchCooperativeKernel"}
-    | {"cudaGraphAddKernelNode", "cudaFuncSetAttribute"}  # an opt-in to more shared memory is a part of a launch
+    | {"cuLaunchKernel", "cuLaunchKernelEx", "cuLaunchCooperativeKernel", "cudaGraphAddKernelNode"}
+    | {"cudaFuncSetAttribute", "cuFuncSetAttribute"}  # an opt-in to more shared memory is a part of a launch
 )
 
 Path = tuple[str, ...]
