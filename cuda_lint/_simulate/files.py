@@ -48,8 +48,8 @@ def simulate_file(
     def work() -> Outcome:
         units = Units(project, replace(configuration.options, kernel=request.kernel, launch=request.launch))
         choice = choose(units, request)
-        runner = Runner(choice, watcher or Watcher(), request.seed, request.max_steps)
-        return runner.outcome(suppressor(configuration, project, choice), is_traced)
+        runner = Runner(choice, request.seed, request.max_steps)
+        return runner.outcome(watcher or Watcher(), suppressor(configuration, project, choice), is_traced)
 
     for path in (request.path, *([request.finding.path] if request.finding else [])):
         require_readable(project, path)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import operator
 import os
 import sys
-import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
@@ -15,24 +14,21 @@ import numpy as np
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.launch import Dim3, Launch
-from cuda_lint_ir.scalars import Scalar
-from cuda_lint_ir.shapes import parts
-from cuda_lint_simulator.run import DEFAULT_STEPS, Argument, ArgumentError, LaunchError
+from cuda_lint_simulator.results import LineCounts
+from cuda_lint_simulator.run import DEFAULT_STEPS, ArgumentError, LaunchError
 
 from .. import _api
-from .._analysis.units import Units
 from .._config import values
-from .._config.configuration import Overrides, configure
+from .._config.configuration import Overrides
 from .._config.options import Build
-from .._errors import UsageError
 from .._output.terminal import Painter
 from .._project.project import Project
-from .._stack import with_deep_stack
 from . import kernels, summary, text_output
-from .files import require_readable, suppressor
-from .records import BLOCK, GRID, SHARED_BYTES, ZEROS, Choice, Origin, Outcome, Watcher
-from .running import Runner
-from .watching import COMPILING
+from .binding import templates
+from .binding.arguments import Call
+from .loaded_file import LoadedFile
+from .records import Outcome
+from .statistics import Statistics
 
 Size: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 _HOW_TO_LAUNCH = "launch a kernel as kernel[grid, block](...) or kernel[grid, block, shared_bytes](...)"
@@ -53,26 +49,54 @@ def load(
     seed: int = 0,
     max_steps: int = DEFAULT_STEPS,
 ) -> Module:
-    """Reads a CUDA file, so that `load("sum.cu").sum[grid, block](x, out)` runs its kernel on NumPy arrays.
+    """Reads a CUDA file, so that `load("sum.cu").sum[grid, block](x, out)` runs its kernel on arrays or tensors.
 
     The keywords are `--arch`, `-I`, `-D`, `--seed` and `--max-steps`, and the project's settings apply. Raises
     ValueError for a wrong argument, and for a file that cannot be read or that has no kernel.
     """
+    return _module(os.path.abspath(path), None, arch, include_dirs, defines, seed, max_steps)
+
+
+def loads(
+    source: str,
+    *,
+    arch: str | None = None,
+    include_dirs: _api.PathLike | Iterable[_api.PathLike] = (),
+    defines: Mapping[str, str | int] | None = None,
+    seed: int = 0,
+    max_steps: int = DEFAULT_STEPS,
+) -> Module:
+    """As `load`, for source in a string. It is read as a file named `<string>.cu` in the working directory."""
+    if not isinstance(source, str):
+        raise TypeError(f"loads takes CUDA source as a str, not a {type(source).__name__}; load takes a path")
+    text = source.removeprefix("\N{BYTE ORDER MARK}")
+    return _module(os.path.join(os.getcwd(), "<string>.cu"), text, arch, include_dirs, defines, seed, max_steps)
+
+
+def _module(
+    path: str,
+    text: str | None,
+    arch: str | None,
+    include_dirs: _api.PathLike | Iterable[_api.PathLike],
+    defines: Mapping[str, str | int] | None,
+    seed: int,
+    max_steps: int,
+) -> Module:
     if not 0 <= operator.index(seed) < 1 << 62 or not 0 < operator.index(max_steps) < 1 << 62:
         raise ValueError("seed must be from 0, and max_steps from 1, up to 2**62")
     macros = tuple(values.define(f"{name}={value}") for name, value in (defines or {}).items())
     build = Build(_api._absolute(include_dirs), macros, values.targets(arch) if arch else ())
-    return Module(_File(os.path.abspath(path), Overrides(build), int(seed), int(max_steps)))
+    return Module(LoadedFile(path, text, Overrides(build), int(seed), int(max_steps)))
 
 
 class Module:
     """The kernels of one file: `module.sum`, or `module["ns::sum<float, 256>"]` for any name. `load` makes one."""
 
-    def __init__(self, file: _File) -> None:
+    def __init__(self, file: LoadedFile) -> None:
         self.__file = file
 
     def __getitem__(self, name: str) -> Kernel:
-        return Kernel(self.__file, *self.__file.find(name))
+        return Kernel(self.__file, name, *self.__file.find(name))
 
     def __getattr__(self, name: str) -> Kernel:
         if name.startswith(("__", "_Module__")):  # copy and pickle probe for these
@@ -92,12 +116,13 @@ class Module:
 class Kernel:
     """`kernel[grid, block]` or `kernel[grid, block, shared_bytes]` gives a function that launches it."""
 
-    def __init__(self, file: _File, home: kernels.Home, function: ir.Function) -> None:
+    def __init__(self, file: LoadedFile, name: str, home: kernels.Home, function: ir.Function) -> None:
         self._file = file
+        self._name = name
         self._home = home
         self._function = function
 
-    def __getitem__(self, sizes: tuple[Size, Size] | tuple[Size, Size, SupportsIndex]) -> Callable[..., None]:
+    def __getitem__(self, sizes: tuple[Size, Size] | tuple[Size, Size, SupportsIndex]) -> Callable[..., Statistics]:
         if not isinstance(sizes, tuple) or len(sizes) not in (2, 3):
             raise TypeError(_HOW_TO_LAUNCH)
         shared_bytes = operator.index(sizes[2]) if len(sizes) == 3 else 0
@@ -107,81 +132,31 @@ class Kernel:
         raise TypeError(_HOW_TO_LAUNCH)
 
     def __repr__(self) -> str:
-        return f"<CUDA kernel {self._function.name}>"
+        return f"<CUDA kernel {self._name}>"
 
-    def _launch(self, launch: Launch, /, *positional: object, **named: object) -> None:
+    def _launch(self, launch: Launch, /, *positional: object, **named: object) -> Statistics:
         __tracebackhide__ = True  # pytest then shows the test and the kernel, and none of our code
         try:
-            outcome = self._file.run(self._home, self._function, launch, _bound(self._function, positional, named))
+            call, kernel = Call(self._function, positional, named), self._function
+            if "<" in kernel.name:
+                kernel = self._file.deduced(self._home, self._name, templates.evidence(call.values))
+            outcome, run_traced = self._file.run(self._home, kernel, launch, call.arguments(kernel))
         except LaunchError as error:
             raise (TypeError if isinstance(error, ArgumentError) else ValueError)(str(error)) from None
         for assumption in outcome.choice.assumptions:
-            warnings.warn(f"{self._function.name} ran assuming that {assumption}", RuntimeWarning, stacklevel=2)
+            warnings.warn(f"{kernel.name} ran assuming that {assumption}", RuntimeWarning, stacklevel=2)
         sys.stdout.write(outcome.run.printed)
         if not outcome.is_clean:
             raise _error(outcome, self._file.project)
         for name in _lost_writes(outcome):
-            raise ValueError(f"{self._function.name} writes to '{name}', and that array is read-only")
+            raise ValueError(f"{kernel.name} writes to '{name}', and that array is read-only")
 
+        def count() -> Sequence[LineCounts]:
+            trace = run_traced().trace
+            assert trace
+            return trace.lines
 
-class _File:
-    """The front end lowers lazily and recursively, so all its work is done on a deep stack, and one piece at a time."""
-
-    def __init__(self, path: str, overrides: Overrides, seed: int, max_steps: int) -> None:
-        self.path = path
-        self._configuration = configure(path, overrides)
-        self.project = Project(self._configuration.root)
-        self._units = Units(self.project, self._configuration.options)
-        self._seed = seed
-        self._max_steps = max_steps
-        self._lock = threading.Lock()
-        require_readable(self.project, path)
-        self.names = {each.definition.name for each in with_deep_stack(lambda: kernels.homes(self._units, path))}
-
-    def find(self, name: str) -> tuple[kernels.Home, ir.Function]:
-        def work() -> tuple[kernels.Home, ir.Function]:
-            with self._lock:
-                home, *others = kernels.homes(self._units, self.path, name)
-                function = home.instance(name)
-            if "<" in function.name and "<" not in name:
-                raise UsageError(f'{name} is a template: name its arguments, as in module["{function.name}"]')
-            if others and "<" not in name:
-                lines = ", ".join(str(each.definition.span.line) for each in (home, *others))
-                raise UsageError(f"several kernels are named {name}, on lines {lines}: add a namespace, or rename one")
-            return home, function
-
-        try:
-            return with_deep_stack(work)
-        except UsageError as error:
-            raise LookupError(str(error)) from None
-
-    def run(self, home: kernels.Home, kernel: ir.Function, launch: Launch, given: Mapping[str, Argument]) -> Outcome:
-        interrupted, running, over = threading.Event(), threading.Event(), threading.Event()
-
-        def on_compile() -> None:
-            running.clear()
-            print(COMPILING, file=sys.stderr)
-
-        def work() -> Outcome:
-            try:
-                with self._lock:
-                    assumptions = kernels.assumptions(home, kernel)
-                    origins = dict.fromkeys((GRID, BLOCK, SHARED_BYTES, *given), Origin.GIVEN)
-                    choice = Choice(kernel, home.unit.device, launch, given, origins, ZEROS, assumptions=assumptions)
-                    watcher = Watcher(interrupted.is_set, lambda *_: running.set(), on_compile)
-                    runner = Runner(choice, watcher, self._seed, self._max_steps)
-                    return runner.outcome(suppressor(self._configuration, self.project, choice))
-            finally:
-                over.set()
-
-        try:
-            return with_deep_stack(work)
-        except BaseException:
-            # After Ctrl-C, the run must not go on writing to the caller's arrays.
-            interrupted.set()
-            if running.is_set():
-                over.wait()
-            raise
+        return Statistics(outcome.run.steps, self._home.definition.span.source.path, count)
 
 
 def _dim3(size: Size) -> Dim3:
@@ -191,44 +166,13 @@ def _dim3(size: Size) -> Dim3:
     return Dim3(*map(operator.index, sizes))
 
 
-def _bound(kernel: ir.Function, positional: Sequence[object], named: Mapping[str, object]) -> dict[str, Argument]:
-    """Nothing is made up for a caller, so all must be given. Other keywords set global variables."""
-    parameters = kernels.parameters(kernel)
-    if len(positional) > len(parameters):
-        raise ArgumentError(kernel, f"{len(positional)} arguments were given, and it takes {len(parameters)}")
-    given = dict(zip((each.name for each in parameters), positional, strict=False))
-    for name in given.keys() & named.keys():
-        raise ArgumentError(kernel, f"'{name}' is given twice")
-    arguments = {
-        path: value for name, each in {**given, **named}.items() for path, value in _flattened(kernel, name, each)
-    }
-    for parameter in parameters:
-        is_whole = parameter.name in arguments
-        for path, _, leaf in parts(parameter.shape, parameter.name):
-            if path not in arguments and (not is_whole or leaf.scalar is Scalar.PTR):
-                raise ArgumentError(kernel, f"'{path}' is missing")
-    return arguments
-
-
 def _lost_writes(outcome: Outcome) -> Iterator[str]:
-    """The kernel gets a copy of an array that is read-only."""
+    """The read-only arrays that the kernel wrote to. It was given copies of them."""
     for name, given in outcome.choice.arguments.items():
         buffer = outcome.run.buffers.get(name)
         is_copied = isinstance(given, np.ndarray) and not given.flags.writeable
         if buffer and is_copied and buffer.contents().tobytes() != np.asarray(given).tobytes():
             yield name
-
-
-def _flattened(kernel: ir.Function, name: str, value: object) -> Iterator[tuple[str, Argument]]:
-    """A struct may be given as a dict, and an array in it as a list."""
-    if isinstance(value, Mapping):
-        yield from (part for key, each in value.items() for part in _flattened(kernel, f"{name}.{key}", each))
-    elif isinstance(value, list | tuple) and "." in name:
-        yield from (part for index, each in enumerate(value) for part in _flattened(kernel, f"{name}[{index}]", each))
-    elif value is None or isinstance(value, int | float | np.generic | np.ndarray):
-        yield name, 0 if value is None else value
-    else:
-        raise ArgumentError(kernel, f"'{name}' takes a number or a NumPy array, not a {type(value).__name__}")
 
 
 def _error(outcome: Outcome, project: Project) -> SimulationError:

@@ -28,16 +28,16 @@ _FATAL = frozenset({Ending.ABORTED, Ending.DEADLOCKED})
 class Runner:
     """Runs one choice."""
 
-    def __init__(self, choice: Choice, watcher: Watcher, seed: int = 0, max_steps: int = DEFAULT_STEPS) -> None:
+    def __init__(self, choice: Choice, seed: int = 0, max_steps: int = DEFAULT_STEPS) -> None:
         self._choice = choice
-        self._watcher = watcher
+        self._watcher = Watcher()
         self._seed = seed
         self._max_steps = max_steps
         self._originals = _copied(choice.arguments)
 
-    def outcome(self, is_suppressed: Callable[[Finding], bool], is_traced: bool = False) -> Outcome:
+    def outcome(self, watcher: Watcher, is_suppressed: Callable[[Finding], bool], is_traced: bool = False) -> Outcome:
         """Runs the launch, which changes the given arrays in place, and rates its faults. Raises `LaunchError`."""
-        choice = self._choice
+        choice, self._watcher = self._choice, watcher
         try:
             run = self._run("simulating", choice.arguments, self._seed, choice.fill, self._max_steps, is_traced)
         except LaunchError as error:
@@ -57,6 +57,11 @@ class Runner:
         comparison = self._compare_seeds(run) if has_race and _is_comparable(run) else (None, 0)
         missed = [each for each in choice.replayable if not (run.faults or is_suppressed(each))]
         return Outcome(choice, self._seed, run, found, len(problems.distinct(suppressed)), missed, *comparison)
+
+    def traced_again(self, watcher: Watcher) -> Run:
+        """Runs the same launch in the same order, with a trace, on copies of the arrays as they first were."""
+        self._watcher = watcher
+        return self._run("counting", _copied(self._originals), self._seed, self._choice.fill, self._max_steps, True)
 
     def _run(
         self, doing: str, arguments: Mapping[str, Argument], seed: int, fill: Fill, steps: int, is_traced: bool = False

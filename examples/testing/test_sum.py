@@ -8,7 +8,7 @@ import pytest
 import cuda_lint
 
 BLOCK = 128
-block_sums = cuda_lint.load(Path(__file__).with_name("sum.cu"))["block_sums<float>"]
+block_sums = cuda_lint.load(Path(__file__).with_name("sum.cu")).block_sums  # the arrays choose the type
 
 
 @pytest.mark.parametrize("n", [1, BLOCK, 1000])
@@ -21,6 +21,15 @@ def test_the_blocks_add_up_to_the_total(n):
     block_sums[grid, BLOCK, BLOCK * x.itemsize](x, out, n)
 
     assert out.sum() == pytest.approx(x.sum(), rel=1e-5)
+
+
+def test_shared_memory_has_no_bank_conflicts():
+    x, out = np.ones(BLOCK, np.float32), np.zeros(1, np.float32)
+
+    statistics = block_sums[1, BLOCK, x.nbytes](x, out, BLOCK)
+
+    assert statistics.total.shared_requests > 0
+    assert statistics.total.bank_conflicts == 0
 
 
 def test_a_shared_size_in_elements_is_too_small():

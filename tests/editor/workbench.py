@@ -15,7 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 
 CHECKOUT = Path(__file__).parents[2]
 PACKAGE = CHECKOUT / "editor-plugin" / "vscode" / "cuda-lint.vsix"
-PATIENCE_MS = int(os.environ.get("P", 180_000))  # two busy cores take most of a minute to show the first file
+PATIENCE_MS = 180_000  # two busy cores take most of a minute to show the first file
 _SETTINGS = {
     "breadcrumbs.enabled": False,
     "chat.disableAIFeatures": True,

@@ -8,6 +8,8 @@ from cuda_lint._analysis import confirmation
 from cuda_lint._analysis.pipeline import FileAnalysis, check_file
 from cuda_lint._analysis.units import Units
 from cuda_lint._config.configuration import configure
+from cuda_lint._ide import describe_kernel, describe_status
+from cuda_lint_ir.findings import Proof
 from cuda_lint._ide.file_state import EngineMissing
 from cuda_lint._ide.text_change import TextChange
 from cuda_lint._ide.workspace import Workspace
@@ -112,6 +114,29 @@ def test_an_edit_in_a_kernel_reuses_its_launches(rig, monkeypatch, overload):
     places = [(each.rule, each.location, each.launched_at) for each in rig.findings]
     assert places == [(each.rule, each.location, each.launched_at) for each in from_scratch(rig.folder, racy)]
     assert len(places) == 2
+
+
+@pytest.mark.parametrize(
+    ("proof", "status", "hover"),
+    [
+        (Proof(True), "proved", ("proved free of shared races", [])),
+        (Proof(True, ("n is even",)), "proved, with 1 assumption", ("proved free", ["assuming that n is even"])),
+        (Proof(False, reason="it has a lock"), "checked", ("not proved", ["it has a lock"])),
+    ],
+)
+def test_a_proof_is_shown_and_an_edit_takes_it_away_at_once(rig, proof, status, hover):
+    def shown():
+        (kernel,) = rig.workspace.snapshot().documents[str(rig.folder / "a.cu")].kernels
+        return kernel
+
+    rig.edit(kernels.SOUND)
+    rig.settle()
+    (state,) = rig.workspace._files[str(rig.folder / "a.cu")].kernels
+    state.report = state.report._replace(proof=proof)
+    about_proof = next(describe_kernel(shown()))
+    assert (describe_status(shown()), hover[0] in about_proof.summary, about_proof.items) == (status, True, hover[1])
+    rig.edit(kernels.SOUND.replace(kernels.BARRIER, "  while (\n"))
+    assert rig.workspace.has_half_typed_code and shown().report.proof is None
 
 
 def test_a_finding_of_a_later_launch_stays_while_its_kernel_is_edited(rig):

@@ -1,4 +1,4 @@
-"""Holds docs/simulator.md to the product."""
+"""Holds docs/simulator.md and docs/python.md to the product."""
 
 import re
 import shlex
@@ -9,11 +9,12 @@ import numpy as np
 from cuda_lint_simulator.results import Ending
 from tests.cuda_lint.simulate.kernels import CLEAN, RACE
 
-PAGE = (Path(__file__).parents[3] / "docs" / "simulator.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[3] / "docs"
+PAGE, PYTHON_PAGE = ((DOCS / name).read_text(encoding="utf-8") for name in ("simulator.md", "python.md"))
 
 
-def block(language):
-    return re.search(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)[1]
+def block(language, page=PAGE):
+    return re.search(rf"```{language}\n(.*?)```", page, re.DOTALL)[1]
 
 
 def test_every_flag_key_and_ending_is_described(simulate):
@@ -33,7 +34,8 @@ def test_the_commands_work_as_shown(simulate):
 
 
 def test_the_python_works_as_shown(folder):
-    Path("sum.cu").write_text(CLEAN.replace("128", "256").replace("s = 64", "s = 128"))
     names = {}
-    exec(block("python"), names)
-    assert names["out"].tolist() == [256] * 4
+    exec(block("python", PYTHON_PAGE), names)
+    statistics = names["statistics"]
+    public = {name for each in (statistics, statistics.total) for name in dir(each) if not name.startswith("_")}
+    assert {name for name in public if f"`{name}`" not in PYTHON_PAGE} == set()

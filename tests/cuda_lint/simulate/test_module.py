@@ -32,7 +32,7 @@ def arrays():
 def test_a_kernel_changes_its_arrays_in_place(load):
     x, out = arrays()
     module = load(CLEAN)
-    assert module.sum[2, 128](x.reshape(16, 16), out, n=256) is None
+    module.sum[2, 128](x.reshape(16, 16), out, n=256)
     assert (out.tolist(), dir(module)) == ([x[:128].sum(), x[128:].sum()], ["sum"])
 
 
@@ -68,8 +68,8 @@ def test_templates_dynamic_shared_memory_and_build_options(load, folder):
     data = np.arange(6.0)
     module["tools::flip<double, 10>"][1, (np.int64(3), 2), data.nbytes](data)
     assert data.tolist() == [1715, 1714, 1713, 1712, 1711, 1710]
-    with pytest.raises(AttributeError, match=r'flip is a template: .* module\["tools::flip<'):
-        module.flip  # noqa: B018
+    with pytest.raises(TypeError, match=r'of flip do not follow from the arrays: .* module\["tools::flip<'):
+        module.flip[1, 6, data.nbytes](data)
 
 
 def test_structs_variables_null_and_printf(load, capsys):
@@ -118,7 +118,11 @@ def test_a_read_only_array_may_be_read_and_not_written(load):
         (lambda k, x, out: k[2, 128](x, out), TypeError, r"'n' is missing; the kernel is sum\(const float\* in,"),
         (lambda k, x, out: k[2, 128](x, out, 1, 2), TypeError, "4 arguments were given, and it takes 3"),
         (lambda k, x, out: k[2, 128](x, out, 1, n=2), TypeError, "'n' is given twice"),
-        (lambda k, x, out: k[2, 128](x, [0, 0], 1), TypeError, "'out' takes a number or a NumPy array, not a list"),
+        (
+            lambda k, x, out: k[2, 128](x, [0, 0], 1),
+            TypeError,
+            "'out' takes a number, a NumPy array or a CPU tensor, not a list",
+        ),
         (lambda k, x, out: k[2, 128](x.astype(float), out, 1), TypeError, "float32, not of float64"),
         (lambda k, x, out: k[2, 128](x[::2], out, 1), TypeError, "'in' takes a contiguous array"),
         (lambda k, x, out: k[2], TypeError, r"kernel\[grid, block\]"),
@@ -178,4 +182,4 @@ def test_the_example_passes_under_pytest():
     example = Path(__file__).parents[3] / "examples" / "testing"
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", str(example)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert (done.returncode, "4 passed" in done.stdout) == (0, True), done.stdout
+    assert (done.returncode, "5 passed" in done.stdout) == (0, True), done.stdout
