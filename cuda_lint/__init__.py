@@ -8,13 +8,28 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ._api import Finding, KernelStatus, Place, Proof, Report, check
-    from ._simulate.module import SimulationError, load
+    from ._simulate.module import SimulationError, load, loads
+    from ._simulate.statistics import Counts, Statistics
 
 __version__ = "0.1.0"
-__all__ = ["Finding", "KernelStatus", "Place", "Proof", "Report", "SimulationError", "__version__", "check", "load"]
+__all__ = [
+    "Counts",
+    "Finding",
+    "KernelStatus",
+    "Place",
+    "Proof",
+    "Report",
+    "SimulationError",
+    "Statistics",
+    "__version__",
+    "check",
+    "load",
+    "loads",
+]
 
 _MODULES = dict.fromkeys(("Finding", "KernelStatus", "Place", "Proof", "Report", "check"), "._api")
-_MODULES |= dict.fromkeys(("SimulationError", "load"), "._simulate.module")
+_MODULES |= dict.fromkeys(("SimulationError", "load", "loads"), "._simulate.module")
+_MODULES |= dict.fromkeys(("Counts", "Statistics"), "._simulate.statistics")
 
 
 def __dir__() -> list[str]:

@@ -44,8 +44,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     arguments.add_build(parser)
     arguments.add_launch(parser)
-    cluster = read_by(stated_launches.parse_dim3)
-    parser.add_argument("--cluster", metavar="X[,Y[,Z]]", type=cluster, help="blocks in a cluster")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -1,5 +1,6 @@
 """What users see of the simulator.
 
-`choosing` settles the kernel and the launch, `running` runs it, and `telling` puts its faults into words. `summary`,
-`json_output` and `report` show the outcome. `files` is the way in for commands and editors, and `module` for Python.
+`choosing` picks the kernel, the launch and the arguments, or `replaying` takes them from a finding. `running` runs
+them, and `messages` turns the faults into findings. `text_output`, `json_output` and `report` show the result.
+Commands and editors come in through `files`, and Python through `module`.
 """

@@ -33,7 +33,7 @@ def read_npz(path: str) -> dict[str, Array]:
 
 
 def as_npz(arrays: Mapping[str, Array]) -> bytes:
-    """`np.savez` takes names as keywords, so it cannot save an array named `file`."""
+    """The bytes of an .npz file. `np.savez` takes names as keywords, so it cannot save an array named `file`."""
     whole = io.BytesIO()
     with zipfile.ZipFile(whole, "w") as archive:
         for name, array in arrays.items():

@@ -23,7 +23,7 @@ _MOST_COMPARED_BYTES = 128 << 20
 
 
 def shapes(kernel: ir.Function) -> dict[str, Shape]:
-    """Of what each pointer argument leads to, and of each global variable that the host could set."""
+    """The shape of what each pointer argument leads to, and of each global variable that the host could set."""
     found: dict[str, Shape] = {
         path: ArrayShape(leaf.pointee if leaf.pointee and leaf.pointee.size else Leaf(Scalar.U8), 0)
         for path, _, leaf in parameter_parts(kernel)
@@ -36,7 +36,7 @@ def shapes(kernel: ir.Function) -> dict[str, Shape]:
 
 
 def is_comparable(run: Run) -> bool:
-    """A few far-apart writes make a made-up buffer too wide to spell out."""
+    """Whether a run's buffers are small enough to compare. A few far-apart writes make a made-up one huge."""
     written = (each.extent for each in run.buffers.values() if each.is_made_up and each.may_have_changed)
     return all(max(each.stop, 0) - min(each.start, 0) <= _MOST_COMPARED_BYTES for each in written)
 

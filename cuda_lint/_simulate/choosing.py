@@ -41,7 +41,7 @@ _MOST_GUESSED_THREADS = 1 << 20  # a run of more would take seconds
 
 
 def choose(units: Units, request: Request) -> Choice:
-    """Raises `UsageError` or `ArgumentError`."""
+    """Works out all that the request leaves open. Raises `UsageError` or `ArgumentError`."""
     choice = (
         replaying.choose_witness(units, request, request.finding) if request.finding else _launching(units, request)
     )

@@ -19,7 +19,7 @@ from .._project.paths import shown_path
 from .._project.project import Project
 from . import array_files, buffers, given_values, json_output, text_output
 from .files import simulate_file
-from .records import FindingAt, Outcome, Request
+from .records import FindingAt, Request, SimulationResult
 from .watching import watched
 
 CLEAN, FAULTY, UNFINISHED, INTERRUPTED = 0, 1, 2, 130
@@ -53,12 +53,12 @@ def _request(args: argparse.Namespace, overrides: Overrides) -> Request:
     arguments = array_files.read_npz(args.inputs) if args.inputs else {}
     finding = FindingAt(os.path.abspath(args.finding[0] or path), args.finding[1]) if args.finding else None
     steps = args.max_steps or DEFAULT_STEPS
-    request = Request(path, overrides.kernel, overrides.launch, finding, None, arguments, {}, args.seed, steps, args.cluster)
+    request = Request(path, overrides.kernel, overrides.launch, finding, None, arguments, {}, args.seed, steps)
     return given_values.added(request, args.arg, os.getcwd())
 
 
 def _check_target(flag: str, path: str | None, suffixes: tuple[str, ...], others: Sequence[str]) -> None:
-    """Before the run, so that a slip costs neither a file nor a long wait."""
+    """Refuses a bad output path. It is called before the run, so that a slip costs neither a file nor a long wait."""
     if path is None:
         return
     exists = os.path.exists(path)
@@ -75,7 +75,7 @@ def _check_target(flag: str, path: str | None, suffixes: tuple[str, ...], others
     raise UsageError(f"{flag}: {shown_path(path)} {problem}")
 
 
-def _save(outcome: Outcome, project: Project, outputs: str | None, report: str | None) -> Iterator[str]:
+def _save(outcome: SimulationResult, project: Project, outputs: str | None, report: str | None) -> Iterator[str]:
     if report:
         from .report.page import page
 
@@ -99,7 +99,7 @@ def _write(path: str, contents: bytes) -> None:
         raise UsageError(f"{shown_path(path)} was not written: {textfile.cause(error)}") from None
 
 
-def _show(outcome: Outcome, project: Project, format: str, colour: str) -> None:
+def _show(outcome: SimulationResult, project: Project, format: str, colour: str) -> None:
     if format == "json":
         print(json.dumps(json_output.report(outcome), indent=2 if sys.stdout.isatty() else None))
     else:

@@ -19,13 +19,13 @@ from .._project.project import Project, UnreadableFile
 from .._review.suppressions import FileComments, Suppression
 from .._stack import with_deep_stack
 from .choosing import choose
-from .records import Choice, Outcome, Request, Watcher
+from .records import Choice, Request, SimulationResult, Watcher
 from .running import Runner
 
 
 def simulate_with_report(
     configuration: Configuration, project: Project, request: Request, watcher: Watcher | None = None
-) -> tuple[Outcome, str]:
+) -> tuple[SimulationResult, str]:
     """The outcome and its HTML page. Raises `UsageError` with a message for users.
 
     All text comes from the project, so unsaved buffers count. A run that is cancelled still has a page.
@@ -42,10 +42,10 @@ def simulate_file(
     request: Request,
     watcher: Watcher | None = None,
     is_traced: bool = False,
-) -> Outcome:
-    """Raises `UsageError`."""
+) -> SimulationResult:
+    """Chooses a launch and runs it. Raises `UsageError`."""
 
-    def work() -> Outcome:
+    def work() -> SimulationResult:
         units = Units(project, replace(configuration.options, kernel=request.kernel, launch=request.launch))
         choice = choose(units, request)
         runner = Runner(choice, request.seed, request.max_steps)
@@ -67,7 +67,7 @@ def require_readable(project: Project, path: str) -> None:
 
 
 def suppressor(configuration: Configuration, project: Project, choice: Choice) -> Callable[[Finding], bool]:
-    """What a comment or the settings' `ignore` hides from a check is hidden from a run too."""
+    """A test of whether a comment or the settings' `ignore` suppresses a finding, as it would in a check."""
     definition = choice.definition
     home = definition.span.source.path
     kernel = KernelReport(definition.name, definition.span.location, definition.extent.location, Status.CHECKED)

@@ -12,10 +12,10 @@ from .._output import json_report
 from .._output.json_report import Json
 from .._project.paths import shown_path
 from . import buffers
-from .records import BLOCK, GRID, SHARED_BYTES, Outcome
+from .records import BLOCK, GRID, SHARED_BYTES, SimulationResult
 
 
-def report(outcome: Outcome) -> Json:
+def report(outcome: SimulationResult) -> Json:
     run, difference = outcome.run, outcome.difference
     return {
         "version": json_report.VERSION,
@@ -30,14 +30,14 @@ def report(outcome: Outcome) -> Json:
     }
 
 
-def _refusal(outcome: Outcome) -> Json | None:
+def _refusal(outcome: SimulationResult) -> Json | None:
     if outcome.refused_launch:
         return {"what": f"the launch, as {outcome.refused_launch}", **_place(outcome.findings[0].location)}
     refusal = outcome.run.refusal
     return {"what": refusal.what, **_place(user_spans(refusal.site)[-1].location)} if refusal else None
 
 
-def _launch(outcome: Outcome) -> Json:
+def _launch(outcome: SimulationResult) -> Json:
     choice, launch = outcome.choice, outcome.choice.launch
     used = {name: outcome.run.buffers[name] for name in buffers.shapes(choice.kernel) if name in outcome.run.buffers}
     numbers = {name: value for name, value in choice.arguments.items() if name not in used and np.size(value) == 1}

@@ -53,7 +53,7 @@ def homes(units: Units, path: str, name: str | None = None) -> list[Home]:
 
 
 def _groups(units: Units, path: str) -> Iterator[list[Home]]:
-    """A header may need its includer, and a kernel its branch, but finding those costs a search of the project."""
+    """The kernels that a name may mean, cheapest first. Those that need an includer cost a search of the project."""
     is_unit = path.lower().endswith(".cu")
     if is_unit:
         unit = units.of(path)
@@ -71,7 +71,7 @@ def _find(unit: Unit, name: str) -> ir.Function:
 
 
 def likeliest(candidates: list[Home], argument_names: Collection[str]) -> Home:
-    """The first that takes the most of these arguments, and that is launched if any such is."""
+    """The kernel that takes the most of these arguments. Among equals, the first that is launched."""
 
     def fit(home: Home) -> tuple[int, bool]:
         taken = sum(each.name in argument_names for each in parameters(home.instance(None))) if argument_names else 0

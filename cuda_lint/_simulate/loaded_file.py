@@ -23,7 +23,7 @@ from . import kernels
 from .binding import templates
 from .files import require_readable, suppressor
 from .kernels import Home
-from .records import BLOCK, GRID, SHARED_BYTES, ZEROS, Choice, Origin, Outcome, Watcher
+from .records import BLOCK, GRID, SHARED_BYTES, ZEROS, Choice, Origin, SimulationResult, Watcher
 from .running import Runner
 from .watching import COMPILING
 
@@ -31,7 +31,7 @@ T = TypeVar("T")
 
 
 class LoadedFile:
-    """The front end lowers lazily and recursively, so all its work is done on a deep stack, and one piece at a time."""
+    """One file. The front end works lazily and recursively, so each call runs under a lock, on a deep stack."""
 
     def __init__(self, path: str, text: str | None, overrides: Overrides, seed: int, max_steps: int) -> None:
         """With a `text`, the file need not exist. Raises `UsageError`."""
@@ -82,7 +82,7 @@ class LoadedFile:
 
     def run(
         self, home: Home, kernel: ir.Function, launch: Launch, given: Mapping[str, Argument]
-    ) -> tuple[Outcome, Callable[[], Run]]:
+    ) -> tuple[SimulationResult, Callable[[], Run]]:
         """Runs a launch. The function that it also gives runs it again, with a trace, on copies of the inputs."""
         assumptions = self._alone(lambda: kernels.assumptions(home, kernel))
         origins = dict.fromkeys((GRID, BLOCK, SHARED_BYTES, *given), Origin.GIVEN)

@@ -27,7 +27,7 @@ from . import kernels, summary, text_output
 from .binding import templates
 from .binding.arguments import Call
 from .loaded_file import LoadedFile
-from .records import Outcome
+from .records import SimulationResult
 from .statistics import Statistics
 
 Size: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
@@ -166,7 +166,7 @@ def _dim3(size: Size) -> Dim3:
     return Dim3(*map(operator.index, sizes))
 
 
-def _lost_writes(outcome: Outcome) -> Iterator[str]:
+def _lost_writes(outcome: SimulationResult) -> Iterator[str]:
     """The read-only arrays that the kernel wrote to. It was given copies of them."""
     for name, given in outcome.choice.arguments.items():
         buffer = outcome.run.buffers.get(name)
@@ -175,7 +175,7 @@ def _lost_writes(outcome: Outcome) -> Iterator[str]:
             yield name
 
 
-def _error(outcome: Outcome, project: Project) -> SimulationError:
+def _error(outcome: SimulationResult, project: Project) -> SimulationError:
     lines = [summary.heading(outcome), "", *text_output.verdict(outcome, project, Painter(has_colour=False))]
     error = SimulationError("\n".join(lines))
     error.findings = tuple(map(_api._finding, outcome.findings))

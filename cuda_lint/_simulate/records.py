@@ -147,7 +147,7 @@ class Difference(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SimulationResult:
     """What came of a simulation."""
 
     choice: Choice

@@ -16,7 +16,7 @@ from cuda_lint_simulator.run import DEFAULT_STEPS, Argument, ArgumentError, Laun
 from . import buffers, replaying
 from .messages import problems
 from .messages.words import listed
-from .records import BLOCK, GRID, SHARED_BYTES, ZEROS, Choice, Difference, Origin, Outcome, Problem, Watcher
+from .records import BLOCK, GRID, SHARED_BYTES, ZEROS, Choice, Difference, Origin, Problem, SimulationResult, Watcher
 from .refused import LIMIT_RULES
 
 OTHER_SEEDS = 3
@@ -35,7 +35,9 @@ class Runner:
         self._max_steps = max_steps
         self._originals = _copied(choice.arguments)
 
-    def outcome(self, watcher: Watcher, is_suppressed: Callable[[Finding], bool], is_traced: bool = False) -> Outcome:
+    def outcome(
+        self, watcher: Watcher, is_suppressed: Callable[[Finding], bool], is_traced: bool = False
+    ) -> SimulationResult:
         """Runs the launch, which changes the given arrays in place, and rates its faults. Raises `LaunchError`."""
         choice, self._watcher = self._choice, watcher
         try:
@@ -44,7 +46,7 @@ class Runner:
             if isinstance(error, ArgumentError) or not (limits := _limits_broken_in_source(choice)):
                 raise
             nothing = Run(Ending.REFUSED, (), "", {}, 0)
-            return Outcome(choice, self._seed, nothing, list(map(Problem, limits)), refused_launch=str(error))
+            return SimulationResult(choice, self._seed, nothing, list(map(Problem, limits)), refused_launch=str(error))
         found: list[Problem] = []
         suppressed: list[Problem] = []
         for each in problems.told(choice, run, self._seed):
@@ -56,7 +58,7 @@ class Runner:
         has_race = any(each.fault and each.fault.kind in problems.RACES for each in found)
         comparison = self._compare_seeds(run) if has_race and _is_comparable(run) else (None, 0)
         missed = [each for each in choice.replayable if not (run.faults or is_suppressed(each))]
-        return Outcome(choice, self._seed, run, found, len(problems.distinct(suppressed)), missed, *comparison)
+        return SimulationResult(choice, self._seed, run, found, len(problems.distinct(suppressed)), missed, *comparison)
 
     def traced_again(self, watcher: Watcher) -> Run:
         """Runs the same launch in the same order, with a trace, on copies of the arrays as they first were."""

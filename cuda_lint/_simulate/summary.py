@@ -16,7 +16,7 @@ from cuda_lint_simulator.results import Buffer, Ending
 from .._project.paths import shown_path
 from . import buffers, kernels
 from .messages.words import counted, listed
-from .records import BLOCK, GRID, SHARED_BYTES, Choice, Origin, Outcome
+from .records import BLOCK, GRID, SHARED_BYTES, Choice, Origin, SimulationResult
 
 _PREVIEWED = 4  # elements
 _MOST_PREVIEWED_BYTES = 16 << 20
@@ -43,12 +43,12 @@ def place(at: Location) -> str:
     return f"{shown_path(at.path)}:{at.line}"
 
 
-def heading(outcome: Outcome) -> str:
+def heading(outcome: SimulationResult) -> str:
     choice = outcome.choice
     return f"{choice.kernel.name}{choice.launch} on {choice.device.name}, seed {outcome.seed}"
 
 
-def rows(outcome: Outcome) -> list[Row]:
+def rows(outcome: SimulationResult) -> list[Row]:
     """Each part of the launch, with where it came from."""
     choice, launch = outcome.choice, outcome.choice.launch
     found = [
@@ -106,7 +106,7 @@ def _preview(buffer: Buffer) -> str:
     return f", now {', '.join(values)}{', ...' if len(contents) > _PREVIEWED else ''}"
 
 
-def caveats(outcome: Outcome) -> Iterator[str]:
+def caveats(outcome: SimulationResult) -> Iterator[str]:
     choice = outcome.choice
     yield from (f"this run assumes that {each}" for each in choice.assumptions)
     if choice.witness:
@@ -119,7 +119,7 @@ def caveats(outcome: Outcome) -> Iterator[str]:
         yield f"not run: {listed([*named, f'{len(rest)} more'] if rest else named)}; choose with --kernel"
 
 
-def missed(outcome: Outcome) -> Iterator[str]:
+def missed(outcome: SimulationResult) -> Iterator[str]:
     for finding in outcome.missed:
         yield (
             f"the checker reports {finding.rule} under another launch or other inputs; "
@@ -127,7 +127,7 @@ def missed(outcome: Outcome) -> Iterator[str]:
         )
 
 
-def effect_of_order(outcome: Outcome) -> str | None:
+def effect_of_order(outcome: SimulationResult) -> str | None:
     if difference := outcome.difference:
         (seed, other_seed), (value, other_value) = difference.seeds, difference.values
         more = f"; {difference.differing:,} elements of {difference.buffer} differ" if difference.differing > 1 else ""
@@ -140,7 +140,7 @@ def effect_of_order(outcome: Outcome) -> str | None:
     return None
 
 
-def ending(outcome: Outcome) -> str:
+def ending(outcome: SimulationResult) -> str:
     run = outcome.run
     after = f"after {counted(run.steps, 'step')}"
     if outcome.refused_launch:
@@ -158,7 +158,7 @@ def ending(outcome: Outcome) -> str:
     }[run.ending]
 
 
-def tally(outcome: Outcome) -> str:
+def tally(outcome: SimulationResult) -> str:
     severities = Counter(each.severity for each in outcome.findings)
     alarms = [counted(count, severity.value) for severity, count in sorted(severities.items())]
     if not alarms and outcome.choice.replayed:

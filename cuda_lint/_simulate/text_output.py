@@ -10,10 +10,10 @@ from .._output import text
 from .._output.terminal import Painter, Style, harmless
 from .._project.project import Project
 from . import summary
-from .records import Outcome
+from .records import SimulationResult
 
 
-def chosen(outcome: Outcome, paint: Painter) -> Iterator[str]:
+def chosen(outcome: SimulationResult, paint: Painter) -> Iterator[str]:
     yield paint(harmless(summary.heading(outcome)), Style.STRONG)
     rows = summary.rows(outcome)
     name_width, origin_width = (max(map(len, column)) for column in zip(*(each[::2] for each in rows), strict=True))
@@ -22,12 +22,12 @@ def chosen(outcome: Outcome, paint: Painter) -> Iterator[str]:
     yield from (f"{paint('note', Style.INFO)}: {harmless(each)}" for each in summary.caveats(outcome))
 
 
-def printed(outcome: Outcome) -> Iterator[str]:
+def printed(outcome: SimulationResult) -> Iterator[str]:
     for line in outcome.run.printed.replace("\r\n", "\n").removesuffix("\n").split("\n"):
         yield "\t".join(map(harmless, line.split("\t")))
 
 
-def verdict(outcome: Outcome, project: Project, paint: Painter) -> Iterator[str]:
+def verdict(outcome: SimulationResult, project: Project, paint: Painter) -> Iterator[str]:
     for finding in outcome.findings:
         # With no witness, the notes leave out the launch and how to replay it: this was that run.
         yield from text.full(Entry(replace(finding, witness=None), finding.location.path, project), paint, ())

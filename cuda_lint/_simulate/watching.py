@@ -52,7 +52,7 @@ class _Terminal:
 
 @contextmanager
 def watched(stream: TextIO) -> Iterator[Watcher]:
-    """The first Ctrl-C of a run only cancels it, so that what it has found is still told."""
+    """Shows progress, and makes the first Ctrl-C only cancel the run, so that its faults are still reported."""
     terminal = _Terminal(stream)
     with ExitStack() as stack:
         stack.callback(terminal.show, "")

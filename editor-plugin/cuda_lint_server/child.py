@@ -28,7 +28,7 @@ class ChildFailed(Exception):
 
 
 async def run(work: Callable[[Report], T], on_report: Report = lambda message, percentage: None) -> T:
-    """The work is pickled, and so is its result. Cancelling this kills the process."""
+    """Runs `work` in a new process, so it and its result must pickle. Cancelling this kills the process."""
     process = await asyncio.create_subprocess_exec(
         sys.executable,
         "-P",  # the working directory is the user's project, and nothing may be imported from there

@@ -32,5 +32,5 @@ def main() -> NoReturn:
 
 
 def _is_a_failure_of_ours(record: logging.LogRecord) -> bool:
-    """pygls logs a traceback even where we refuse a request on purpose."""
+    """Filters out the traceback that pygls logs where we refuse a request on purpose."""
     return not (record.exc_info and isinstance(record.exc_info[1], Refusal))

@@ -19,7 +19,7 @@ class Progress:
         token: types.ProgressToken | None = None,
         on_cancel: Callable[[], object] | None = None,
     ) -> None:
-        """Without a token from the editor, it asks for one each time that it begins."""
+        """A progress bar. Without a token from the editor, it asks for one each time that it begins."""
         self._server = server
         self._bar = server.work_done_progress
         self._title = title
@@ -30,7 +30,7 @@ class Progress:
         self._asking: asyncio.Task[None] | None = None
 
     def set(self, message: str | None, percentage: int | None = None) -> None:
-        """None ends it."""
+        """Shows a message, or with None ends the bar."""
         is_news, self._message = message != self._message, message
         window = self._server.client_capabilities.window
         if self._token is not None and message is None:

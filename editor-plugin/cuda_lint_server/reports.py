@@ -20,7 +20,7 @@ from .simulate import Argument
 
 
 class Refusal(JsonRpcException):
-    """The message is for users."""
+    """A request that cannot be carried out. The message is for users."""
 
     CODE = types.LSPErrorCodes.RequestFailed.value
 

@@ -35,7 +35,7 @@ class Session:
         self._untitled: dict[str, str] = {}  # the paths of unsaved documents, by URI
         self._serials = count()
         self._snapshot = Snapshot({}, (), {}, (), is_settled=False)
-        self._news = asyncio.Event()
+        self._has_changed = asyncio.Event()
         self._publisher = Publisher(server)
         self._warming: asyncio.Task[None] | None = None
         listeners = self._here(self._show), self._here(Progress(server, "cuda-lint").set), self._here(self._warm_engine)
@@ -98,7 +98,7 @@ class Session:
                     results = self._snapshot.documents.get(path)
                     if results and results.version == self.documents[path].serial:
                         return View(path, self._snapshot, self._positions())
-                    await self._news.wait()
+                    await self._has_changed.wait()
         return None
 
     def is_current(self, view: View) -> bool:
@@ -130,8 +130,8 @@ class Session:
         self._publisher.publish(snapshot, self.documents, self._positions())
 
     def _announce(self) -> None:
-        self._news.set()
-        self._news.clear()
+        self._has_changed.set()
+        self._has_changed.clear()
 
     def _warm_engine(self) -> None:
         if self._warming is None:

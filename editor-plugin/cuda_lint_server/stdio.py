@@ -9,7 +9,10 @@ _IN, _OUT, _ERROR = range(3)
 
 
 def take_over() -> tuple[BinaryIO, BinaryIO]:
-    """A stray `print` then goes to the log, and on Windows a DLL that looks at the input as it loads cannot hang."""
+    """Gives private copies of standard input and output, and redirects the originals.
+
+    A stray `print` then goes to the log, and on Windows a DLL that looks at the input as it loads cannot hang.
+    """
     incoming, outgoing = os.fdopen(os.dup(_IN), "rb"), os.fdopen(os.dup(_OUT), "wb")
     with open(os.devnull, "rb") as nothing:
         os.dup2(nothing.fileno(), _IN)

@@ -22,7 +22,7 @@ _POLLING_SHARE = 0.02  # of the idle time, at most
 
 
 class Listener(NamedTuple):
-    """These are called on the worker's thread."""
+    """Callbacks for the worker's results. They are called on its thread."""
 
     show: Callable[[Snapshot], None]
     progress: Callable[[str | None], None]  # None at the end
@@ -30,37 +30,37 @@ class Listener(NamedTuple):
 
 
 class _Interrupted(BaseException):
-    """The analysis takes an `Exception` for a bug of its own."""
+    """Ends a pass because something has changed. The analysis would take an `Exception` for a bug of its own."""
 
 
 class Worker:
     def __init__(self, listener: Listener) -> None:
         self._listener = listener
         self._workspace = Workspace(self._check_interrupted, self._on_compile)
-        self._news = threading.Condition()
+        self._wakeup = threading.Condition()
         self._changes: deque[Callable[[Workspace], object]] = deque()
-        self._questions: deque[tuple[ReportedFinding, Future[Fix | None]]] = deque()
+        self._fix_requests: deque[tuple[ReportedFinding, Future[Fix | None]]] = deque()
         self._last_typed = self._last_shown = 0.0
         self._may_compile = False
         threading.Thread(target=with_deep_stack, args=[self._run], daemon=True).start()
 
     def change(self, apply: Callable[[Workspace], object], is_typed: bool = False) -> None:
-        with self._news:
+        with self._wakeup:
             self._changes.append(apply)
             self._last_typed = time.monotonic() if is_typed else self._last_typed
-            self._news.notify()
+            self._wakeup.notify()
 
     def allow_compiling(self) -> None:
-        """The engine is in its cache by now, unless it could not be written there."""
+        """Lets replays use the engine, once another process has compiled it or has failed to."""
         self._may_compile = True
         self.change(lambda workspace: None)
 
     def find_fix(self, shown: ReportedFinding) -> Future[Fix | None]:
-        """A change before the answer makes it None."""
+        """Queues the search for a fix. The answer is None if something changes first."""
         answer: Future[Fix | None] = Future()
-        with self._news:
-            self._questions.append((shown, answer))
-            self._news.notify()
+        with self._wakeup:
+            self._fix_requests.append((shown, answer))
+            self._wakeup.notify()
         return answer
 
     def _run(self) -> None:
@@ -72,8 +72,8 @@ class Worker:
                 pass
             except Exception:
                 traceback.print_exc()
-                with self._news:
-                    self._news.wait_for(lambda: self._changes)
+                with self._wakeup:
+                    self._wakeup.wait_for(lambda: self._changes)
 
     def _apply_changes(self) -> bool:
         has_any = bool(self._changes)
@@ -82,7 +82,10 @@ class Worker:
         return has_any
 
     def _catch_up(self, is_awaited: bool) -> None:
-        """A change that only polling found is most often to no file that matters, so it need not be shown at once."""
+        """Runs the quick pass, waits for a pause in the typing, and runs the full pass.
+
+        The quick pass's results are shown only if `is_awaited`: a change that polling found seldom matters.
+        """
         workspace, progress = self._workspace, self._listener.progress
         try:
             if workspace.needs_indexing:
@@ -104,16 +107,16 @@ class Worker:
             progress(None)
 
     def _idle(self) -> None:
-        """Until something changes on the disk."""
+        """Searches for fixes and polls the disk, until something changes there."""
         gc.collect()  # what was built for older texts is full of cycles
         if self._workspace.has_kernels:
             self._listener.need_engine()
         patience = _BETWEEN_POLLS
         while True:
             self._answer(is_last_chance=True)
-            self._wait(patience, lambda: bool(self._questions))
+            self._wait(patience, lambda: bool(self._fix_requests))
             start = time.monotonic()
-            if not self._questions and self._workspace.follow_disk():
+            if not self._fix_requests and self._workspace.follow_disk():
                 return
             patience = max(_BETWEEN_POLLS, (time.monotonic() - start) / _POLLING_SHARE)
 
@@ -127,13 +130,13 @@ class Worker:
         self._last_shown = time.monotonic()
 
     def _answer(self, is_last_chance: bool = False) -> None:
-        """Verifying a fix would have to compile the engine if the finding's own replay did, so that comes first."""
-        while self._questions:
-            shown, answer = self._questions[0]
+        """Searches for the queued fixes whose files are settled. Before that, verifying one could need the compiler."""
+        while self._fix_requests:
+            shown, answer = self._fix_requests[0]
             is_ready = self._workspace.has_settled(shown.home)
             if not (is_ready or is_last_chance):
                 return
-            self._questions.popleft()
+            self._fix_requests.popleft()
             if answer.set_running_or_notify_cancel():
                 fix = None
                 try:
@@ -142,8 +145,8 @@ class Worker:
                     answer.set_result(fix)
 
     def _wait(self, seconds: float, is_over: Callable[[], bool]) -> None:
-        with self._news:
-            self._news.wait_for(lambda: self._changes or is_over(), max(seconds, 0))
+        with self._wakeup:
+            self._wakeup.wait_for(lambda: self._changes or is_over(), max(seconds, 0))
         self._check_interrupted()
 
     def _check_interrupted(self) -> None:
@@ -151,7 +154,7 @@ class Worker:
             raise _Interrupted
 
     def _on_compile(self) -> None:
-        """Compiling here would stop all checks for half a minute, so another process does it."""
+        """Has another process compile the engine, since doing it here would stop all checks for half a minute."""
         if not self._may_compile:
             self._listener.need_engine()
             raise EngineMissing

@@ -9,13 +9,13 @@ from cuda_lint._analysis.pipeline import FileAnalysis, check_file
 from cuda_lint._analysis.units import Units
 from cuda_lint._config.configuration import configure
 from cuda_lint._ide import describe_kernel, describe_status
-from cuda_lint_ir.findings import Proof
 from cuda_lint._ide.file_state import EngineMissing
 from cuda_lint._ide.text_change import TextChange
 from cuda_lint._ide.workspace import Workspace
 from cuda_lint._project.project import Project
 from cuda_lint._review.review import review
 from cuda_lint_grammar.program import TranslationUnit
+from cuda_lint_ir.findings import Proof
 from cuda_lint_ir.source import Source, Span
 from tests.server import kernels
 

@@ -15,7 +15,7 @@ from ..._project.project import Project
 from .. import summary
 from ..messages.problems import RACES
 from ..messages.words import Names, counted
-from ..records import Outcome, Problem
+from ..records import Problem, SimulationResult
 from ..summary import sentence
 from . import memory, order, source, threads
 from .explanations import explanation
@@ -30,8 +30,8 @@ _NARROW, _WIDE = 498, 940
 _CHECKS = "races, divergent barriers, bad masks, deadlocks, bad addresses and uses of unwritten shared memory"
 
 
-def page(outcome: Outcome, project: Project) -> str:
-    """The outcome must come from a traced run. Source lines carry `data-path` and `data-line`, for an editor."""
+def page(outcome: SimulationResult, project: Project) -> str:
+    """The HTML for a traced run. Source lines carry `data-path` and `data-line`, for an editor."""
 
     @cache
     def sources(path: str) -> Source:
@@ -50,7 +50,7 @@ def page(outcome: Outcome, project: Project) -> str:
     return f"<!DOCTYPE html>\n{tostring(tag('html', head, body, lang='en'), 'unicode', method='html')}\n"
 
 
-def _header(outcome: Outcome) -> Element:
+def _header(outcome: SimulationResult) -> Element:
     return tag(
         "header",
         tag("h1", tag("span.brand", "cuda-lint simulate"), " ", tag("code", summary.heading(outcome))),
@@ -58,7 +58,7 @@ def _header(outcome: Outcome) -> Element:
     )
 
 
-def _sections(outcome: Outcome, sources: Sources) -> Iterator[Content]:
+def _sections(outcome: SimulationResult, sources: Sources) -> Iterator[Content]:
     trace, choice, problems = outcome.run.trace, outcome.choice, outcome.problems
     if not problems:
         yield _without_faults(outcome, sources)
@@ -99,11 +99,11 @@ def _eyebrow(finding: Finding) -> Element:
 
 
 def _lacks_room(problem: Problem) -> bool:
-    """Blocks that never got an SM are then the heart of the matter."""
+    """Whether the fault is that some blocks never got an SM. The picture of the SMs then comes first."""
     return bool(problem.fault and problem.fault.blocks_not_started)
 
 
-def _problem(outcome: Outcome, place: int, sources: Sources) -> Element:
+def _problem(outcome: SimulationResult, place: int, sources: Sources) -> Element:
     problem, choice, trace = outcome.problems[place], outcome.choice, outcome.run.trace
     finding, scene, names = problem.finding, _scene(problem, trace) if trace else None, Names(choice.launch)
     headline, harm = explanation(finding.rule)
@@ -130,7 +130,7 @@ def _problem(outcome: Outcome, place: int, sources: Sources) -> Element:
 
 
 def _scene(problem: Problem, trace: Trace) -> Scene | None:
-    """A deadlock is noticed in one of the waiting blocks, which need not be the one that it is told of."""
+    """The trace of the block that the message names, if any. A deadlock may have been noticed in another."""
     blocks, first = {each.block for each in problem.roles}, trace.first_block
     if problem.fault and problem.fault.kind in _BEYOND_THE_BLOCK:
         return None
@@ -143,7 +143,7 @@ def _note(title: str, words: str | None) -> Element | None:
     return tag("div", tag("h3", title), tag("p", words)) if words else None
 
 
-def _effect(outcome: Outcome) -> Element | None:
+def _effect(outcome: SimulationResult) -> Element | None:
     difference = outcome.difference
     if not difference:
         effect = summary.effect_of_order(outcome)
@@ -155,7 +155,7 @@ def _effect(outcome: Outcome) -> Element | None:
     return tag("div", tag("h3", "Same inputs, two orders, two results"), tag("table.facts", tag("tbody", rows)))
 
 
-def _without_faults(outcome: Outcome, sources: Sources) -> Element:
+def _without_faults(outcome: SimulationResult, sources: Sources) -> Element:
     run, choice = outcome.run, outcome.choice
     ending = sentence(summary.ending(outcome))
     if not outcome.is_clean or choice.replayed:
@@ -182,7 +182,7 @@ def _without_faults(outcome: Outcome, sources: Sources) -> Element:
     )
 
 
-def _launch(outcome: Outcome) -> Element:
+def _launch(outcome: SimulationResult) -> Element:
     rows = (
         tag("tr", tag("th", tag("code", name)), tag("td", value), tag("td.note", origin))
         for name, value, origin in summary.rows(outcome)

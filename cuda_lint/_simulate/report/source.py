@@ -13,7 +13,7 @@ from cuda_lint_ir.source import Location, Source, user_spans
 from cuda_lint_simulator.results import LineCounts
 
 from ..._project.paths import shown_path
-from ..records import Outcome, Problem
+from ..records import Problem, SimulationResult
 from .markup import TONES, Content, box, figure, tag
 
 Sources = Callable[[str], Source]
@@ -104,7 +104,7 @@ def _highlighted(text: str, marks: Sequence[Mark]) -> Iterator[Content]:
         yield tag(f"mark.{inner[1]}", text[start:end]) if inner else text[start:end]
 
 
-def profile(outcome: Outcome, lines: Sequence[LineCounts], sources: Sources) -> Element:
+def profile(outcome: SimulationResult, lines: Sequence[LineCounts], sources: Sources) -> Element:
     """Lists the kernel and the lines of its helpers that ran, each with its counts."""
     extent = outcome.choice.definition.extent.location
     counts = {(each.source.path, each.line): each for each in lines}

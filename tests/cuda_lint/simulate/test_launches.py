@@ -104,6 +104,17 @@ def check(folder, capsys):
     return check
 
 
+def test_a_stated_launch_that_contradicts_the_source_gets_a_warning(simulate):
+    Path("cuda-lint.toml").write_text("launches.sum = { grid = 1, block = 128 }")
+    (warning,) = simulate(CLEAN, "--arg n=1 --format json").json["findings"]
+    assert (warning["rule"], warning["severity"], warning["related"][0]["line"]) == ("launch-mismatch", "warning", 11)
+    assert warning["message"].startswith("the settings state a grid of 1, but the source launches sum with 2")
+    assert simulate("// cuda-lint: grid=3\n\n" + CLEAN, "--arg n=1 --format json").findings == [
+        ("warning", "launch-mismatch", 1)
+    ]
+    assert simulate(CLEAN, "--grid 3 --arg n=1 --format json").findings == []
+
+
 @pytest.mark.parametrize(
     "source",
     [
