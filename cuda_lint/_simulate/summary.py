@@ -91,6 +91,9 @@ def _buffer_row(choice: Choice, name: str, shape: Shape, buffer: Buffer) -> Row:
     fill: Fill = choice.fills.get(name, choice.fill)
     touched = f"[{first}] to [{last}]" if first != last else f"[{first}]"
     value = f"{touched} used{_preview(buffer)}" if buffer.extent else "not used"
+    pointee = (choice.witness.pointees if choice.witness else choice.pointees).get(name)
+    if pointee and pointee.size is not None:
+        value = f"{counted(pointee.size - pointee.offset, 'byte')} allocated, {value}"
     return Row(name, value, _PATTERNS[fill.pattern].format(fill.value))
 
 

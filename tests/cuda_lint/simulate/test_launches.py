@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from cuda_lint._analysis.pipeline import FileAnalysis
 from cuda_lint._cli.commands import run
+from cuda_lint_ir.launch import Pointee
 from tests.cuda_lint.simulate.kernels import CLEAN, RACE
 
 INVERT = """\
@@ -92,6 +94,25 @@ def test_a_size_that_the_source_gives_does_not_follow(simulate):
     host = "void go(float* a, float* b) { transpose<<<dim3(2, 2), dim3(32, 32)>>>(a, b, 64, 64); }"
     done = simulate(TRANSPOSE + host, "--grid 4,4 --format json")
     assert (done.json["launch"]["arguments"]["width"], done.findings[0][1]) == (64, "global-race")
+
+
+SAXPY = """\
+__global__ void saxpy(float* y, int n) { int i = blockIdx.x * 256 + threadIdx.x; if (i <= n) y[i] *= 2; }
+void go() { float* y; cudaMalloc(&y, 1000 * sizeof(float)); cudaMemset(y, 0, 4000); saxpy<<<4, 256>>>(y, 1000); }
+"""
+
+
+def test_a_buffer_has_the_size_that_the_host_allocates_until_the_user_changes_a_size(simulate, monkeypatch):
+    def with_allocation(*arguments):
+        found = kernel(*arguments)
+        launch = found.report.launch._replace(pointees={"y": Pointee("y", 4000)})
+        return found._replace(report=found.report._replace(launch=launch))
+
+    kernel = FileAnalysis.kernel
+    monkeypatch.setattr(FileAnalysis, "kernel", with_allocation)
+    done = simulate(SAXPY)
+    assert "error[global-out-of-bounds]" in done.out and "y[1000]" in done.out and "4,000 bytes allocated" in done.out
+    assert simulate(None, "--arg n=1010 --format json").findings == []
 
 
 @pytest.fixture
