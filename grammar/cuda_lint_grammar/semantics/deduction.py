@@ -23,6 +23,7 @@ from .types import (
 )
 
 Deduced = dict[str, Entity]
+_COMPOUND = frozenset({Pointer, Reference, Array, Signature, Pack})
 
 
 class Matcher:
@@ -180,16 +181,16 @@ def is_dependent(entity: Entity) -> bool:
     """Whether it holds a placeholder."""
     if type(entity) is Class:
         return entity.record.is_dependent
-    if type(entity) is Constant:
-        return False
-    return type(entity) in (Placeholder, PackExpansion) or any(map(is_dependent, _inner(entity)))
+    if type(entity) in _COMPOUND:
+        return any(map(is_dependent, _inner(entity)))
+    return type(entity) is Placeholder or type(entity) is PackExpansion
 
 
 def holds_unknown(entity: Entity) -> bool:
     """Whether it is, or is made of, a type or a value that could not be worked out."""
     if type(entity) is Class:
         return entity.record.has_unknown_argument
-    return type(entity) is UnknownType or any(map(holds_unknown, _inner(entity)))
+    return any(map(holds_unknown, _inner(entity))) if type(entity) in _COMPOUND else type(entity) is UnknownType
 
 
 def first_unknown(entities: Sequence[Entity]) -> Type:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from cuda_lint_ir import nodes as ir
@@ -12,7 +13,7 @@ from ..errors import Unsupported
 from ..syntax import declarations as syntax
 from ..syntax import extents, parser, tree
 from . import constraints, deduction, evaluation, kernels, outside, resolve, templates, types
-from .entities import Entity, FunctionValue
+from .entities import Entity, FunctionValue, Template
 from .types import Class, Pointer, Signature, Type
 
 if TYPE_CHECKING:
@@ -164,6 +165,18 @@ class Overload:
             names = {each.name: known.get(each.name, each.placeholder) for each in self.template_parameters}
             self._patterns[key] = parameter_types(self.parameters, self.scope.pattern(names))
         return self._patterns[key]
+
+    @cached_property
+    def leading_templates(self) -> list[Template | None]:
+        """For each parameter, the class template that an argument has to be an instance of, if there is one."""
+        patterns = takewhile(
+            lambda each: not isinstance(each, types.PackExpansion), (each.type for each in self.patterns({}))
+        )
+        classes = (types.dereferenced(each) for each in patterns)
+        return [
+            each.record.template if isinstance(each, Class) and any(deduction.placeholders(each)) else None
+            for each in classes
+        ]
 
     def instance(self, known: dict[str, Entity]) -> Instance:
         """Raises `Unsupported` where the arguments do not fit, which is how SFINAE works here."""

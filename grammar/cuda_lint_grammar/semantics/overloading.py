@@ -13,7 +13,7 @@ from ..guesses import template_arguments
 from ..syntax import parser
 from ..syntax.declarations import CONVERSION
 from . import deduction, functions, ordering, ranking, resolve, templates, types
-from .entities import Constant, Entity, Overloads, Pack
+from .entities import Constant, Entity, Overloads, Pack, Template
 from .evaluation import FunctionSet, InitList, Operand, stand_in
 from .types import CONST, Array, Class, PackExpansion, Reference, Signature, Type
 
@@ -121,6 +121,8 @@ def _instantiate(
     declared = overload.template_parameters
     if not declared:
         return None if given else overload.instance({})
+    if not given and not all(map(_may_be_instance, arguments, overload.leading_templates)):
+        return None
     known = templates.given_by_name(declared, given)
     deduced: deduction.Deduced | None = {}
     if _may_extend_pack(overload, known, len(arguments)):
@@ -139,6 +141,14 @@ def _instantiate(
         needed = (each.name for each in declared if not each.default and not each.is_pack)
         deduced = {name: types.UnknownType(name, types.blame(unknown)) for name in needed} | deduced
     return overload.instance(deduced | known)
+
+
+def _may_be_instance(argument: Operand, template: Template | None) -> bool:
+    """A quick test that rules most of a library's overloads out."""
+    if template is None or not isinstance(argument.type, Class):
+        return template is None or not isinstance(argument.type, types.Arithmetic)
+    record = argument.type.record
+    return record.template is template or bool(record.base_types) or record.declaration.body is None
 
 
 def _may_extend_pack(overload: functions.Overload, known: deduction.Deduced, count: int) -> bool:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from ..errors import Unsupported
 from ..syntax import declarations as syntax
 from ..syntax import parser, splitter
-from ..syntax.stream import Run
 from . import deduction, layouts, lookup, resolve, scopes, special_members, templates
 from .entities import Entity, Field, Overloads, Template
 from .types import Class, Type, UnknownType, innermost
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
     from .scopes import Scope
 
 Definition = tuple[syntax.RecordDeclaration, "Scope"]
-_BEFORE_BASE = frozenset({"public", "private", "protected", "virtual"})
 
 
 class Record:
@@ -40,7 +38,8 @@ class Record:
         self.captures: list[Field] | None = None  # a lambda's; a reference field is a capture by reference
         self.maker: Instance | None = None  # the function that a lambda is written in
         self._define = define
-        self._bases: list[Type] | None = None
+        self._base_types: list[Type] | None = None
+        self._bases: list[Record] = []
         self._is_laying_out = False
 
     @cached_property
@@ -68,33 +67,37 @@ class Record:
 
     @property
     def base_types(self) -> list[Type]:
-        if self._bases is None:
-            self._bases = []  # what a base's own template arguments see
-            declaration, outer = self._definition
-            for item in declaration.bases.items() if declaration.bases else ():
-                start = item.start + sum(word in _BEFORE_BASE for word in item.texts[:2])
-                try:
-                    with outer.unit.nesting:
-                        found = resolve.arguments(
-                            parser.arguments(Run(item.stream, start, item.end), outer.kind), outer
-                        )
-                        self._bases += [each for each in found if isinstance(each, Type) and self._may_derive(each)]
-                except Unsupported:
-                    self._bases.append(UnknownType("".join(item.texts)))
-        return self._bases
-
-    def _may_derive(self, base: Type) -> bool:
-        return not isinstance(base, Class) or self not in base.record.lineage()
+        return self._read_bases() if self._base_types is None else self._base_types
 
     @property
     def bases(self) -> list[Record]:
-        return [each.record for each in self.base_types if isinstance(each, Class)]
+        if self._base_types is None:
+            self._read_bases()
+        return self._bases
+
+    def _read_bases(self) -> list[Type]:
+        self._base_types = found = []  # what a base's own template arguments see
+        declaration, outer = self._definition
+        for item in declaration.base_specifiers:
+            try:
+                with outer.unit.nesting:
+                    named = resolve.arguments(parser.arguments(item, outer.kind), outer)
+                    found += [each for each in named if isinstance(each, Type) and self._may_derive(each)]
+            except Unsupported:
+                found.append(UnknownType("".join(item.texts)))
+            self._bases = [each.record for each in found if isinstance(each, Class)]
+        return found
+
+    def _may_derive(self, base: Type) -> bool:
+        return not isinstance(base, Class) or self not in base.record.lineage()
 
     def lineage(self) -> list[Record]:
         """Itself and its bases, each once."""
         found = [self]
         for record in found if not self.is_dependent else ():
-            found += [each for each in record.bases if each not in found]
+            for base in record.bases:
+                if base not in found:
+                    found.append(base)
         return found
 
     @property
@@ -120,7 +123,9 @@ class Record:
             return self.layout.fields[name]
         if name in (syntax.CONSTRUCTOR, syntax.DESTRUCTOR, "operator="):
             return None
-        found = [each for base in self.bases if (each := base.scope.find_here(name)) is not None]
+        if len(bases := self.bases) < 2:
+            return bases[0].scope.find_here(name) if bases else None
+        found = [each for base in bases if (each := base.scope.find_here(name)) is not None]
         sets = [each for each in found if isinstance(each, Overloads)]
         if len(sets) == len(found) > 1:  # valid code has a `using` for each of them
             return Overloads(name, tuple(dict.fromkeys(each for overloads in sets for each in overloads.candidates)))
@@ -145,14 +150,13 @@ class Record:
         while around.parent:
             parameters.update(() if around.outline else around.names)
             around = around.parent
-        bases = list(declaration.bases.items()) if declaration.bases and not declaration.span.source.is_library else []
+        bases = [] if declaration.span.source.is_library else declaration.base_specifiers
         return bool(bases) and not any(parameters.isdisjoint(each.texts) for each in bases)
 
-    @cached_property
+    @property
     def _words_of_anonymous_members(self) -> set[str]:
         assert self.scope.outline
-        declarations = (each.tokens.texts for each in self.scope.outline.fields)
-        return {word for texts in declarations if texts[-1:] == ["}"] for word in texts}
+        return self.scope.outline.words_of_anonymous_members
 
     @cached_property
     def layout(self) -> layouts.Layout:

@@ -22,6 +22,7 @@ class Specialization(NamedTuple):
     parameters: list[TemplateParameter]
     written: tuple[tree.Expression, ...]
     patterns: tuple[Entity, ...]  # the written arguments and the primary's defaults, with placeholders
+    is_plain: bool  # its patterns are all that it asks: a match needs no substitution to prove it
 
 
 def choose(template: Template, arguments: tuple[Entity, ...]) -> tuple[syntax.Declaration, Scope]:
@@ -56,14 +57,31 @@ def _read(template: Template, declaration: syntax.TemplateDeclaration) -> Specia
             open_scope = home.pattern({each.name: each.placeholder for each in declared})
             written = parser.arguments(pattern, open_scope.kind)
             patterns = resolve.arguments(written, open_scope)
+            is_plain = all(_is_bare(each) for each in written) and len(written) == len(
+                templates.primary_parameters(template)
+            )
             if not any(isinstance(each, PackExpansion) for each in patterns):
                 patterns = _completed(template, patterns)
-            template.specializations[declaration] = Specialization(declaration, home, declared, written, patterns)
+            template.specializations[declaration] = Specialization(
+                declaration, home, declared, written, patterns, is_plain
+            )
         except OverLimit:
             raise
         except Unsupported:
             template.specializations[declaration] = None
     return template.specializations[declaration]
+
+
+def _is_bare(written: tree.Expression) -> bool:
+    """Whether an argument is a literal or one name, perhaps with qualifiers, `*`, `&` or `...`."""
+    inner: object = written.pattern if isinstance(written, tree.Expansion) else written
+    if isinstance(inner, tree.TypeId) and all(
+        isinstance(each, tree.PointerTo) for each in inner.declarator.derivations
+    ):
+        inner = inner.specifiers.named or tree.Literal("", inner.span)
+    if isinstance(inner, tree.Name):
+        return len(inner.segments) == 1 and inner.segments[0].arguments is None and not inner.segments[0].decltype
+    return isinstance(inner, tree.Literal)
 
 
 def _completed(template: Template, given: tuple[Entity, ...]) -> tuple[Entity, ...]:
@@ -78,7 +96,7 @@ def _match(template: Template, special: Specialization, arguments: tuple[Entity,
         return None
     try:
         scope = templates.bind(special.parameters, matcher.deduced, special.home)
-        if _completed(template, resolve.arguments(special.written, scope)) != arguments:
+        if not special.is_plain and _completed(template, resolve.arguments(special.written, scope)) != arguments:
             return None
     except OverLimit:
         raise

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from .scopes import Scope
 
 
+_VALUES = frozenset({Constant, FunctionValue})
+
+
 class TemplateParameter(NamedTuple):
     name: str
     is_pack: bool = False
@@ -92,17 +95,21 @@ def bind(declared: Sequence[TemplateParameter], known: dict[str, Entity], outer:
     """A scope with every parameter bound, from `known` or from its default."""
     scope = outer.child()
     for parameter in declared:
-        argument = known.get(parameter.name, Pack(()) if parameter.is_pack else None)
-        if argument is None:
+        argument = known.get(parameter.name)
+        if argument is None and parameter.is_pack:
+            argument = Pack(())
+        elif argument is None:
             if parameter.default is None:
                 raise Unsupported(f"the template argument '{parameter.name}', which cannot be deduced")
             argument = resolve.argument(parser.expression(parameter.default, scope.kind), scope)
         if parameter.value_type:
             argument = _as_value(argument, _value_type(parameter.value_type, scope))
-        elif any(isinstance(each, (Constant, FunctionValue)) for each in _items(argument)):
-            raise Unsupported(f"a value for the type parameter '{parameter.name}'")
-        elif isinstance(argument, UnknownType):
+        elif type(argument) is UnknownType:
             argument = replace(argument, is_type=True)
+        elif type(argument) in _VALUES or (
+            type(argument) is Pack and not _VALUES.isdisjoint(map(type, argument.items))
+        ):
+            raise Unsupported(f"a value for the type parameter '{parameter.name}'")
         elif parameter.concept:
             constraints.check_concept(parameter.concept, argument, scope)
         scope.names[parameter.name] = argument
@@ -132,13 +139,12 @@ def _as_value(argument: Entity, type: types.Type) -> Entity:
     return argument
 
 
-def _items(argument: Entity) -> tuple[Entity, ...]:
-    return argument.items if isinstance(argument, Pack) else (argument,)
-
-
 def flattened(scope: Scope) -> tuple[Entity, ...]:
     """The arguments that `bind` gave, with packs spread out."""
-    return tuple([item for each in scope.names.values() for item in _items(each)])
+    found: list[Entity] = []
+    for each in scope.names.values():
+        found += each.items if type(each) is Pack else (each,)
+    return tuple(found)
 
 
 def spelled(name: str, arguments: Sequence[Entity]) -> str:

@@ -106,6 +106,9 @@ class Array(Type):
 class Class(Type):
     record: Record
 
+    def __hash__(self) -> int:
+        return id(self.record) + self.cv  # it is in the key of every cache, and the generated one is slow
+
     def spelling(self) -> str:
         return self.record.name
 

@@ -13,6 +13,7 @@ from .stream import Run
 
 CONSTRUCTOR, DESTRUCTOR, CONVERSION = "<constructor>", "<destructor>", "<conversion>"
 GUIDE = "<guide>"  # before a class template's name, names its deduction guides
+_BEFORE_BASE = frozenset({"public", "private", "protected", "virtual"})
 _NO_RETURN = frozenset({"noreturn", "__noreturn__", "_Noreturn"})
 
 
@@ -68,6 +69,14 @@ class RecordDeclaration:
     owner: str = ""  # the `A` of `struct A::B`
     packing: int | None = None  # from `#pragma pack`
     constraints: tuple[Run, ...] = ()  # its `requires` clause
+
+    @cached_property
+    def base_specifiers(self) -> list[Run]:
+        """Each base's name, without the keywords before it."""
+        items = self.bases.items() if self.bases else ()
+        return [
+            each._replace(start=each.start + sum(word in _BEFORE_BASE for word in each.texts[:2])) for each in items
+        ]
 
 
 @dataclass(eq=False, repr=False)
@@ -136,6 +145,11 @@ class Outline:
     members: defaultdict[tuple[str, str], list[MemberDefinition]] = field(default_factory=lambda: defaultdict(list))
     instantiated_classes: list[Run] = field(default_factory=list)  # `A<int>` in `template class A<int>;`
     instantiations: dict[str, list[FunctionDeclaration]] = field(default_factory=dict)  # `template void f<int>();`
+
+    @cached_property
+    def words_of_anonymous_members(self) -> set[str]:
+        declarations = (each.tokens.texts for each in self.fields)
+        return {word for texts in declarations if texts[-1:] == ["}"] for word in texts}
 
 
 Declaration = (FunctionDeclaration | RecordDeclaration | EnumDeclaration | ObjectDeclaration | AliasDeclaration) | (

@@ -4,7 +4,7 @@
 // provides std: is_\w+ (conjunction|disjunction|negation|extent|alignment_of)(_v)? invoke_result(_t)? declval
 // provides std: numeric_limits \w+_sequence(_for)? integral floating_point same_as convertible_to __cl_one_of
 // provides std: aligned_storage(_t)? rank(_v)? has_unique_object_representations(_v)?
-// provides std: __cl_callable (un)?signed_integral
+// provides std: __cl_number __cl_callable (un)?signed_integral
 
 namespace std {
 
@@ -42,7 +42,7 @@ template <class T, size_t N> struct remove_extent<T[N]> { typedef T type; };
 template <class T> struct remove_extent<T[]> { typedef T type; };
 DERIVED(remove_all_extents, T)
 template <class T, size_t N> struct remove_all_extents<T[N]> : remove_all_extents<T> {};
-DERIVED(remove_cv, remove_const_t<remove_volatile_t<T>>)
+DERIVED(remove_cv, T) STRIPS(remove_cv, const T) STRIPS(remove_cv, volatile T) STRIPS(remove_cv, const volatile T)
 DERIVED(remove_cvref, remove_cv_t<remove_reference_t<T>>)
 DERIVED(add_const, const T)
 DERIVED(add_volatile, volatile T)
@@ -95,11 +95,17 @@ template <class T, class... Options> constexpr bool __cl_one_of = (is_same_v<rem
   template <class T> struct name : bool_constant<name##_v<T>> {};
 TEST(is_void, __cl_one_of<T, void>)
 TEST(is_null_pointer, __cl_one_of<T, decltype(nullptr)>)
-TEST(is_floating_point, __cl_one_of<T, float, double>)
-TEST(is_unsigned, __cl_one_of<T, bool, unsigned char, unsigned short, unsigned, unsigned long, unsigned long long,
-                              char16_t, char32_t>)
-TEST(is_integral, is_unsigned_v<T> || __cl_one_of<T, char, signed char, short, int, long, long long, wchar_t>)
-TEST(is_arithmetic, is_integral_v<T> || is_floating_point_v<T>)
+// What kind of number a type is: 1 a signed integer, 2 an unsigned one, 3 floating-point, and 0 none.
+template <class T> constexpr int __cl_number = 0;
+#define KIND(kind, T) template <> constexpr int __cl_number<T> = kind;
+#define BOTH_SIGNS(T) KIND(1, signed T) KIND(2, unsigned T)
+BOTH_SIGNS(char) BOTH_SIGNS(short) BOTH_SIGNS(int) BOTH_SIGNS(long) BOTH_SIGNS(long long)
+KIND(1, char) KIND(1, wchar_t) KIND(2, bool) KIND(2, char16_t) KIND(2, char32_t) KIND(3, float) KIND(3, double)
+#define NUMBER __cl_number<remove_cv_t<T>>
+TEST(is_floating_point, NUMBER == 3)
+TEST(is_unsigned, NUMBER == 2)
+TEST(is_integral, NUMBER % 3 != 0)
+TEST(is_arithmetic, NUMBER != 0)
 TEST(is_fundamental, is_arithmetic_v<T> || is_void_v<T>)
 TEST(is_signed, is_arithmetic_v<T> && !is_unsigned_v<T>)
 TEST(is_pointer, !is_same_v<T, remove_pointer_t<T>> && !is_null_pointer_v<T>)
