@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -10,21 +11,20 @@ from typing import NamedTuple
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
 from cuda_lint_ir.findings import Finding, Severity, Status
-from cuda_lint_ir.launch import Dim3, Launch, StatedLaunch, Witness
+from cuda_lint_ir.launch import Dim3, StatedLaunch, Witness
 from cuda_lint_ir.source import Location, user_spans
 
 from .lanes.statements import Compiler
-from .launches.inference import FIRST_SIZE
 from .launches.sites import LaunchSite, OptIn
 from .rules import all_rules, not_analyzed
 from .rules.rule import Configuration, Targets
-from .search import families
+from .search import concrete, families
 from .search.exploration import Exploration
-from .search.families import Sites
 from .suspicion import Suspicion, merge
+from .terms.term import Term, bounds
 
-_LARGE_SIZE = 70_000  # a plausible number of rows or tokens that is past the limits of a block and of a grid's y
-_MOST_MEASURED = 2
+_MOST_MEASURED = 2  # instances of a kernel that are lowered only to count their static shared memory
+_MOST_ALIKE = 2  # launches at one place that differ only in their terms, as on the trips of a loop
 
 
 class KernelCheck(NamedTuple):
@@ -52,7 +52,7 @@ class Checker:
         self,
         definition: ir.KernelDefinition,
         instances: Callable[[], Sequence[ir.Function]],
-        sites: Sites,
+        sites: Sequence[LaunchSite],
         stated: StatedLaunch,
         most_families: int | None = None,
     ) -> KernelCheck:
@@ -60,20 +60,18 @@ class Checker:
         exploration = Exploration(self._compiler, self._targets, self._check_cancelled)
         device = self._targets.devices[0]
 
-        def restated(size: int, like: LaunchSite | None) -> list[LaunchSite]:
-            return [families.restated(each, stated) for each in sites(size, like)]
-
-        found = families.launched(restated, device, lambda kernel: exploration.sharing(kernel).has_sites)
-        exploration.explore(found, most_families)
+        exploration.explore(
+            families.launched([concrete.restated(each, stated) for each in sites], device), most_families
+        )
         findings: list[Finding] = []
         if exploration.best is None:
-            launched = dict.fromkeys(each.kernel for each in sites(FIRST_SIZE, None))
+            launched = dict.fromkeys(each.kernel for each in sites)
             unlaunched = [each for each in launched if each not in exploration.stubs] or instances()
             runnable = stated
             if stated.block or stated.grid:
                 site = _stated_site(unlaunched[0], stated)
-                findings += self.limits([site], (), True) if not any(sites(FIRST_SIZE, None)) else []
-                runnable = stated if families.can_run(site, device) else StatedLaunch()
+                findings += self._limits([site], (), True) if not sites else []
+                runnable = stated if all(concrete.validity(site, device)) else StatedLaunch()
             exploration.explore(families.made_up(unlaunched, exploration.sharing, runnable))
         best, reason = exploration.best, None
         if gap := exploration.gap(best.kernel if best else instances()[0]):
@@ -90,7 +88,7 @@ class Checker:
             return KernelCheck(
                 status, reason, exploration.suspicions, findings, None, None, None, (), exploration.only_traps
             )
-        witness = Witness(best.kernel.name, best.launch, best.arguments, (Dim3(0, 0, 0),), fills=best.fills)
+        witness = best.witness
         launched_at = best.launched_at.location if best.launched_at else None
         return KernelCheck(
             status,
@@ -105,52 +103,44 @@ class Checker:
         )
 
     def check_launches(
-        self, sites: Sites, stated: StatedLaunch, opt_ins: Sequence[OptIn], with_static: bool = True
+        self, sites: Sequence[LaunchSite], stated: StatedLaunch, opt_ins: Sequence[OptIn], with_static: bool = True
     ) -> list[Finding]:
-        """Holds one kernel's launches against the limits, and tries a large size where one could break them."""
-        first = [families.restated(each, stated) for each in sites(FIRST_SIZE, None)]
-        # Hints count here too: a product of sizes is past a limit already, and with large ones it would wrap around.
-        findings = [
-            each
-            for each in self.limits(first, opt_ins, with_static)
-            if each.severity is not Severity.INFO or each.rule != "shared-limit"
-        ]
-        for like in islice({each.site[-1]: each for each in first if _may_overflow(each)}.values(), 2):
-            large = [
-                site for each in sites(_LARGE_SIZE, like) if _may_overflow(site := families.restated(each, stated))
-            ]
-            findings += [each for each in self.limits(large, opt_ins, False) if each.rule != "shared-limit"]
-        return merge(findings)
+        """Holds one kernel's launches against the limits."""
+        return merge(list(self._limits([concrete.restated(each, stated) for each in sites], opt_ins, with_static)))
 
-    def limits(self, sites: Sequence[LaunchSite], opt_ins: Sequence[OptIn], with_static: bool) -> Iterator[Finding]:
+    def _limits(self, sites: Sequence[LaunchSite], opt_ins: Sequence[OptIn], with_static: bool) -> Iterator[Finding]:
         """Static shared memory is known only by lowering an instance, so it is counted for the greediest few."""
-        greediest = dict.fromkeys(
-            each.kernel for each in sorted(sites, key=lambda each: -(each.launch.shared_bytes or 0))
-        )
-        static = {kernel: _static_shared(kernel) for kernel in islice(greediest, _MOST_MEASURED * with_static)}
-        judged = [
-            (site, self._judge(site, opt_ins, static.get(site.kernel, 0))) for site in sites if site.is_consistent
-        ]
+        distinct = _distinct([each for each in sites if each.is_for_target])
+        greediest = sorted(distinct, key=lambda each: -bounds(each.shared_bytes or 0)[1])
+        measured = islice(dict.fromkeys(each.kernel for each in greediest), _MOST_MEASURED * with_static)
+        static = {kernel: _static_shared(kernel) for kernel in measured}
+        judged = [(site, self._judge(site, opt_ins, static.get(site.kernel, 0))) for site in distinct]
         # A place that is also reached with sizes that fit most likely has a guard that works.
         fitting = {(site.site[-1], site.kernel) for site, findings in judged if not findings}
         for site, findings in judged:
-            is_guarded = site.hedge and (site.site[-1], site.kernel) in fitting
+            is_guarded = site.undecided and (site.site[-1], site.kernel) in fitting
             yield from (replace(each, severity=Severity.INFO) if is_guarded else each for each in findings)
 
     def _judge(self, site: LaunchSite, opt_ins: Sequence[OptIn], static_shared: int) -> list[Finding]:
-        own = [each for each in opt_ins if each.kernel in (site.kernel, None)]
+        own = [each for each in opt_ins if each.kernel is None or each.kernel.name == site.kernel.name]
         configuration = Configuration(site, self._targets, static_shared, own)
         return [each for rule in all_rules().values() if rule.at_launch for each in rule.at_launch(configuration)]
+
+
+def _distinct(sites: Sequence[LaunchSite]) -> list[LaunchSite]:
+    """Each launch whose sizes are known, and at each place the first few whose sizes are terms."""
+    groups: defaultdict[object, dict[object, LaunchSite]] = defaultdict(dict)
+    for site in sites:
+        fixed = tuple(None if isinstance(each, Term) else each for each in site.shape)
+        group = groups[site.kernel, site.site, fixed, site.opt_in and site.opt_in.size, site.undecided]
+        if len(group) < _MOST_ALIKE:
+            group.setdefault(site.shape, site)
+    return [site for group in groups.values() for site in group.values()]
 
 
 def _static_shared(kernel: ir.Function) -> int:
     return walk.static_shared_bytes(walk.reachable(kernel)[1])
 
 
-def _may_overflow(site: LaunchSite) -> bool:
-    """A run-time size reaches the block, or the grid's y or z."""
-    return any(site.is_input(each) for each in (*site.block_unknowns, *site.grid_unknowns[1:]))
-
-
 def _stated_site(kernel: ir.Function, stated: StatedLaunch) -> LaunchSite:
-    return LaunchSite(kernel, kernel, (kernel.span,), Launch(stated.grid or Dim3(), stated.block or Dim3(), 0))
+    return LaunchSite(kernel, (kernel.span,), stated.grid or Dim3(), stated.block or Dim3())

@@ -28,6 +28,7 @@ class Suspicion:
     claim: Claim
     is_rough: bool  # the checker only approximated it, so it is nothing unless it is reproduced
     is_guessed: bool  # it rests on a guessed size
+    offset: int | None = None  # of the bytes that the message names, in their array
 
 
 def conclude(suspicions: Sequence[Suspicion], verdicts: Mapping[Suspicion, Verdict]) -> list[Finding]:

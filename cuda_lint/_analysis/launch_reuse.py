@@ -5,12 +5,11 @@ Running host code can take seconds, and an edit inside a kernel's body cannot ch
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
-from typing import Any
 
 from cuda_lint_analyzer.launches.inference import Launches, relinked
-from cuda_lint_analyzer.launches.sites import LaunchSite
+from cuda_lint_analyzer.launches.sites import LaunchSite, OptIn
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.program import Program
 
@@ -52,36 +51,40 @@ class _EditedUnit(Unit):
 
     @cached_property
     def launches(self) -> Launches:
-        return _ReusedLaunches(self._earlier.launches, self.program)
+        return _ReusedLaunches(self._earlier, self.program)
 
 
 class _ReusedLaunches(Launches):
     """The launches of an earlier text, each linked to its kernel in the new program. No host code is run."""
 
-    def __init__(self, earlier: Launches, program: Program) -> None:
-        self.opt_ins = []  # only the limits need them, and those wait for the full pass
+    def __init__(self, earlier: Unit, program: Program) -> None:
         self._earlier = earlier
+        self._program = program
         self._find_kernel = cache(program.find_kernel)
-        self._launched = {_key(each): each for each in earlier.kernels}
-        self._kernels = [each for each in program.kernels() if _key(each) in self._launched]
 
-    @property
-    def kernels(self) -> Collection[ir.KernelDefinition]:
-        return self._kernels
-
-    def of(self, definition: ir.KernelDefinition, *args: Any, **keywords: Any) -> Iterator[LaunchSite]:
-        if sum(_key(each) == _key(definition) for each in self._kernels) > 1:
+    def of(self, definition: ir.KernelDefinition) -> Sequence[LaunchSite]:
+        before, now = (
+            [each for each in program.kernels() if _key(each) == _key(definition)]
+            for program in (self._earlier.program, self._program)
+        )
+        if len(before) > 1 or len(now) > 1:
             raise CannotReuse
-        if definition not in self._kernels:
-            return
-        for site in self._earlier.of(self._launched[_key(definition)], *args, **keywords):
-            try:
-                kernel = self._find_kernel(site.kernel.name)
-            except LookupError:
-                raise CannotReuse from None
-            if not (kernel.kernel and kernel.kernel.definition == definition):
-                raise CannotReuse
-            yield relinked(site, kernel)
+        return [self._relinked(site, definition) for each in before for site in self._earlier.launches.of(each)]
+
+    def _relinked(self, site: LaunchSite, definition: ir.KernelDefinition) -> LaunchSite:
+        try:
+            kernel = self._find_kernel(site.kernel.name)
+        except LookupError:
+            raise CannotReuse from None
+        if not (kernel.kernel and kernel.kernel.definition == definition):
+            raise CannotReuse
+        return relinked(site, kernel)
+
+    def opt_ins(self, definition: ir.KernelDefinition) -> list[OptIn]:
+        return []  # only the limits need them, and those wait for the full pass
+
+    def unfollowed(self, definition: ir.KernelDefinition) -> ir.Function | None:
+        return None
 
 
 def _key(definition: ir.KernelDefinition) -> tuple[str, str]:

@@ -5,17 +5,17 @@ Those two see the analyzer's launches only through this module and `launch_reuse
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from cuda_lint_analyzer.launches.inference import FIRST_SIZE
 from cuda_lint_analyzer.launches.sites import LaunchSite
-from cuda_lint_analyzer.search import candidate
-from cuda_lint_analyzer.search.families import Sites
+from cuda_lint_analyzer.search import candidate, concrete
+from cuda_lint_analyzer.search.families import FIRST_SIZE
+from cuda_lint_analyzer.terms.term import Term
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.devices import Device
 from cuda_lint_ir.launch import Launch
-from cuda_lint_ir.source import Location, user_spans
+from cuda_lint_ir.source import Location
 
 from .units import Unit
 
@@ -38,14 +38,14 @@ class SourceLaunch(NamedTuple):
     launch: Launch
     arguments: Mapping[str, int | float]  # as in a witness
     known: Known
-    grid_axes: Mapping[str, tuple[int, ...]]  # for each guessed argument, the axes of the grid that grow with it
     is_feasible: bool  # the host's own conditions allow these sizes
     is_certain: bool  # the front end guessed nothing on the way to it
 
 
 def launched_kernels(unit: Unit) -> list[ir.KernelDefinition]:
     """The kernels that the unit launches, whether it defines them or only declares them."""
-    return list(unit.launches.kernels)
+    named = (each for path in unit.program.included for each in unit.program.kernels_launched_from(path))
+    return [each for each in dict.fromkeys(named) if unit.launches.of(each)]
 
 
 def source_launches(unit: Unit, definition: ir.KernelDefinition) -> list[SourceLaunch]:
@@ -53,26 +53,39 @@ def source_launches(unit: Unit, definition: ir.KernelDefinition) -> list[SourceL
     return [_described(site, unit.device) for site in unit.launches.of(definition)]
 
 
-def described(sites: Sites, device: Device) -> list[SourceLaunch]:
-    """All the launches that a kernel is checked with, as the source has them."""
-    return [_described(site, device) for site in sites(FIRST_SIZE, None)]
+def described(sites: Sequence[LaunchSite], device: Device) -> Sequence[SourceLaunch]:
+    """All the launches that a kernel is checked with, as the source has them. Each is worked out when asked for."""
+    return _Described(sites, device)
+
+
+class _Described(Sequence[SourceLaunch]):
+    def __init__(self, sites: Sequence[LaunchSite], device: Device) -> None:
+        self._sites, self._device = sites, device
+
+    def __len__(self) -> int:
+        return len(self._sites)
+
+    def __getitem__(self, at: Any) -> Any:
+        return _described(self._sites[at], self._device)
 
 
 def _described(site: LaunchSite, device: Device) -> SourceLaunch:
-    guessed = {name: unknowns for name, unknowns in site.argument_unknowns.items() if unknowns}
-    known = Known(
-        not any(site.grid_unknowns),
-        not any(site.block_unknowns),
-        not site.shared_unknowns,
-        frozenset(site.arguments.keys() - guessed.keys()),
+    values = concrete.likely_values(site, device, FIRST_SIZE)
+    arguments = concrete.arguments_of(site, values)
+    grid, block, shared_bytes = (
+        not any(isinstance(each, Term) for each in sizes) for sizes in (site.grid, site.block, [site.shared_bytes])
     )
-    grid_axes = {
-        name: tuple(axis for axis, own in enumerate(site.grid_unknowns) if own & unknowns)
-        for name, unknowns in guessed.items()
-    }
-    at = user_spans(site.site)[-1].location
+    fixed = frozenset(name for name in arguments if not isinstance(site.arguments[name].value, Term))
+    is_feasible = site.is_for_target and not values.violated(site.relevant_conditions)
     return SourceLaunch(
-        site.kernel, at, device, site.launch, site.arguments, known, grid_axes, site.is_consistent, not site.guesses
+        site.kernel,
+        site.span.location,
+        device,
+        concrete.launch_of(site, values),
+        arguments,
+        Known(grid, block, shared_bytes, fixed),
+        is_feasible,
+        not site.assumptions,
     )
 
 

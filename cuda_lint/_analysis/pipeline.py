@@ -3,17 +3,11 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
-from cuda_lint_analyzer.launches.inference import relinked
-from cuda_lint_analyzer.launches.sites import UNSEEN_OPT_IN, LaunchSite, OptIn
 from cuda_lint_analyzer.rules import not_analyzed
-from cuda_lint_analyzer.search.families import Sites
 from cuda_lint_analyzer.suspicion import Suspicion, conclude
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
@@ -30,8 +24,6 @@ from .subjects import FileSubjects, Subject, is_launched, written_subjects
 from .units import Unit, Units
 
 DEBUG_VARIABLE = "CUDA_LINT_DEBUG"  # when set, a bug of ours raises instead of costing a kernel
-_ATTRIBUTE = "(?:FuncAttributeMaxDynamicSharedMemorySize|FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED)"
-_OPT_IN = re.compile(rf"(?m)^[^/\n]*{_ATTRIBUTE}")
 
 
 class KernelAnalysis(NamedTuple):
@@ -84,21 +76,15 @@ class FileAnalysis(FileSubjects):
             only = unit.program.find_kernel(named) if named else None
         except (ValueError, LookupError) as error:
             return _unchecked(subject, Status.SKIPPED, f"its stated launch is wrong: {error}")
-        declarers = (
-            []
-            if subject.is_launched
-            else [self._units.of(each) for each in self._units.declaring(self.path, subject.name)]
-        )
-
-        def sites(size: int, like: LaunchSite | None) -> list[LaunchSite]:
-            found = [site for home, own in subject.homes for site in home.launches.of(own, size, like)]
-            found += [site for declarer in declarers[:3] for site in _linked(declarer, unit, definition, size, like)]
-            return [site for site in found if only is None or site.kernel.name == only.name]
-
+        sites = [site for home, own in subject.homes for site in home.launches.of(own)]
+        sites = [site for site in sites if only is None or site.kernel.name == only.name]
         check = unit.checker.check(
             definition, lambda: [only] if only else unit.program.instances(definition), sites, stated, most_families
         )
-        findings = check.findings + ([] if most_families else self._limit_findings(unit, definition, sites, stated))
+        findings = list(check.findings)
+        if not most_families:
+            opt_ins = [each for home, own in subject.homes for each in home.launches.opt_ins(own)]
+            findings += unit.checker.check_launches(sites, stated, opt_ins)
         in_source = [] if most_families else launches.described(sites, unit.device)
         status, reason = check.status, check.reason
         if subject.cuts and status is Status.CHECKED:
@@ -129,30 +115,6 @@ class FileAnalysis(FileSubjects):
             in_source,
         )
 
-    def _limit_findings(
-        self, unit: Unit, definition: ir.KernelDefinition, sites: Sites, stated: StatedLaunch, with_static: bool = True
-    ) -> list[Finding]:
-        opt_ins = unit.launches.opt_ins
-        findings = unit.checker.check_launches(sites, stated, opt_ins, with_static)
-        if any(each.rule == "shared-limit" for each in findings) and self._has_unseen_opt_in(definition, opt_ins):
-            return unit.checker.check_launches(sites, stated, [*opt_ins, UNSEEN_OPT_IN], with_static)
-        return findings
-
-    def _has_unseen_opt_in(self, definition: ir.KernelDefinition, seen: Sequence[OptIn]) -> bool:
-        """A file names the kernel and opts in to more shared memory, in host code that was not run."""
-        project, known = self._units.project, {span.source.path for each in seen for span in each.site}
-        is_served = any(
-            each.kernel and each.kernel.kernel and each.kernel.kernel.definition == definition for each in seen
-        )
-        own = re.compile(rf"(?m)^[^/\n]*\b{re.escape(definition.name)}\b[^;{{]*{_ATTRIBUTE}")
-        paths = (path for path in project.launchers([definition.name], self.path) if path not in known or not is_served)
-        return any(
-            (own if path in known else _OPT_IN).search(project.text_or_nothing(path))
-            and project.definer(definition.name, path)
-            in (None, definition.span.source.path, project.definer(definition.name, self.path))
-            for path in paths
-        )
-
     def _foreign_launches(self) -> Iterator[tuple[Unit, ir.KernelDefinition]]:
         """It runs no host code for a file that only instantiates templates, of which large projects have hundreds."""
         for unit in self._seen_in:
@@ -166,8 +128,8 @@ class FileAnalysis(FileSubjects):
         """Of this file's launches of kernels that are defined elsewhere."""
         findings: list[Finding] = []
         for unit, definition in self._foreign_launches() if not self._options.kernel else ():
-            sites = partial(unit.launches.of, definition)
-            found = self._limit_findings(unit, definition, sites, self._options.launch, with_static=False)
+            sites, opt_ins = unit.launches.of(definition), unit.launches.opt_ins(definition)
+            found = unit.checker.check_launches(sites, self._options.launch, opt_ins, with_static=False)
             findings += (unit.assuming(definition, each) for each in found)
         return findings
 
@@ -201,18 +163,6 @@ def check_file(units: Units, path: str) -> FileReport:
         lost = [_unchecked(each, Status.SKIPPED, reason) for each in written_subjects(units.project, path)]
         findings = [finding for each in lost for finding in each.findings]
         return FileReport(path, tuple(each.report for each in lost), tuple(findings), problem=None if lost else reason)
-
-
-def _linked(
-    declarer: Unit, home: Unit, definition: ir.KernelDefinition, size: int, like: LaunchSite | None
-) -> Iterator[LaunchSite]:
-    for declared in declarer.launches.kernels:
-        for site in declarer.launches.of(declared, size, like) if declared.name == definition.name else ():
-            assert site.kernel.kernel
-            with suppress(LookupError):
-                kernel = home.program.find_kernel(site.kernel.name)
-                if kernel.kernel and not site.kernel.kernel.is_defined and kernel.kernel.definition == definition:
-                    yield relinked(site, kernel)
 
 
 def _unchecked(subject: Subject, status: Status, reason: str) -> KernelAnalysis:

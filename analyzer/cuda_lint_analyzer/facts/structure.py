@@ -41,6 +41,9 @@ class Structure:
         self._summaries: dict[ir.Statement, Summary] = {}
         self._synchronizes: dict[ir.Function, bool] = {}
         self._named: dict[tuple[Span, ir.Function], list[ir.Variable]] = {}
+        self._inductions: dict[ir.Loop, list[Induction]] = {}
+        self._carried: dict[ir.Loop, list[ir.Variable]] = {}
+        self._declarations: dict[ir.Function, set[ir.Statement]] = {}
 
     def summary(self, statements: Sequence[ir.Statement]) -> Summary:
         assigned: set[ir.Variable] = set()
@@ -89,7 +92,33 @@ class Structure:
             self._named[text, function] = [each for each in function.body.variables if each.name in words]
         return self._named[text, function]
 
+    def declarations(self, function: ir.Function) -> set[ir.Statement]:
+        if function not in self._declarations:
+            self._declarations[function] = _declarations(function.body)
+        return self._declarations[function]
+
+    def carried(self, loop: ir.Loop, function: ir.Function) -> list[ir.Variable]:
+        """The registers that the loop assigns, and whose values may outlive a trip."""
+        if loop not in self._carried:
+            declarations = self.declarations(function)
+            fresh = {walk.assigned(each) for each in walk.statements([loop]) if each in declarations}
+            kept = (each for each in self.of(loop).assigned - fresh if not each.in_memory)
+            self._carried[loop] = sorted(kept, key=lambda each: each.number)
+        return self._carried[loop]
+
+    def has_barrier(self, loop: ir.Loop) -> bool:
+        return self.synchronizes(self.of(loop))
+
+    def is_counted(self, loop: ir.Loop) -> bool:
+        """Of the variables that the loop assigns, its condition tests only induction variables."""
+        return is_invariant(loop.condition, self.of(loop).assigned - {each.variable for each in self.inductions(loop)})
+
     def inductions(self, loop: ir.Loop) -> list[Induction]:
+        if loop not in self._inductions:
+            self._inductions[loop] = self._find_inductions(loop)
+        return self._inductions[loop]
+
+    def _find_inductions(self, loop: ir.Loop) -> list[Induction]:
         assigned = self.of(loop).assigned
         everything = [walk.assigned(each) for each in walk.statements([loop])]
         found = []
@@ -160,7 +189,13 @@ def counter(loop: ir.Loop, assigned: frozenset[ir.Variable]) -> ir.Variable | No
     return next((each for each in (*tested, *stepped) if each.name and each in assigned and not each.in_memory), None)
 
 
-def declarations(body: ir.Body) -> set[ir.Statement]:
+def reaches_variable(loop: ir.Loop) -> bool:
+    """It stores in an array or a struct of the function's own, or hands one's address on."""
+    operands = (each for statement in walk.statements([loop]) for each in walk.operands(statement))
+    return any(isinstance(each, ir.AddressOf) for each in walk.expressions(operands))
+
+
+def _declarations(body: ir.Body) -> set[ir.Statement]:
     """The assignments that start a variable's life, so that no other lane can need its old value."""
     first: dict[ir.Variable, tuple[ir.Statement, int]] = {}
     outlived: set[ir.Variable] = set(body.parameters)

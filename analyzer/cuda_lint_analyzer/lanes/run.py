@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from cuda_lint_ir.launch import Dim3
+from cuda_lint_ir.launch import Dim3, Pointee
 from cuda_lint_ir.meanings import meaning
 from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
@@ -67,7 +67,11 @@ def _argument(m: Machine, name: str, leaf: Leaf) -> Value:
     number = m.trial.candidate.arguments.get(name)
     if leaf.scalar is Scalar.PTR:
         shape = ArrayShape(leaf.pointee, 0) if leaf.pointee else None
-        return (np.uint64(0), 0) if number == 0 else (m.buffer(name, shape)[0], taints.NULLABLE)
+        if number == 0:
+            return np.uint64(0), 0
+        pointee = m.trial.candidate.pointees.get(name) or Pointee(name)
+        guess = m.trial.guess(name, f"{name} points {pointee.offset} bytes into the buffer of {pointee.buffer}")
+        return m.buffer(pointee.buffer, shape)[0] + np.uint64(pointee.offset % 2**64), taints.NULLABLE | guess
     number = number or 0
     given = np.float64(number) if isinstance(number, float) else np.int64(Scalar.I64.wrap(number))
     data = meaning(Op.CONVERT, Scalar.F64 if isinstance(number, float) else Scalar.I64, leaf.scalar)(given)

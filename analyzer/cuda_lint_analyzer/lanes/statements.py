@@ -41,7 +41,7 @@ class Compiler:
     def call(self, m: Machine, function: ir.Function, arguments: Iterable[Value]) -> Value | None:
         body = function.body
         if function not in self._functions:
-            self.declarations |= structure.declarations(body)
+            self.declarations |= self.structure.declarations(function)
             self._sizes |= dict.fromkeys(body.variables, len(body.variables))
             self._functions[function] = self.sequence(body.statements)
         count = m.mask.count

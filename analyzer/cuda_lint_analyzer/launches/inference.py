@@ -1,110 +1,112 @@
-"""Gathers the launches of a translation unit. A root runs again with another size only where that could matter."""
+"""Gathers the launches of a translation unit, with one run of the host code from each root."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
-from copy import copy
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.devices import Device
 from cuda_lint_ir.program import Program
-from cuda_lint_ir.source import Site
+from cuda_lint_ir.source import Span
 
 from ..facts.structure import Structure
-from .interpreter import HostRun
-from .memory import Unknowns
-from .opt_ins import Reactions
-from .sites import LaunchSite, OptIn
+from .host import HostRun
+from .opt_ins import Reactions, judged
+from .sites import HostAccess, LaunchSite, OptIn
 
-FIRST_SIZE = 256
-_MOST_ROOT_INSTANCES = 4
-_CHEAP_STEPS = 2000  # a root that takes no more is run whole for each size, and its kernels share that run
+_MOST_ROOT_INSTANCES = 16  # of one function template; dispatch tables can name hundreds
 
-_StandIns = tuple[tuple[int, int], ...]  # the bit of an unknown, and its value
+
+class _Findings(NamedTuple):
+    """What is kept of one run."""
+
+    launches: dict[ir.KernelDefinition, list[LaunchSite]]
+    opt_ins: list[OptIn]
+    accesses: list[HostAccess]
+    reactions: Reactions
+    entered: set[Span]
+    passed_over: dict[Span, ir.Function]  # functions that a limit kept it from, by where they are written
 
 
 class Launches:
+    """A root runs when a kernel that it may lead to is first asked for. No run depends on another."""
+
     def __init__(self, program: Program, device: Device, check_cancelled: Callable[[], None] = lambda: None) -> None:
-        self._check_cancelled = check_cancelled
+        self._program = program
         self._device = device
+        self._check_cancelled = check_cancelled
         self._structure = Structure()
-        self._unknowns = Unknowns()
-        self._reactions = Reactions()
-        self._runs: dict[tuple[ir.Function, int, Site | None, _StandIns], HostRun] = {}
-        self._made: dict[HostRun, dict[ir.KernelDefinition, list[LaunchSite]]] = {}
-        self._roots: defaultdict[ir.KernelDefinition, list[ir.Function]] = defaultdict(list)
-        self.opt_ins: list[OptIn] = []
-        instances = defaultdict(list)
-        for root in program.host_roots():
-            instances[root.span].append(root)
-        for roots in instances.values():
-            for root in roots[:: -(-len(roots) // _MOST_ROOT_INSTANCES)]:
-                self._add(root)
-        entered = {each.span for run in self._runs.values() for each in run.entered}
-        for launcher in program.host_launchers():
-            if launcher.span not in entered:
-                self._add(launcher)
-        self._first_reactions = copy(self._reactions)  # later runs depend on which kernels are checked
-        self.opt_ins = [self._first_reactions.judged(each) for each in self.opt_ins]
+        self._runs: dict[ir.Function, _Findings] = {}
+        self._runs_for: dict[str, tuple[list[_Findings], dict[Span, ir.Function]]] = {}
+        self._sites: dict[ir.KernelDefinition, list[LaunchSite]] = {}
 
-    def _add(self, root: ir.Function) -> None:
-        run = self._run(root, FIRST_SIZE)
-        self.opt_ins += run.opt_ins
-        for definition in self._made[run]:
-            self._roots[definition].append(root)
+    def of(self, definition: ir.KernelDefinition) -> Sequence[LaunchSite]:
+        if definition not in self._sites:
+            runs = self._leading_to(definition.name)[0]
+            sites = (site for run in runs for site in run.launches.get(definition, ()))
+            reactions = [each.reactions for each in runs]
+            self._sites[definition] = [
+                replace(each, opt_in=judged(each.opt_in, reactions)) if each.opt_in else each for each in sites
+            ]
+        return self._sites[definition]
 
-    @property
-    def kernels(self) -> Collection[ir.KernelDefinition]:
-        """Those that are launched, whether they are defined here or only declared."""
-        return self._roots.keys()
+    def opt_ins(self, definition: ir.KernelDefinition) -> list[OptIn]:
+        """Those that may be for the kernel, wherever they are made."""
+        runs = self._leading_to(definition.name)[0]
+        return [judged(each, [run.reactions for run in runs]) for run in runs for each in run.opt_ins]
 
-    def of(
-        self, definition: ir.KernelDefinition, size: int = FIRST_SIZE, like: LaunchSite | None = None
-    ) -> Iterator[LaunchSite]:
-        """Given a launch, only the code that leads to it needs to run.
+    def accesses(self, path: str) -> list[HostAccess]:
+        """The host's own uses of buffers, on the runs that start in one file."""
+        roots = [each for each in self._program.host_roots() if each.span.source.path == path]
+        return [each for root in _sample(roots)[0] for each in self._run(root).accesses]
 
-        Given one of the same size, its unknowns get the stand-ins that it suggests.
-        """
-        own = tuple(like.suggested.items()) if like and like.size == size else ()
-        for root in self._roots.get(definition, ()):
-            if like is None or like.root is root:
-                is_costly = like and (own or size != FIRST_SIZE) and self._run(root, FIRST_SIZE).steps > _CHEAP_STEPS
-                yield from self._by_kernel(
-                    self._run(root, size, like.site[:-1] if like and is_costly else None, own), definition
-                )
+    def unfollowed(self, definition: ir.KernelDefinition) -> ir.Function | None:
+        """A function that launches the kernel, and of which a limit left some calls or instances unread."""
+        passed_over = self._leading_to(definition.name)[1]
+        callers = (caller for site in self.of(definition) for caller in site.callers)
+        return next((passed_over[each] for each in callers if each in passed_over), None)
 
-    def _by_kernel(self, run: HostRun, definition: ir.KernelDefinition) -> Iterator[LaunchSite]:
-        for site in self._made[run].get(definition, ()):
-            yield site._replace(opt_in=self._first_reactions.judged(site.opt_in)) if site.opt_in else site
+    def _leading_to(self, kernel: str) -> tuple[list[_Findings], dict[Span, ir.Function]]:
+        """The runs that may launch a kernel of that name, and the functions that a limit kept them from."""
+        if kernel not in self._runs_for:
+            roots, left_out = _sample(self._program.host_roots(kernel))
+            runs = [self._run(each) for each in roots]
+            entered = {each for run in runs for each in run.entered}
+            runs += [self._run(each) for each in self._program.host_launchers(kernel) if each.span not in entered]
+            passed_over = {each.span: each for each in left_out}
+            self._runs_for[kernel] = runs, passed_over | dict(each for run in runs for each in run.passed_over.items())
+        return self._runs_for[kernel]
 
-    def _run(self, root: ir.Function, size: int, route: Site | None = None, own: _StandIns = ()) -> HostRun:
-        key = root, size, route, own
-        if key not in self._runs:
-            sizes: dict[int, int] = {}
-            for _ in range(2):
-                run = HostRun(
-                    root, self._device, self._structure, self._unknowns, self._reactions, size, sizes | dict(own)
-                )
-                run.run(route, self._check_cancelled)
-                sizes = {
-                    bit: value
-                    for bit, value in run.wanted.items()
-                    if any(bit & (each.refused | each.emptying) for each in run.launches)
-                }
-                if not sizes:
-                    break
-            self._made[run] = {}
-            for site in run.launches:
-                if site.kernel.kernel:
-                    self._made[run].setdefault(site.kernel.kernel.definition, []).append(site)
-            self._runs[key] = run
-        return self._runs[key]
+    def _run(self, root: ir.Function) -> _Findings:
+        if root not in self._runs:
+            run = HostRun(root, self._structure, self._device)
+            run.run(self._check_cancelled)
+            launches: defaultdict[ir.KernelDefinition, list[LaunchSite]] = defaultdict(list)
+            for site in run.recorder.launches:
+                assert site.kernel.kernel
+                launches[site.kernel.kernel.definition].append(site)
+            passed_over = {each.span: each for each in (*run.calls.passed_over, *[root] * (not run.is_complete))}
+            entered = {each.span for each in run.calls.entered}
+            recorded = run.recorder.opt_ins, run.recorder.accesses
+            self._runs[root] = _Findings(launches, *recorded, run.reactions, entered, passed_over)
+        return self._runs[root]
+
+
+def _sample(roots: Sequence[ir.Function]) -> tuple[list[ir.Function], list[ir.Function]]:
+    """The roots to run, and the instances that are left out."""
+    instances = defaultdict(list)
+    for root in roots:
+        instances[root.span].append(root)
+    chosen = [root for each in instances.values() for root in each[:: -(-len(each) // _MOST_ROOT_INSTANCES)]]
+    return chosen, [each for each in roots if each not in chosen]
 
 
 def relinked(site: LaunchSite, kernel: ir.Function) -> LaunchSite:
-    """The launch of a kernel that its own file only declares, given the definition from another."""
+    """The same launch of the kernel as it is after an edit, which may have renamed its parameters."""
     assert site.kernel.kernel and kernel.kernel
     names = {
         old.name: new.name for old, new in zip(site.kernel.kernel.parameters, kernel.kernel.parameters, strict=False)
@@ -113,9 +115,4 @@ def relinked(site: LaunchSite, kernel: ir.Function) -> LaunchSite:
     def renamed(path: str) -> str:
         return re.sub(r"^[^.[]+", lambda head: names.get(head[0], head[0]), path)
 
-    return site._replace(
-        kernel=kernel,
-        arguments={renamed(path): value for path, value in site.arguments.items()},
-        argument_unknowns={renamed(path): value for path, value in site.argument_unknowns.items()},
-        cleared=frozenset(map(renamed, site.cleared)),
-    )
+    return replace(site, kernel=kernel, arguments={renamed(path): value for path, value in site.arguments.items()})

@@ -1,214 +1,201 @@
-"""Records the launches and the opt-ins that a host run gets to, with what led there."""
+"""Records the launches, the opt-ins and the uses of buffers that a run of host code gets to, with what led there."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping
-from functools import reduce
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from itertools import islice
-from operator import or_
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
-from cuda_lint_ir.devices import Device
-from cuda_lint_ir.launch import Dim3, Launch
-from cuda_lint_ir.meanings import meaning
-from cuda_lint_ir.operations import Op
+from cuda_lint_ir.host_operations import Direction
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import Leaf, parts
 from cuda_lint_ir.source import Site
 
-from ..facts.structure import Structure
-from .conditions import HostConditions
-from .memory import Unknowns
-from .opt_ins import Reactions
-from .sites import LaunchSite, OptIn, Sized
-from .state import Memory, Value
+from ..symbolic.memory import Space, targets
+from ..terms import algebra
+from ..terms.substitution import Substitution
+from ..terms.term import DEVICE, STATUS, Symbol, Term, Value, in_order, origins_of, symbols_of
+from . import paths
+from .sites import Argument, Buffer, Extent, HostAccess, LaunchSite, OptIn, Use
 
-MOST_PARTS = 256
-SUCCESS: Value = np.int32(0), 0
-_INVALID_CONFIGURATION = np.int32(9)
-_CHECK = re.compile(r"[A-Z_\d]*(CHECK|ASSERT|REQUIRE|ENFORCE|SKIP|FAIL|FATAL|RETURN|THROW|ERROR|ABORT)[A-Z_\d]*")
-_RUNTIME_CALL = re.compile(r"\b(cu|hip|nccl)[a-z]*[A-Z]\w*\s*\(")  # a check of its status guards no size
-_COMPARISON = re.compile(r"[=!<>]=|%| [<>] ")
+if TYPE_CHECKING:
+    from .host import HostRun
+
+MOST_PARTS = 512  # of one struct that are copied or passed
+_MOST_THREADS = 1024
+_INVALID_CONFIGURATION = 9
+_OPT_IN = "opt-in"  # with a kernel, the key of the slot that holds the number of its latest opt-in
 
 
-class LaunchRecorder(HostConditions):
-    def __init__(
-        self,
-        root: ir.Function,
-        device: Device,
-        shapes: Structure,
-        unknowns: Unknowns,
-        reactions: Reactions,
-        size: int,
-        sizes: Mapping[int, int],
-    ) -> None:
-        super().__init__(unknowns, size, sizes, trusts_globals=root.name == "main")
-        self.root = root
-        self.device = device
-        self.structure = shapes
+class Recorder:
+    def __init__(self, host: HostRun) -> None:
         self.launches: list[LaunchSite] = []
+        self.accesses: list[HostAccess] = []
         self.opt_ins: list[OptIn] = []
-        self._reactions = reactions
-        self._last_status = SUCCESS  # of the latest opt-in or launch, until it is asked for
-        self._failures: dict[int, tuple[Site, Launch]] = {}  # by the unknown that stands for its status
-        self._survived = 0  # the unknowns that the host has tested, and gone on
-        self._vetted = 0  # the unknowns that code out of sight may have checked
-        self._choices: dict[ir.Function, dict[ir.Function, None]] = {}  # the same lists, by each kernel in them
-        self._distinct: set[object] = set()
-        self._enclosing: list[int] = []  # the deciders of each open construct around the innermost
-        self._checks: dict[int, str] = {}  # by open frame, a macro out of sight that may have left it
-        self._loops = 0  # that are open
-        self._stack: list[ir.Function] = []
-        self._chain: Site = ()
+        self.last_status: Value = 0  # of the latest opt-in or launch, until it is asked for
+        self._host = host
+        self._executor = host.executor
+        self._distinct: dict[Hashable, LaunchSite] = {}
+        self._failures: dict[Symbol, LaunchSite] = {}  # launches of too large a block, by their status
+        self._survived: set[Symbol] = set()  # the statuses that a loop has tested, and the program gone on
 
-    def _note_guard(self, node: ir.Opaque) -> None:
-        """Code out of sight may keep bad sizes out, as `CHECK_LE(n, 8)`, `require(n < 8, why)` or `fits(n)` would."""
-        text = node.span.text
-        if _RUNTIME_CALL.search(text):
-            return
-        if check := _CHECK.match(text):
-            self._checks[self.frame] = check[0]
-        named = self.structure.named_in(node.span, self._stack[-1]) if node.is_call else []
-        sizes = {each: each.shape.scalar for each in named if isinstance(each.shape, Leaf)}
-        sizes = {each: scalar for each, scalar in sizes.items() if scalar is not Scalar.PTR}
-        if len(sizes) == len(named) or _COMPARISON.search(text):
-            for variable, scalar in sizes.items():
-                self._vetted |= self.get(variable, scalar)[1]
-
-    def _note_keeping(self, pointer: Value, unknowns: int) -> None:
-        """An opt-in's result may be kept for later, in a global variable or in the caller's object."""
-        target = self.objects[self.locate(pointer)[0]]
-        if isinstance(target, ir.Global):
-            self._reactions.keep(self.unknowns.bit(target.name), unknowns)
-        if not isinstance(target, tuple):
-            self._reactions.heeded |= unknowns
-
-    def _opt_in(self, node: ir.HostCall, kernel: ir.Function | None, size: Sized) -> None:
+    def opt_in(self, kernel: Value, size: Value, site: Site) -> Value:
         """Its status is left open, so that both its own launch and any way around it are seen."""
-        status = 0 if size.unknowns else self.unknowns.bit(f"the status of the opt-in to {size.value} bytes")
-        self._last_status = np.int32(0), status
-        opt_in = OptIn(kernel, size, (*self._chain, node.span), status)
-        self.opt_ins.append(opt_in)
-        self.state.slots["opt in", kernel] = opt_in
-        self.set(node.result, self._last_status)
+        status = None
+        if not isinstance(size, Term):
+            status = self._host.unknowns.status(size, f"the status of the opt-in to {size} bytes", 0)
+        for function in _functions(kernel) or [None]:
+            self._executor.slots[_OPT_IN, function] = len(self.opt_ins)
+            self.opt_ins.append(OptIn(function, size, site, status))
+        self.last_status = status or 0
+        return self.last_status
 
-    def _launch(self, node: ir.LaunchKernel) -> None:
-        """A kernel that a branch picked stands for those of the other arms, if the branch left the block alone."""
-        pointer, self._last_status = self.evaluate(node.kernel), SUCCESS
-        self._reactions.heeded |= self._undecided()
-        if (function := self.function_at(pointer)) is None:
+    def access(self, use: Use, site: Site, target: Extent | None, source: Extent | None, direction: Direction) -> None:
+        if (target or source) and (known := self._known(())):
+            change, conditions = known
+            target, source = (_changed_extent(each, change) if each else None for each in (target, source))
+            restricted = frozenset(self._host.guards.restricted)
+            self.accesses.append(
+                HostAccess(use, site, conditions, target, source, direction, self._assumptions(), restricted)
+            )
+
+    def launch(self, node: ir.LaunchKernel) -> None:
+        evaluate, self.last_status = self._executor.evaluate, 0
+        self._host.reactions.heeded |= symbols_of(self._host.guards.undecided())
+        for condition, region, _ in targets(evaluate(node.kernel)):
+            if region and isinstance(function := region.target, ir.Function) and function.kernel:
+                self._launch(node, function, algebra.conjuncts(condition))
+
+    def _known(self, extra: Sequence[Term]) -> tuple[Callable[[Value], Value], tuple[Term, ...]] | None:
+        """What this path makes of a value, and its conditions. None if they contradict each other."""
+        guard = (*self._executor.guard, *extra)
+        equal = Substitution(paths.equalities(guard))
+        related = Substitution(dict(self._host.tensors.relations(equal)))
+        settled = Substitution(paths.truths(guard))
+        holds = algebra.both(equal(related(equal(each))) for each in guard)
+        if not holds:
+            return None
+        return lambda value: equal(related(equal(settled(value)))), algebra.conjuncts(holds)
+
+    def _assumptions(self) -> tuple[str, ...]:
+        return tuple(each for caller in self._executor.stack for each in caller.assumptions)
+
+    def _launch(self, node: ir.LaunchKernel, function: ir.Function, extra: Sequence[Term]) -> None:
+        host, executor, kernel = self._host, self._executor, function.kernel
+        assert kernel
+        if not (known := self._known(extra)):
             return
-        is_open = pointer[1] and not any(
-            self.evaluate(each)[1] & pointer[1] for each in (*node.block, node.shared_bytes)
+        change, conditions = known
+
+        def sizes(nodes: Sequence[ir.Expression]) -> tuple[Value, ...]:
+            return tuple(executor.machine.observed(executor.evaluate(each), each.type) for each in nodes)
+
+        grid, block, (shared_bytes,) = sizes(node.grid), sizes(node.block), sizes([node.shared_bytes])
+        given = self._arguments(node, kernel)
+        plain = [*grid, *block, shared_bytes, *(each.value for each in given.values())]
+        arguments = {name: Argument(scalar, change(value)) for name, (scalar, value) in given.items()}
+        buffers = host.buffers.reached_from([value for scalar, value in arguments.values() if scalar is Scalar.PTR])
+        number = executor.slots.get((_OPT_IN, function))
+        opt_in = self.opt_ins[number] if isinstance(number := number and change(number), int) else None
+        cluster = tuple(map(change, sizes(node.cluster)))
+        if kernel.grid_counts_clusters and kernel.cluster:
+            grid = tuple(map(algebra.multiply, grid, kernel.cluster))
+        launch = LaunchSite(
+            kernel=function,
+            site=(*executor.chain, node.span),
+            grid=tuple(map(change, grid)),
+            block=kernel.block or tuple(map(change, block)),
+            shared_bytes=change(shared_bytes),
+            arguments=arguments,
+            conditions=conditions,
+            buffers={region: _changed_buffer(buffer, change) for region, buffer in buffers.items()},
+            callers=tuple(each.span for each in executor.stack),
+            is_cooperative=node.cooperative,
+            cluster=cluster if cluster != (1, 1, 1) else (),
+            opt_in=opt_in and opt_in._replace(size=change(opt_in.size)),
+            sizes_span=node.sizes_span,
+            assumptions=self._assumptions(),
+            is_guessed=function.is_guessed or any(caller.is_guessed for caller in executor.stack),
+            tests_device=host.has_tested_device or bool(origins_of(*conditions) & DEVICE),
+            undecided=self._undecided(),
+            restricted=frozenset(host.guards.restricted),
+            has_unseen_changes=not host.objects.kept.isdisjoint(plain[3:]),
+            overflows=[
+                cause for each in plain[:7] for cause in executor.overflows.of(each) if not isinstance(each, Term)
+            ],
         )
-        for each in {function: None} | (self._choices.get(function, {}) if is_open else {}):
-            self._launch_one(node, each)
+        self._note_failure(launch)
+        host.reactions.note_launch(launch, executor.guard)
+        states = tuple((each.is_freed, each.written, each.fill, bool(each.kernels)) for each in launch.buffers.values())
+        key = function, node.span, launch.shape, tuple(arguments.values()), states, launch.relevant_conditions
+        if self._distinct.setdefault(key, launch) is launch:
+            self.launches.append(launch)
+        host.buffers.after_launch(self._distinct[key])
 
-    def _launch_one(self, node: ir.LaunchKernel, function: ir.Function) -> None:
-        if function.kernel is None:
-            return
-        grid, block = ([self.evaluate(each) for each in sizes] for sizes in (node.grid, node.block))
-        shared, shared_unknowns = self.evaluate(node.shared_bytes)
-        values = self._arguments(node, function.kernel)
-        arguments, unknowns, cleared = {}, {}, set()
-        for name, (scalar, (data, own)) in values.items():
-            if scalar is not Scalar.PTR:
-                arguments[name] = (meaning(Op.CONVERT, scalar, Scalar.F64)(data) if scalar.is_float else data).item()
-                unknowns[name] = own
-            elif not data and not own:
-                arguments[name] = 0
-            elif self.contents(number := self.locate((data, own))[0]).is_cleared:
-                cleared.add(name)
-                self.state.slots[number] = Memory({})
-            else:
-                self.overwrite((data, own), f"what {function.name} writes")
-        self.distrust_buffers(f"what {function.name} writes")
-        launch = Launch(
-            Dim3(*(int(each[0]) for each in grid)),
-            Dim3(*(int(each[0]) for each in block)),
-            int(shared),
-            node.cooperative,
-        )
-        site = LaunchSite(
-            function,
-            self.root,
-            (*self._chain, node.span),
-            launch,
-            tuple(each[1] for each in grid),
-            tuple(each[1] for each in block),
-            shared_unknowns,
-            arguments,
-            unknowns,
-            frozenset(cleared),
-            self.state.slots.get(("opt in", function)),
-            self.size,
-            self.state.against,
-            self.state.beyond,
-            self.has_asked_device,
-            tuple(each for caller in self._stack for each in caller.assumptions),
-            function.is_guessed or any(caller.is_guessed for caller in self._stack),
-            self.unknowns.names,
-            self._hedge(),
-            self.state.suggested,
-            self.unknowns.pointers | self.unknowns.loops,
-            self._vetted,
-            self.stand_ins,
-        )
-        if self._loops and not any(site.block_unknowns) and launch.block.volume > self.device.max_threads:
-            status = self.unknowns.bit(f"the status of the launch of {launch.block.volume} threads")
-            self._last_status, self._failures[status] = (_INVALID_CONFIGURATION, status), (site.site, launch)
-        key = (
-            function,
-            node.span,
-            launch,
-            tuple(arguments.values()),
-            bool(site.unknowns),
-            bool(site.refused),
-            site.is_consistent,
-        )
-        if key not in self._distinct:
-            self._distinct.add(key)
-            self.launches.append(site)
-
-    def _note_going_on(self) -> None:
-        self._survived |= self.tested & ~self.state.against
-
-    def _hedge_probes(self) -> None:
-        """A loop may try blocks of several sizes, and learn from the status which of them are too large."""
-        probes = {failure for status, failure in self._failures.items() if status & self._survived}
-        fitting = {each.site for each in self.launches if each.launch.block.volume <= self.device.max_threads}
-        for at, each in enumerate(self.launches if probes else ()):
-            if (each.site, each.launch) in probes and each.site in fitting:
-                self.launches[at] = each._replace(hedge="the loop does not expect this launch to fail")
-
-    def _undecided(self) -> int:
-        """The unknowns that decide whether the run gets here."""
-        return reduce(or_, self._enclosing, self.deciders)
-
-    def _hedge(self) -> str:
-        """Where a caller or a loop supplies the sizes, what we could not decide may be there to keep bad ones out."""
-        if not self._chain and not self._loops:
-            return ""
-        undecided = self._undecided() & ~reduce(or_, (each.status for each in self.opt_ins), sum(self._failures))
-        name = self.unknowns.names.get(1 << undecided.bit_length() >> 1)
-        guard = next(reversed(self._checks.values()), name and f"the test of {name}")
-        return f"{guard} lets this launch happen" if guard else ""
-
-    def _arguments(self, node: ir.LaunchKernel, kernel: ir.Kernel) -> dict[str, tuple[Scalar, Value]]:
-        given = [self.evaluate(each) for each in node.arguments]
+    def _arguments(self, node: ir.LaunchKernel, kernel: ir.Kernel) -> dict[str, Argument]:
+        executor, load = self._executor, self._host.objects.load
+        given = [executor.evaluate(each) for each in node.arguments]
         if node.packed:
-            given = [
-                self.load((given[0][0] + np.uint64(8 * at), 0), Scalar.PTR) for at in range(len(kernel.parameters))
-            ]
+            given = [load(algebra.add(given[0], 8 * at), Scalar.PTR, "") for at in range(len(kernel.parameters))]
         found = {}
         for parameter, value in zip(kernel.parameters, given, strict=False):
-            if isinstance(parameter.shape, Leaf) and not node.packed:
-                found[parameter.name] = parameter.shape.scalar, value
-                continue
-            for path, at, leaf in islice(parts(parameter.shape), MOST_PARTS):
-                name = parameter.name + path
-                found[name] = leaf.scalar, self.load((value[0].astype(np.uint64) + np.uint64(at), 0), leaf.scalar, name)
+            for path, at, (scalar, _) in islice(parts(parameter.shape), MOST_PARTS):
+                is_direct = isinstance(parameter.shape, Leaf) and not node.packed
+                part = value if is_direct else load(algebra.add(value, at), scalar, parameter.name + path)
+                found[parameter.name + path] = Argument(scalar, executor.machine.observed(part, scalar))
         return found
+
+    def _undecided(self) -> str:
+        """Where a caller or a loop supplies the sizes, what could not be decided may be there to keep bad ones out."""
+        if not self._executor.chain and not self._host.is_in_loop:
+            return ""
+        tested = [each for each in in_order(symbols_of(self._host.guards.undecided())) if not each.origins & STATUS]
+        return self._host.guards.macro or (f"the test of {tested[-1].name}" if tested else "")
+
+    def _note_failure(self, launch: LaunchSite) -> None:
+        if isinstance(threads := launch.threads, int) and threads > _MOST_THREADS:
+            name = f"the status of the launch of {threads} threads"
+            self.last_status = self._host.unknowns.status((launch.site, threads), name, _INVALID_CONFIGURATION)
+            self._failures[self.last_status] = launch
+
+    def note_going_on(self, tested: frozenset[Symbol]) -> None:
+        """A loop has tested these, and a path on which a launch failed is still running."""
+        succeeded = {each.operands[0] for each in self._executor.guard if each.origins & STATUS}
+        self._survived |= (tested & self._failures.keys()) - succeeded
+
+    def add_fact(self, mark: int, trip: Symbol, fact: Value) -> None:
+        self.launches[mark:] = [
+            replace(each, conditions=each.conditions + algebra.conjuncts(fact)) for each in self.launches[mark:]
+        ]
+
+    def discard(self, launches: int, accesses: int) -> None:
+        dropped = set(self.launches[launches:])
+        self._distinct = {key: each for key, each in self._distinct.items() if each not in dropped}
+        del self.launches[launches:], self.accesses[accesses:]
+
+    def mark_probes(self) -> None:
+        """The host may try a block that is too large, and learn from the status that it needs a smaller one."""
+        fitting = [each for each in self.launches if algebra.at_most(each.threads, _MOST_THREADS)]
+        for status, failed in self._failures.items():
+            is_retried = any(status in symbols_of(each.conditions) and each.kernel is failed.kernel for each in fitting)
+            if is_retried or (status in self._survived and any(each.site == failed.site for each in fitting)):
+                self.launches = [
+                    replace(each, is_probe=True) if (each.site, each.block) == (failed.site, failed.block) else each
+                    for each in self.launches
+                ]
+
+
+def _functions(pointer: Value) -> list[ir.Function | None]:
+    found = (each.region for each in targets(pointer) if each.region and each.region.space is Space.CODE)
+    return [each.target for each in found if each and isinstance(each.target, ir.Function)]
+
+
+def _changed_buffer(buffer: Buffer, change: Callable[[Value], Value]) -> Buffer:
+    size, written = (None if each is None else change(each) for each in (buffer.size, buffer.written))
+    return buffer._replace(size=size, is_freed=change(buffer.is_freed), written=written)
+
+
+def _changed_extent(extent: Extent, change: Callable[[Value], Value]) -> Extent:
+    return Extent(extent.region, change(extent.offset), change(extent.length), _changed_buffer(extent.buffer, change))

@@ -1,127 +1,170 @@
-"""The launches that host code makes."""
+"""What a run of host code records: launches, opt-ins to more shared memory, and the host's own uses of buffers."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
 from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
-from cuda_lint_ir.launch import Launch
-from cuda_lint_ir.source import Site
+from cuda_lint_ir.host_operations import Direction
+from cuda_lint_ir.scalars import Scalar
+from cuda_lint_ir.source import Site, Span, user_spans
 
-DEVICE = 1
-"""In a mask of unknowns, the bit for what the host asked the device about itself."""
+from ..symbolic.memory import Contents, Region
+from ..symbolic.overflows import Narrow
+from ..terms import algebra
+from ..terms.assignment import Assignment, satisfying
+from ..terms.term import DEVICE, Symbol, Term, Value, symbols_of
 
-_NO_INPUT = re.compile(r"(?i)(block|thread|grid|tile|warp)[^.>(]*$|^the (loop|undeclared)")
+Sizes = tuple[Value, ...]
+"""The x, y and z of a grid or a block."""
 
 
-class Sized(NamedTuple):
-    value: int
-    unknowns: int  # a mask of the run-time values that it comes from
+class Argument(NamedTuple):
+    scalar: Scalar
+    value: Value
 
 
 class OptIn(NamedTuple):
     """A call that sets how much dynamic shared memory a kernel may have."""
 
     kernel: ir.Function | None  # None if it is not known which
-    size: Sized
+    size: Value
     site: Site
-    status: int = 0  # the unknown that stands for its result
+    status: Symbol | None = None  # stands for its result
     is_probe: bool = False  # the host has another way for when it fails
     is_heeded: bool = False  # the host goes on after a failure, and may have such a way out of sight
 
 
-UNSEEN_OPT_IN = OptIn(None, Sized(1 << 32, 0), ())
+class Buffer(NamedTuple):
+    """What is known of an allocation at one moment."""
+
+    size: Value | None  # in bytes
+    is_freed: Value = 0
+    freed_at: Site = ()
+    written: Value | None = None  # the host has written this many bytes from its start and no others; None for any
+    written_at: Site = ()
+    kernels: tuple[LaunchSite, ...] = ()  # the earlier launches that were given it, and so may have written more
+    fill: int | None = None  # the byte that all of it holds
+    is_host_only: bool = False  # kernels cannot use it
+    was_handed_out: bool = False  # to code out of sight, which may have registered it with the runtime
+    contents: Contents | None = None
 
 
-class LaunchSite(NamedTuple):
-    """One launch, with `size` standing for each value that is only known at run time."""
+@dataclass(frozen=True, eq=False)
+class LaunchSite:
+    """One launch, as terms in the values that the host only learns at run time."""
 
     kernel: ir.Function
-    root: ir.Function  # the host function whose run made it
     site: Site
-    launch: Launch
-    grid_unknowns: tuple[int, ...] = (0, 0, 0)  # for each axis
-    block_unknowns: tuple[int, ...] = (0, 0, 0)
-    shared_unknowns: int = 0
-    arguments: Mapping[str, int | float] = {}  # as in a witness
-    argument_unknowns: Mapping[str, int] = {}
-    cleared: frozenset[str] = frozenset()  # pointer arguments whose buffers hold zeros
-    opt_in: OptIn | None = None
-    size: int = 0
-    against: int = 0  # the unknowns whose stand-ins would not have led here
-    beyond: int = 0  # those of them that are out of a range that the host allows
-    suits_device: bool = False  # the host has tested what the device can do, so it may not get here on another
-    guesses: tuple[str, ...] = ()  # what the front end assumed of the functions on the way
+    grid: Sizes
+    block: Sizes
+    shared_bytes: Value | None = 0  # None where it is not known
+    arguments: Mapping[str, Argument] = field(default_factory=dict)  # keyed as a witness's are
+    conditions: tuple[Term, ...] = ()  # the path condition that leads here
+    buffers: Mapping[Region, Buffer] = field(default_factory=dict)  # those that the arguments lead to
+    callers: tuple[Span, ...] = ()  # where each host function on the way is written
+    is_cooperative: bool = False
+    cluster: Sizes = ()
+    opt_in: OptIn | None = None  # the latest one on the way
+    sizes_span: Span | None = None
+    assumptions: tuple[str, ...] = ()  # what the front end guessed about the functions on the way
     is_guessed: bool = False  # a size among the template arguments on the way was made up
-    names: Mapping[int, str] = {}  # of the unknowns, by bit
-    hedge: str = ""  # what has to be assumed for these sizes to get here
-    suggested: Mapping[int, int] = {}  # by bit, stand-ins that the host's bounds would let through
-    sizeless: int = 0  # the unknowns that are pointers, or stand for loops
-    vetted: int = 0  # those that code out of sight may have checked
-    stand_ins: Mapping[int, int] = {}  # by bit; an unknown that has none only casts doubt on a value
+    is_made_up: bool = False  # no host code in sight makes it
+    tests_device: bool = False  # the host has tested what the device can do, so it may not get here on another
+    is_probe: bool = False  # the host expects that it may fail, and then tries a smaller one
+    undecided: str = ""  # names a test on the way that could not be decided, and that may keep these sizes out
+    restricted: frozenset[Symbol] = frozenset()  # those that code out of sight may have checked
+    has_unseen_changes: bool = False  # code out of sight could have changed a size on the way here
+    overflows: Sequence[Narrow] = ()  # of constants, on the way to its sizes
 
     @property
-    def unknowns(self) -> int:
-        whole = self.shared_unknowns
-        for each in (*self.grid_unknowns, *self.block_unknowns, *self.argument_unknowns.values()):
-            whole |= each
-        return whole
+    def span(self) -> Span:
+        return user_spans(self.site)[-1]
 
     @property
-    def refused(self) -> int:
-        """Its unknowns whose stand-ins the host's own conditions do not allow."""
-        return self.against & self.unknowns
+    def head(self) -> Span:
+        """The launch up to its arguments."""
+        sizes = self.sizes_span
+        is_inside = sizes and sizes.source is self.span.source and self.span.start <= sizes.end <= self.span.end
+        return self.span._replace(end=sizes.end) if sizes and is_inside else self.span
 
     @property
-    def emptying(self) -> int:
-        """Its unknowns whose stand-ins leave no block to run."""
-        whole = 0
-        for size, unknowns in zip(self.launch.grid, self.grid_unknowns, strict=True):
-            whole |= 0 if size else unknowns
-        return whole
+    def shape(self) -> tuple[Value | None, ...]:
+        return *self.grid, *self.block, self.shared_bytes
+
+    @cached_property
+    def symbols(self) -> frozenset[Symbol]:
+        """Those in its shape, its arguments and the sizes of its buffers."""
+        sizes = (each.size for each in self.buffers.values())
+        return symbols_of([*self.shape, *(each.value for each in self.arguments.values()), *sizes])
+
+    @cached_property
+    def relevant_conditions(self) -> tuple[Term, ...]:
+        return relevant(self.conditions, self.symbols)
+
+    @cached_property
+    def least_values(self) -> Assignment:
+        """Sizes near 1 with which the host gets here."""
+        return satisfying(Assignment(1), relevant(self.conditions, symbols_of([*self.shape, *self.cluster])))
 
     @property
-    def is_consistent(self) -> bool:
-        """The host would make a launch of this shape."""
-        shape = self.shared_unknowns | DEVICE
-        for each in (*self.grid_unknowns, *self.block_unknowns):
-            shape |= each
-        is_guessed = bool(shape & ~DEVICE)
-        return not (self.beyond if is_guessed else self.against) & shape
+    def has_handed_in_block(self) -> bool:
+        """Its block is a whole `dim3` that comes as it is from code out of sight, so it tells nothing."""
+        return is_handed_in(self.block)
 
-    def is_input(self, unknowns: int) -> bool:
-        """A size of the data goes into it. A caller that picks the launch's own shape answers for that."""
-        names = self.named(unknowns & ~DEVICE & ~self.handed_in)
-        return not all(_NO_INPUT.search(name) for name in names)
+    @cached_property
+    def is_for_target(self) -> bool:
+        """The host's tests of the device let it happen on the target."""
+        tests = [each for each in self.conditions if each.origins == DEVICE]
+        return not Assignment(0).violated(tests)
 
     @property
-    def handed_in(self) -> int:
-        """The unknowns of a whole `dim3` that comes as it is from a caller that is out of sight."""
-        whole = 0
-        for sizes, unknowns in (self.launch.grid, self.grid_unknowns), (self.launch.block, self.block_unknowns):
-            if all(unknowns) and len(set(unknowns)) == 1 and set(sizes) == {self.size}:
-                whole |= unknowns[0]
-        return whole
+    def threads(self) -> Value:
+        return algebra.multiply_all(self.block)
 
-    def named(self, unknowns: int) -> list[str]:
-        return [self.names[bit] for bit in self._shown(unknowns)]
 
-    def assumed(self, unknowns: int) -> list[str]:
-        """What was taken for each of them, in words."""
-        shown = self._shown(unknowns)
-        doubts = [self.names[bit] for bit in shown if bit not in self.stand_ins]
-        return [f"{self.names[bit]} is {self.stand_ins[bit]}" for bit in shown if bit in self.stand_ins] + [
-            f"{name} keeps its value" if name.isidentifier() else f"{name} leaves the sizes as they are"
-            for name in doubts
-        ]
+def is_handed_in(sizes: Sizes) -> bool:
+    return all(isinstance(each, Symbol) and each.default is None for each in sizes) and len(set(sizes)) == 3
 
-    def _shown(self, unknowns: int) -> list[int]:
-        """The sizes among them, if there are any."""
-        shown = unknowns & ~self.sizeless or unknowns
-        bits = []
-        while lowest := shown & -shown:
-            bits.append(lowest)
-            shown ^= lowest
-        return [bit for bit in bits if bit in self.names]
+
+def relevant(conditions: Sequence[Term], symbols: frozenset[Symbol]) -> tuple[Term, ...]:
+    """The conditions that bear on the symbols, directly or through each other."""
+    found: dict[Term, None] = {}
+    while fresh := [each for each in conditions if each not in found and not symbols.isdisjoint(each.symbols)]:
+        found |= dict.fromkeys(fresh)
+        symbols |= symbols_of(fresh)
+    return tuple(each for each in conditions if each in found)
+
+
+class Extent(NamedTuple):
+    """Some bytes of one allocation or variable."""
+
+    region: Region
+    offset: Value
+    length: Value
+    buffer: Buffer
+
+
+class Use(Enum):
+    COPY = auto()
+    FILL = auto()
+    FREE = auto()
+    READ = auto()  # by the host's own code, like the next
+    WRITE = auto()
+
+
+class HostAccess(NamedTuple):
+    """The host's own use of memory. A side is None where nothing is known of it."""
+
+    use: Use
+    site: Site
+    conditions: tuple[Term, ...]
+    target: Extent | None
+    source: Extent | None = None
+    direction: Direction = Direction.DEFAULT
+    assumptions: tuple[str, ...] = ()
+    restricted: frozenset[Symbol] = frozenset()

@@ -2,6 +2,8 @@ from collections.abc import Iterator
 
 from cuda_lint_ir.findings import Finding
 
+from ..launches.limits import over
+from ..terms.term import Value
 from .rule import Configuration, Rule
 
 _HELP = "use a smaller block and a larger grid"
@@ -9,30 +11,29 @@ _HELP = "use a smaller block and a larger grid"
 
 def find(configuration: Configuration) -> Iterator[Finding]:
     site, device = configuration.site, configuration.targets.devices[0]
-    block, unknowns = site.launch.block, site.block_unknowns
-    for axis, size, most, own in zip("xyz", block, device.max_block, unknowns, strict=True):
-        if size == 0 and not own:
-            yield configuration.finding(
-                RULE.name, f"the block's {axis} is 0, so the launch fails", "make every dimension at least 1", own
-            )
-            return
-        if size > most and configuration.answers_for(own):
-            yield configuration.finding(
-                RULE.name, f"the block's {axis} is {size}, over the limit of {most}", _HELP, own
-            )
-            return
     assert site.kernel.kernel
-    bound = site.kernel.kernel.max_threads
-    whole = unknowns[0] | unknowns[1] | unknowns[2]
-    if not configuration.answers_for(whole):
-        return
-    if block.volume > device.max_threads:
-        yield configuration.finding(
-            RULE.name, f"the block has {block.volume} threads, over the limit of {device.max_threads}", _HELP, whole
-        )
-    elif bound and block.volume > bound:
-        message = f"the block has {block.volume} threads, but the kernel's __launch_bounds__ allows {bound}"
-        yield configuration.finding(RULE.name, message, "use a smaller block, or raise the bound", whole)
+    bound = site.kernel.kernel.max_threads or device.max_threads
+    faults: list[tuple[Value, Value, str, str]] = []  # the condition, the size to show, the message and the help
+    for axis, size, most in zip("xyz", site.block, device.max_block, strict=True):
+        faults += [
+            (
+                int(size == 0),
+                size,
+                f"the block's {axis} is {{}}, so the launch fails",
+                "make every dimension at least 1",
+            )
+        ]
+        faults += [(over(size, most), size, f"the block's {axis} is {{}}, over the limit of {most}", _HELP)]
+    many = "the block has {} threads, "
+    faults += [
+        (over(site.threads, device.max_threads), site.threads, many + f"over the limit of {device.max_threads}", _HELP)
+    ]
+    bounded = many + f"but the kernel's __launch_bounds__ allows {bound}"
+    faults += [(over(site.threads, bound), site.threads, bounded, "use a smaller block, or raise the bound")]
+    for fault, size, message, help in sorted(faults, key=lambda each: each[0] != 1):
+        if breach := configuration.breach(fault):
+            yield configuration.finding(RULE.name, message.format(breach.values(size)), help, breach)
+            return
 
 
 RULE = Rule(
@@ -43,8 +44,8 @@ RULE = Rule(
         that for one kernel. A launch past these limits does not run at all, and says so only to code that calls
         `cudaGetLastError()`.
 
-        Where a size that is only known at run time reaches the block with no clamp, the finding is info. So it is
-        in a loop that tries several sizes, and goes on when the status says that one is too large.
+        Where a size that is only known at run time reaches the block with no clamp, the finding is info, and says
+        from which size the launch fails. It is info too where the host tries a smaller block after a failure.
     """,
     bad="""
         __global__ void clear(float* image) { image[threadIdx.y * 64 + threadIdx.x] = 0; }

@@ -129,7 +129,9 @@ def _suspect(run: Run, rule: str, kind: FaultKind, race: Race, severity: Severit
         taint |= (shown.access.value_taint | other.access.value_taint) & (taints.CUT | run.trial.causes.opaque)
     claim = Claim(kind, (shown.access.site, other.access.site))
     threads = [(shown.block, shown.lane), (other.block, other.lane)]
-    yield from run.suspect(finding, claim, taint, threads, shown.access.address_taint | other.access.address_taint)
+    yield from run.suspect(
+        finding, claim, taint, threads, shown.access.address_taint | other.access.address_taint, offset=race.offset
+    )
 
 
 def _help(race: Race, barrier: str, has_blocks: bool) -> str:

@@ -40,7 +40,7 @@ def find(run: Run) -> Iterator[Suspicion]:
             finding = replace(finding, label=label, related=related, help=help)
             claim = Claim(FaultKind.SHARED_OUT_OF_BOUNDS, (access.site,))
             yield from run.suspect(
-                finding, claim, access.taint | region.size_taint, [(seen.block, lane)], at_any_size=True
+                finding, claim, access.taint | region.size_taint, [(seen.block, lane)], at_any_size=True, offset=offset
             )
 
 

@@ -44,6 +44,7 @@ def find(run: Run) -> Iterator[Suspicion]:
                 taint,
                 [(seen.block, lane)],
                 at_any_size=True,
+                offset=offset,
             )
 
 

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from math import prod
 from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
-from cuda_lint_ir.launch import Dim3, Fill, Launch
+from cuda_lint_ir.launch import Dim3, Fill, Launch, Pointee, Witness
 from cuda_lint_ir.source import Span
 
 # The parts of a launch other than its arguments. No parameter can have these names.
@@ -24,13 +23,23 @@ class Candidate(NamedTuple):
     is_blind: bool = False  # not even the block comes from the project or the user
     is_invented: bool = False  # the host code that makes it was instantiated with made-up sizes
     refused: int = 0  # the bits of the guesses that the host's own checks would not let through
-    vetted: int = 0  # those that a check out of sight might not
+    extents: frozenset[str] = frozenset()  # the sizes that the host rounds its grid up from, so any value is meant
+    block_follows_size: bool = False  # the host computes the block from a size of the data
     fill: Fill = Fill()
     fills: Mapping[str, Fill] = {}
+    pointees: Mapping[str, Pointee] = {}  # as in a witness
     forced: Mapping[ir.If | ir.Loop, bool] = {}  # conditions that are overruled
     accepted: frozenset[str] = frozenset()  # guessed arguments whose values the kernel's own assertions allow
     blocks: Sequence[Dim3] = ()  # the only ones to run, if any are given
     counter: str = ""  # the buffer that counts finished blocks, where it starts as if all others had
+
+    @property
+    def witness(self) -> Witness:
+        """This launch, with its first block as the one to run."""
+        first = (Dim3(0, 0, 0),)
+        return Witness(
+            self.kernel.name, self.launch, self.arguments, first, (), self.fill, self.fills, 0, self.pointees
+        )
 
     def is_tied(self, name: str) -> bool:
         """The host derives the argument and the launch's shape from the same value."""
@@ -45,24 +54,3 @@ class Candidate(NamedTuple):
             if value == old and self.guessed.get(other) == self.guessed[name]
         }
         return self._replace(arguments={**self.arguments, **twins})
-
-    @property
-    def extents(self) -> set[str]:
-        """The arguments that the host covers with a thread for each item, and the grid. Any value of them is meant."""
-        if self.is_blind or self.is_invented or self.refused or BLOCK in self.guessed:
-            return set()
-        in_grid = self.guessed.get(GRID, 0)
-        if in_grid & self.vetted:
-            return set()
-        sizes = {name: size for name, size in self.arguments.items() if self.guessed.get(name, 0) & in_grid}
-        names = {name for name, size in sizes.items() if self._covers(size)}
-        # As in `<<<(rows * columns + 255) / 256, 256>>>`.
-        factors = {name: self.guessed[name] for name in sizes if self.guessed[name].bit_count() == 1}
-        product = prod({bit: sizes[name] for name, bit in factors.items()}.values())
-        if self.launch.grid.volume > 1 and self._covers(product):
-            names |= factors.keys()
-        return names and names | {GRID}
-
-    def _covers(self, count: float) -> bool:
-        axes = zip(self.launch.grid, self.launch.block, strict=True)
-        return any(1 < threads <= count and blocks == -(-count // threads) for blocks, threads in axes)

@@ -12,10 +12,10 @@ from .. import taints
 from ..lanes.machine import Trial
 from ..lanes.records import Mode
 from ..lanes.regions import Shared
-from ..launches.inference import FIRST_SIZE
 from ..suspicion import Suspicion, family
 from ..taints import Kind
 from .candidate import BLOCK, SHARED_BYTES, Candidate
+from .families import FIRST_SIZE
 
 _STUB_STEPS = 20
 

@@ -6,17 +6,31 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
-from cuda_lint_ir.host_operations import SIGNATURES, HostOp
+from cuda_lint_ir.host_operations import SIGNATURES, Allocator, HostOp
+from cuda_lint_ir.operations import Op
+from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import Leaf
 from cuda_lint_ir.source import Span
 
+from ..errors import excerpt
 from ..semantics import types
+from ..semantics.types import Pointer, Type, UnknownType
 from ..syntax import tree
 from . import conversions, folding, frameworks, places, unknowns
-from .operands import Operand
+from .operands import FunctionSet, InitList, Operand, StringLiteral
 
 if TYPE_CHECKING:
     from .builder import Builder
+
+_FACTORIES = frozenset({"empty", "zeros", "ones", "full", "rand", "randn"})
+_KEEP_THE_SHAPE = frozenset({"contiguous", "clone", "to", "cuda", "detach"})
+_QUERIES = {  # by a tensor's method and its number of arguments
+    ("size", 1): HostOp.TENSOR_SIZE,
+    ("stride", 1): HostOp.TENSOR_STRIDE,
+    ("numel", 0): HostOp.TENSOR_COUNT,
+    ("dim", 0): HostOp.TENSOR_RANK,
+    ("ndim", 0): HostOp.TENSOR_RANK,
+}
 
 
 def builtin(b: Builder, op: HostOp, arguments: Sequence[Operand], span: Span) -> Operand:
@@ -31,14 +45,82 @@ def builtin(b: Builder, op: HostOp, arguments: Sequence[Operand], span: Span) ->
     return Operand(types.VOID, span)
 
 
+def _constant(value: int, span: Span) -> Operand:
+    return Operand(types.LONG, span, folding.integer(value, Scalar.I64))
+
+
+def _is_number(operand: Operand) -> bool:
+    is_plain = not isinstance(operand, InitList | StringLiteral | FunctionSet)
+    return is_plain and (scalar := types.scalar_of(operand.type)) is not None and scalar.is_integer
+
+
+def allocate(b: Builder, size: Operand, pointee: Type, span: Span) -> Operand:
+    """So many bytes of the host's heap."""
+    address = builtin(b, HostOp.ALLOCATE, [size, _constant(Allocator.HOST, span)], span).value
+    return Operand(Pointer(pointee), span, address)
+
+
 def function(b: Builder, name: str, arguments: Sequence[Operand], span: Span) -> Operand | None:
     """Lowers a call of an undeclared function that has a model. Gives None for any other."""
+    plain = name.removeprefix("::").removeprefix("std::")
     if name in ("cudaGetLastError", "cudaPeekAtLastError"):
         return builtin(b, HostOp.LAST_STATUS, [], span)
+    if len(arguments) == {"malloc": 1, "calloc": 2}.get(plain) and all(map(_is_number, arguments)):
+        sizes = [conversions.scalar_value(b, each, types.SIZE) for each in arguments]
+        size = folding.apply(Op.MUL, *sizes) if sizes[1:] else sizes[0]
+        return allocate(b, Operand(types.SIZE, span, size), types.VOID, span)
+    if plain == "free" and len(arguments) == 1 and isinstance(arguments[0].type, Pointer):
+        return builtin(b, HostOp.FREE, [arguments[0], _constant(Allocator.HOST, span)], span)
+    namespace, _, last = name.removeprefix("::").rpartition("::")
+    if namespace in ("torch", "at") and arguments:
+        return _new_tensor(b, last, arguments[0], span)
     return None
+
+
+def _new_tensor(b: Builder, factory: str, shape: Operand, span: Span) -> Operand | None:
+    if factory.removesuffix("_like") not in _FACTORIES:
+        return None
+    if isinstance(shape, InitList) and all(map(_is_number, shape.items)):
+        sizes = [Operand(each.type, each.span, b.saved(places.load(b, each), span)) for each in shape.items]
+    elif _is_number(shape) and types.is_unknown(shape.type):
+        is_like = factory.endswith("_like")
+        return _tensor(builtin(b, HostOp.TENSOR_LIKE, [shape], span)) if is_like else None
+    elif _is_number(shape):
+        sizes = [shape]
+    else:
+        return None
+    made = builtin(b, HostOp.TENSOR_NEW, [], span)
+    for size in sizes:
+        builtin(b, HostOp.TENSOR_AXIS, [made, size], span)
+    return _tensor(made)
+
+
+def _tensor(handle: Operand) -> Operand:
+    return Operand(UnknownType("unknown", f"'{excerpt(handle.span)}'"), handle.span, handle.value)
 
 
 def method(b: Builder, owner: Operand, written: tree.Member, arguments: Sequence[Operand], span: Span) -> Operand:
     """Lowers a call of a method of an object whose type is unknown, such as a framework's tensor."""
+    name, result = written.name.segments[-1].identifier, frameworks.method_result(written.name, b.scope)
+    if _is_number(owner) and (modelled := _tensor_method(b, owner, name, arguments, result, span)):
+        return modelled
     by_value = [Operand(each.type, each.span, places.load(b, each)) if each.variable else each for each in arguments]
-    return unknowns.call(b, written.name.text, by_value, span, frameworks.method_result(written.name, b.scope))
+    return unknowns.call(b, written.name.text, by_value, span, result)
+
+
+def _tensor_method(
+    b: Builder, tensor: Operand, name: str, arguments: Sequence[Operand], result: Type | None, span: Span
+) -> Operand | None:
+    if (op := _QUERIES.get((name, len(arguments)))) and all(map(_is_number, arguments)):
+        return builtin(b, op, [tensor, *arguments], span)
+    if name in _KEEP_THE_SHAPE:
+        return _tensor(builtin(b, HostOp.TENSOR_LIKE, [tensor], span))
+    if name.startswith("new_") and arguments:
+        return _new_tensor(b, name.removeprefix("new_"), arguments[0], span)
+    if name in ("resize_", "resize_as_", "set_"):
+        builtin(b, HostOp.TENSOR_RESIZE, [tensor], span)
+    if isinstance(result, Pointer) and not arguments:
+        is_sized = not isinstance(result.to, types.Void) and not types.is_unknown(result.to)
+        element = _constant(types.shape_of(result.to).size if is_sized else 0, span)
+        return Operand(result, span, builtin(b, HostOp.TENSOR_DATA, [tensor, element], span).value)
+    return None

@@ -39,17 +39,29 @@ def lower(b: Builder, node: tree.Call) -> Operand:
         pointers = tuple(each for each in values if each.type is Scalar.PTR)
         b.emit(ir.Opaque("a launch from the device", pointers, node.span, is_call=True))
     else:
-        b.emit(ir.LaunchKernel(kernel, grid, block, shared, values, node.span))
+        b.emit(ir.LaunchKernel(kernel, grid, block, shared, values, node.span, sizes_span=_chevrons(node)))
     return Operand(types.VOID, node.span)
 
 
+def _chevrons(node: tree.Call) -> Span | None:
+    """The span of `<<<...>>>`: all between the kernel's name and the parenthesis that opens the arguments."""
+    whole, name = node.span, node.callee.span
+    if whole.spelling or name.source is not whole.source or not whole.start <= name.end < whole.end:
+        return None
+    between = whole.source.text[name.end : whole.end].removesuffix("(")
+    return Span(whole.source, name.end + len(between) - len(between.lstrip()), name.end + len(between.rstrip()))
+
+
 def builtin(b: Builder, arguments: list[Operand], span: Span) -> Operand:
-    """`__cl_launch(kernel, grid, block, addresses of the arguments, shared bytes, is cooperative)`."""
-    kernel, grid, block, addresses, shared, cooperative = arguments
+    """`__cl_launch(kernel, grid, block, addresses of the arguments, shared bytes, is cooperative[, cluster])`."""
+    kernel, grid, block, addresses, shared, cooperative = arguments[:6]
+    cluster = dimensions(b, arguments[6]) if arguments[6:] else ()
     sizes = dimensions(b, grid), dimensions(b, block), conversions.scalar_value(b, shared, types.SIZE)
     is_cooperative = conversions.condition(b, cooperative) is folding.TRUE
     b.emit(
-        ir.LaunchKernel(places.load(b, kernel), *sizes, (places.load(b, addresses),), span, is_cooperative, packed=True)
+        ir.LaunchKernel(
+            places.load(b, kernel), *sizes, (places.load(b, addresses),), span, is_cooperative, True, cluster
+        )
     )
     return Operand(types.VOID, span)
 

@@ -21,7 +21,7 @@ def found(source):
         "int block = n; if (block > 1024) block = 1024",
         "int block = n; while (block > 1024) block /= 2",
         "dim3 block(n); if (n > 1024) block.x = 512",
-        "int block = n & 1023",
+        "int block = (n & 1023) + 1",
         "int block = n % 1000",
         "int sizes[2] = {n, 1024}; int block = sizes[n > 1024]",
     ],
@@ -64,7 +64,7 @@ def test_a_macro_out_of_sight_may_assign_to_its_argument(statement, size):
     ("body", "assumption"),
     [
         ("int width = 2048; FIT(width); k<<<1, width>>>();", "width keeps its value"),
-        ("int width; read(&width); k<<<1, width * 8>>>();", "width is 256"),
+        ("int width; read(&width); k<<<1, width * 8>>>();", "width is 129 or more"),
     ],
 )
 def test_a_hint_says_what_was_taken_for_a_value_in_doubt(body, assumption):

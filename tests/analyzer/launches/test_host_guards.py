@@ -191,7 +191,7 @@ void run(Tensor* out) {{
 }}"""
 
 
-@pytest.mark.parametrize(("bounded", "hints"), [("planes", [("rows is 70000",)]), ("rows", [])])
+@pytest.mark.parametrize(("bounded", "hints"), [("planes", [("rows is 65536 or more",)]), ("rows", [])])
 def test_a_bound_on_one_member_says_nothing_of_its_neighbour(bounded, hints):
     findings = report(UNPACKED.format(bounded=bounded)).findings
     assert [each.assumptions for each in findings if each.rule == "grid-limit"] == hints

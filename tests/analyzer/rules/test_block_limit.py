@@ -76,7 +76,7 @@ def test_a_size_gets_its_hint_in_a_branch_that_does_not_bound_it():
     __global__ void k() {}
     void run(int rows, int others) {
       if (rows != others) k<<<1, rows>>>();
-      //                  ^^^^^^^^^^^^^^ info block-limit: rows is 70000
+      //                  ^^^^^^^^^^^^^^ info block-limit: rows is 1025 or more
     }""")
 
 

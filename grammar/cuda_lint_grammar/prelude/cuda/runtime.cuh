@@ -1,5 +1,6 @@
 // The parts of the host's runtime API that decide how a kernel is launched.
-// provides: cudaMalloc(Managed|Async|Pitch)? cudaMem(set|cpy)(Async)? cudaFuncSetAttribute cudaSuccess cudaError(_t)?
+// provides: cu(Launch(Cooperative)?Kernel|FuncSetAttribute) CU_FUNC_ATTRIBUTE_MAX_DYN\w+ cudaGetFuncBySymbol
+// provides: cudaFunction_t cudaFuncSetAttribute cudaSuccess cudaError(_t)?
 // provides: cudaLaunch(Kernel|KernelExC?|CooperativeKernel|Config_t|Attribute\w*) cudaFuncAttribute\w+ cudaDevAttr\w+
 // provides: cudaStream_t cudaDeviceProp cudaGetDeviceProperties cudaDeviceGetAttribute cudaOccupancyMax\w+
 // provides: cudaKernelNodeParams cudaGraphAddKernelNode __cl_launch_configured (make_)?cuda(Extent|Pos|PitchedPtr)
@@ -14,22 +15,6 @@ struct cudaPitchedPtr { void* ptr; size_t pitch, xsize, ysize; };
 cudaExtent make_cudaExtent(size_t width, size_t height, size_t depth) { return {width, height, depth}; }
 cudaPos make_cudaPos(size_t x, size_t y, size_t z) { return {x, y, z}; }
 cudaPitchedPtr make_cudaPitchedPtr(void* ptr, size_t pitch, size_t x, size_t y) { return {ptr, pitch, x, y}; }
-
-cudaError_t cudaMalloc(void* pointer, ...) { *(void**)pointer = __cl_host_allocate(); return 0; }
-cudaError_t cudaMallocAsync(void* pointer, ...) { return cudaMalloc(pointer); }
-cudaError_t cudaMallocManaged(void* pointer, ...) { return cudaMalloc(pointer); }
-cudaError_t cudaMallocPitch(void* pointer, size_t* pitch, size_t width, ...) {
-  *pitch = (width + 511) / 512 * 512;
-  return cudaMalloc(pointer);
-}
-cudaError_t cudaMemcpy(void* target, ...) { __cl_host_overwrite(target); return 0; }
-cudaError_t cudaMemcpyAsync(void* target, ...) { return cudaMemcpy(target); }
-cudaError_t cudaMemset(void* target, int value, ...) {
-  if (value == 0) __cl_host_clear(target);
-  else __cl_host_overwrite(target);
-  return 0;
-}
-cudaError_t cudaMemsetAsync(void* target, int value, ...) { return cudaMemset(target, value); }
 
 enum { cudaFuncAttributeMaxDynamicSharedMemorySize = 8, cudaFuncAttributePreferredSharedMemoryCarveout };
 cudaError_t cudaFuncSetAttribute(const void* kernel, int attribute, int value) {
@@ -46,6 +31,21 @@ cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 bloc
   return 0;
 }
 
+typedef void* cudaFunction_t;
+cudaError_t cudaGetFuncBySymbol(void* function, const void* kernel) { *(const void**)function = kernel; return 0; }
+enum { CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = cudaFuncAttributeMaxDynamicSharedMemorySize };
+template <class Function> int cuFuncSetAttribute(Function kernel, int attribute, int value) {
+  return cudaFuncSetAttribute((const void*)kernel, attribute, value);
+}
+#define BY_DRIVER(name, is_cooperative) \
+  template <class Function, class Stream> \
+  int name(Function kernel, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz, \
+           unsigned bytes, Stream, void* arguments, ...) { \
+    __cl_launch((const void*)kernel, dim3(gx, gy, gz), dim3(bx, by, bz), arguments, bytes, is_cooperative); \
+    return 0; \
+  }
+BY_DRIVER(cuLaunchKernel, false) BY_DRIVER(cuLaunchCooperativeKernel, true)
+
 enum { cudaLaunchAttributeCooperative = 2, cudaLaunchAttributeClusterDimension = 4 };
 struct cudaLaunchAttribute {
   int id;
@@ -60,12 +60,18 @@ struct cudaLaunchConfig_t {
 };
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel, void* arguments) {
   size_t bytes = config->dynamicSmemBytes;
-  for (unsigned at = 0; at < config->numAttrs; ++at) {
-    if (config->attrs[at].id == cudaLaunchAttributeCooperative && config->attrs[at].val.cooperative) {
-      return cudaLaunchCooperativeKernel(kernel, config->gridDim, config->blockDim, arguments, bytes);
+  bool is_cooperative = false;
+  dim3 cluster;
+  for (constexpr int at : 4) {
+    if (at < config->numAttrs) {
+      const cudaLaunchAttribute& each = config->attrs[at];
+      if (each.id == cudaLaunchAttributeCooperative) is_cooperative = each.val.cooperative;
+      if (each.id == cudaLaunchAttributeClusterDimension) cluster = each.val.clusterDim;
     }
   }
-  return cudaLaunchKernel(kernel, config->gridDim, config->blockDim, arguments, bytes);
+  if (is_cooperative) __cl_launch(kernel, config->gridDim, config->blockDim, arguments, bytes, true, cluster);
+  else __cl_launch(kernel, config->gridDim, config->blockDim, arguments, bytes, false, cluster);
+  return 0;
 }
 template <class... Parameters>
 cudaError_t __cl_launch_configured(const cudaLaunchConfig_t* config, const void* kernel, Parameters... arguments) {

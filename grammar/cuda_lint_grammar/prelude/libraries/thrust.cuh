@@ -25,10 +25,10 @@ template <class T> T* raw_pointer_cast(T* pointer) { return pointer; }
 template <class T> T* raw_pointer_cast(device_ptr<T> pointer) { return pointer.pointer; }
 template <class T> device_ptr<T> device_pointer_cast(T* pointer) { return device_ptr<T>(pointer); }
 
-template <class T, class Allocator = void> using host_vector = std::vector<T>;
-template <class T, class Allocator = void> struct device_vector : std::vector<T> {
-  using std::vector<T>::vector;
-  device_vector(const std::vector<T>& other) : std::vector<T>(other.size()) {}
+template <class T, class Allocator = void> using host_vector = std::vector<T, Allocator>;
+template <class T, class Allocator = void> struct device_vector : std::vector<T, device_ptr<T>> {
+  using std::vector<T, device_ptr<T>>::vector;
+  device_vector(const std::vector<T>& other) : std::vector<T, device_ptr<T>>(other.size()) {}
   device_ptr<T> data() const { return device_ptr<T>(this->items); }
 };
 template <class T, class Allocator = void> using universal_vector = device_vector<T>;

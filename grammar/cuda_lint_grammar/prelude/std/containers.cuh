@@ -1,5 +1,5 @@
-// Arrays and spans, and vectors as far as launches depend on them.
-// provides std: initializer_list array span vector reverse_iterator size data begin end
+// Arrays and spans, and vectors and smart pointers as far as launches depend on them.
+// provides std: initializer_list array span vector unique_ptr shared_ptr reverse_iterator size data begin end
 
 namespace std {
 
@@ -58,21 +58,42 @@ template <class T, size_t Extent = ~0ul> struct span {
 };
 
 // Only a braced list gives it known contents. Code that is out of sight may fill an empty one, so its size is unknown.
+// An allocator of the user's may give memory that kernels can use.
 template <class T, class Allocator = void> struct vector {
   VIEW
 #define CONTENTS __cl_unknown<T*>("the contents of {}")
+#define ALLOCATED(size) (T*)__cl_host_allocate((size) * sizeof(T), is_void_v<Allocator> ? __cl_heap : __cl_managed)
   vector() : items(CONTENTS), count(__cl_unknown<size_t>("the size of {}")) {}
-  explicit vector(size_t count, ...) : items(CONTENTS), count(count) {}
-  template <class U> vector(U* from, U* to) : items(CONTENTS), count(to - from) {}
+  explicit vector(size_t count, ...) : items(ALLOCATED(count)), count(count) {}
+  template <class U> vector(U* from, U* to) : items(ALLOCATED(to - from)), count(to - from) {}
   constexpr vector(initializer_list<T> listed) : items(listed.items), count(listed.count) {}
-  void resize(size_t size, ...) { items = CONTENTS; count = size; }
-  void reserve(size_t) {}
+  void resize(size_t size, ...) { items = ALLOCATED(size); count = size; }
+  void reserve(size_t) { items = CONTENTS; }
 #define CHANGES(name) template <class... Ts> void name(const Ts&...) { \
     items = CONTENTS; \
     count = __cl_unknown<size_t>("the size after {}"); \
   }
   CHANGES(push_back) CHANGES(emplace_back) CHANGES(pop_back) CHANGES(clear) CHANGES(assign)
 };
+
+// An owner only holds its pointer. What its deleter frees stays allocated, which hides a fault but never makes one up.
+#define OWNER(name) \
+  typedef remove_extent_t<T> element_type; \
+  element_type* held; \
+  name() : held(nullptr) {} \
+  name(decltype(nullptr)) : held(nullptr) {} \
+  explicit name(element_type* held, ...) : held(held) {} \
+  element_type* get() const { return held; } \
+  element_type* operator->() const { return held; } \
+  element_type& operator*() const { return *held; } \
+  element_type& operator[](size_t at) const { return held[at]; } \
+  explicit operator bool() const { return held; } \
+  void reset(element_type* other = nullptr, ...) { held = other; }
+template <class T, class Deleter = void> struct unique_ptr {
+  OWNER(unique_ptr)
+  element_type* release() { element_type* was = held; held = nullptr; return was; }
+};
+template <class T> struct shared_ptr { OWNER(shared_ptr) };
 
 template <class T, size_t N> constexpr size_t size(const T (&)[N]) { return N; }
 template <class T, size_t N> constexpr T* data(T (&items)[N]) { return items; }

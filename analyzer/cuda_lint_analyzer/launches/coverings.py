@@ -1,0 +1,41 @@
+"""Reads off a grid which sizes the host covers with it, as `(n + 255) / 256` covers n."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..terms import algebra
+from ..terms.assignment import Assignment
+from ..terms.term import Kind, Term, Value, subterms, symbols_of
+from .sites import LaunchSite
+
+_RAGGED = 1001  # an odd size, for which a grid that is not rounded up falls short
+
+
+class Covering(NamedTuple):
+    """The grid has a block for every `per_block` items, rounded up. So the host means any count to work."""
+
+    axis: int
+    items: Term
+    per_block: Value
+
+
+def coverings(site: LaunchSite) -> Iterator[Covering]:
+    for axis, blocks in enumerate(site.grid):
+        for term in subterms([blocks]):
+            if term.kind in (Kind.FLOOR_DIV, Kind.QUOTIENT):
+                numerator, divisor = term.operands
+                own = algebra.parts(divisor)[1]
+                count = algebra.total(
+                    0, {each: n for each, n in algebra.parts(numerator)[1].items() if each not in own}
+                )
+                if isinstance(count, Term) and _is_rounded_up(blocks, count, divisor):
+                    yield Covering(axis, count, divisor)
+
+
+def _is_rounded_up(blocks: Value, count: Term, divisor: Value) -> bool:
+    others = dict.fromkeys((each for each in symbols_of([blocks]) - count.symbols if each.default is None), 1)
+    factors = dict.fromkeys(count.symbols, _RAGGED if len(count.symbols) > 1 else 5 * _RAGGED)
+    value = Assignment(_RAGGED, others | dict.fromkeys(symbols_of([divisor]) & others.keys(), 64) | factors)
+    return bool(value(divisor) > 1 and value(blocks) * value(divisor) >= min(value(count), 5 * _RAGGED))

@@ -1,0 +1,59 @@
+"""Remembers which 32-bit operations went into a value and could wrap, since a term's normal form forgets that."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.operations import Op
+from cuda_lint_ir.scalars import Scalar
+from cuda_lint_ir.source import Site
+
+from ..terms.term import Term, Value
+
+CARRIERS = frozenset({Op.ADD, Op.SUB, Op.MUL, Op.SHL, Op.DIV, Op.CONVERT})
+"""The operations that pass a wrong number on. A mask or a remainder is how a hash makes use of one."""
+
+_MOST_KEPT = 6  # for one value
+
+
+class Narrow(NamedTuple):
+    """One operation whose exact result may not fit its type."""
+
+    exact: Value
+    scalar: Scalar
+    site: Site
+    written: ir.Arithmetic | None  # None for a conversion to the type
+    guard: tuple[Term, ...]
+
+
+class Wrapped(int):
+    """A constant that an overflow went into."""
+
+    causes: tuple[Narrow, ...]
+
+
+class Overflows:
+    def __init__(self) -> None:
+        self._causes: dict[Term, tuple[Narrow, ...]] = {}
+
+    def of(self, value: Value) -> tuple[Narrow, ...]:
+        """The earliest first."""
+        if isinstance(value, Term):
+            return self._causes.get(value, ())
+        return value.causes if isinstance(value, Wrapped) else ()
+
+    def carry(self, result: Value, operands: Iterable[Value], own: Narrow | None = None) -> Value:
+        """Notes that a result rests on its operands, and gives it back."""
+        causes = [cause for operand in operands for cause in self.of(operand)]
+        if own:
+            causes.append(own)
+        if causes:
+            kept = tuple({(each.exact, each.site[-1]): each for each in causes}.values())[:_MOST_KEPT]
+            if isinstance(result, Term):
+                self._causes[result] = kept
+            else:
+                result = Wrapped(result)
+                result.causes = kept
+        return result

@@ -1,0 +1,114 @@
+"""Computes terms for given values of their symbols: for one value each, or for whole NumPy arrays of them at once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import reduce
+from operator import mul
+from typing import Any
+
+import numpy as np
+
+from cuda_lint_ir.meanings import NUMPY_TYPES, meaning
+from cuda_lint_ir.scalars import Scalar
+
+from .term import Kind, Symbol, Term, Value
+
+Numbers = Any
+"""A Python number, or an array of int64, float64 or bool."""
+
+_HUGE = 1 << 62  # what an array holds for any 64-bit number that does not fit an int64
+
+
+class Evaluation:
+    """Call it on a value. `value_of` is asked once for each symbol, and may evaluate other terms to answer."""
+
+    def __init__(self, value_of: Callable[[Symbol], Numbers]) -> None:
+        self._value_of = value_of
+        self._done: dict[Term, Numbers] = {}
+
+    def __call__(self, value: Value) -> Numbers:
+        if not isinstance(value, Term):
+            return value if -_HUGE <= value <= _HUGE or isinstance(value, float) else _HUGE if value > 0 else -_HUGE
+        found = self._done.get(value)
+        if found is None:
+            found = self._done[value] = self._value_of(value) if isinstance(value, Symbol) else self._computed(value)
+        return found
+
+    def holds(self, conditions: Iterable[Value]) -> Numbers:
+        """Whether all the conditions hold."""
+        result: Numbers = True
+        for condition in conditions:
+            truth = self(condition)
+            result = result & (truth if getattr(truth, "dtype", None) == np.bool_ else truth != 0)
+            if result is False:
+                break
+        return result
+
+    def _computed(self, term: Term) -> Numbers:
+        kind = term.kind
+        if kind is Kind.AND:
+            return self.holds(term.operands)
+        if kind is Kind.CHOICE and not isinstance(condition := self(term.operands[0]), np.ndarray):
+            return self(term.operands[1 if condition else 2])
+        operands = [self(each) for each in term.operands]
+        if kind is Kind.SUM:
+            result = self(term.detail[0])
+            for operand, scale in sorted(zip(operands, term.detail[1], strict=True), key=_size):
+                result = result + (operand if scale == 1 else operand * self(scale))
+            return result
+        if kind is Kind.WRAP:
+            return _wrap(operands[0], term.detail)
+        if kind is Kind.APPLY:
+            return _apply(term, operands)
+        return _MEANINGS[kind](*operands)
+
+
+def _size(summand: tuple[Numbers, int]) -> int:
+    """Small arrays are added first, so that fewer sums have the full size."""
+    return getattr(summand[0], "size", 0)
+
+
+def _nonzero(divisor: Numbers) -> Numbers:
+    return divisor + (divisor == 0)
+
+
+def _quotient(value: Numbers, divisor: Numbers) -> Numbers:
+    divisor = _nonzero(divisor)
+    return abs(value) // abs(divisor) * (1 - 2 * ((value < 0) != (divisor < 0)))
+
+
+def _extreme(of_numbers: Callable[..., Any], of_arrays: Callable[..., Any]) -> Callable[..., Numbers]:
+    return lambda a, b: of_arrays(a, b) if isinstance(a, np.ndarray) or isinstance(b, np.ndarray) else of_numbers(a, b)
+
+
+def _wrap(value: Numbers, scalar: Scalar) -> Numbers:
+    if scalar.size == 8:
+        return value if scalar.is_signed else value + (value < 0) * (_HUGE - value)
+    half = 1 << 8 * scalar.size - 1 if scalar.is_signed else 0
+    return (value + half & (1 << 8 * scalar.size) - 1) - half
+
+
+def _apply(term: Term, operands: list[Numbers]) -> Numbers:
+    op, operand, result = term.detail
+    wide = np.float64 if operand.is_float else np.int64
+    clamped = (max(-_HUGE, min(each, _HUGE)) if isinstance(each, int) else each for each in operands)
+    with np.errstate(all="ignore"):
+        typed = [np.asarray(each, wide).astype(NUMPY_TYPES[operand])[()] for each in clamped]
+        found = np.asarray(meaning(op, operand, result)(*typed)).astype(np.float64 if result.is_float else np.int64)
+    return found if found.ndim else found.item()
+
+
+_MEANINGS: dict[Kind, Callable[..., Numbers]] = {
+    Kind.PRODUCT: lambda *operands: reduce(mul, operands),
+    Kind.FLOOR_DIV: lambda value, divisor: value // _nonzero(divisor),
+    Kind.MOD: lambda value, divisor: value % _nonzero(divisor),
+    Kind.QUOTIENT: _quotient,
+    Kind.REMAINDER: lambda value, divisor: value - _quotient(value, divisor) * divisor,
+    Kind.MIN: _extreme(min, np.minimum),
+    Kind.MAX: _extreme(max, np.maximum),
+    Kind.CHOICE: np.where,
+    Kind.AT_MOST_ZERO: lambda value: value <= 0,
+    Kind.IS_ZERO: lambda value: value == 0,
+    Kind.NOT: lambda value: value == 0,
+}
