@@ -6,22 +6,29 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
+from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
-from cuda_lint_ir.findings import Finding, Severity, Status
-from cuda_lint_ir.launch import Dim3, StatedLaunch, Witness
-from cuda_lint_ir.source import Location, user_spans
+from cuda_lint_ir.devices import Device
+from cuda_lint_ir.findings import Finding, Proof, Severity, Status
+from cuda_lint_ir.launch import Dim3, StatedLaunch
+from cuda_lint_ir.source import user_spans
 
+from .facts.structure import Structure
+from .lanes.records import Gap
 from .lanes.statements import Compiler
 from .launches.sites import LaunchSite, OptIn
+from .proof.kernels import prove_kernel
 from .rules import all_rules, not_analyzed
 from .rules.rule import Configuration, Targets
-from .search import concrete, families
+from .search import blind, concrete, families
+from .search.candidate import Candidate
 from .search.exploration import Exploration
-from .suspicion import Suspicion, merge
+from .suspicion import Suspicion, family, merge
 from .terms.term import Term, bounds
+from .trace.tracer import Tracer, distinct
 
 _MOST_MEASURED = 2  # instances of a kernel that are lowered only to count their static shared memory
 _MOST_ALIKE = 2  # launches at one place that differ only in their terms, as on the trips of a loop
@@ -32,10 +39,8 @@ class KernelCheck(NamedTuple):
     reason: str | None
     suspicions: list[Suspicion]
     findings: list[Finding]  # those that need no confirming
-    launch: Witness | None  # the launch that suits the kernel best
-    launched_at: Location | None
-    kernel: ir.Function | None  # the instance that it is for
-    guessed: Sequence[str] = ()  # the parts of that launch that are guesses, named as in a `Candidate`
+    best: Candidate | None  # the launch that suits the kernel best
+    proof: Proof | None
     only_traps: bool = False
     telling_families: int = 1
 
@@ -47,6 +52,7 @@ class Checker:
         self._targets = targets
         self._check_cancelled = check_cancelled
         self._compiler = Compiler()
+        self._structure = Structure()
 
     def check(
         self,
@@ -57,49 +63,46 @@ class Checker:
         most_families: int | None = None,
     ) -> KernelCheck:
         """`instances` is asked only where none of the launches can be run."""
-        exploration = Exploration(self._compiler, self._targets, self._check_cancelled)
         device = self._targets.devices[0]
-
-        exploration.explore(
-            families.launched([concrete.restated(each, stated) for each in sites], device), most_families
-        )
+        tracer = Tracer(self._structure, self._check_cancelled)
+        exploration = Exploration(self._compiler, self._targets, tracer.sharing, self._check_cancelled)
+        sites = [concrete.restated(each, stated) for each in sites]
+        launched = families.launched(sites, device)
+        exploration.explore(launched, most_families)
+        traced = distinct([*(each.site for each in launched if each.site), *filter(_can_start(device), sites)])
         findings: list[Finding] = []
         if exploration.best is None:
-            launched = dict.fromkeys(each.kernel for each in sites)
-            unlaunched = [each for each in launched if each not in exploration.stubs] or instances()
-            runnable = stated
+            kernels = dict.fromkeys(each.kernel for each in sites)
+            unlaunched = [each for each in kernels if each not in exploration.stubs] or instances()
             if stated.block or stated.grid:
                 site = _stated_site(unlaunched[0], stated)
                 findings += self._limits([site], (), True) if not sites else []
-                runnable = stated if all(concrete.validity(site, device)) else StatedLaunch()
-            exploration.explore(families.made_up(unlaunched, exploration.sharing, runnable))
+                stated = stated if all(concrete.validity(site, device)) else StatedLaunch()
+            exploration.explore(families.made_up(unlaunched, tracer.sharing, stated))
+            traced = traced or [
+                blind.site(each.kernel, tracer.sharing(each.kernel), stated, each.launch.block)
+                for each in exploration.best_of.values()
+            ]
+        traced = [each for each in traced if each.kernel not in exploration.stubs]
+        proof = None
+        if not most_families and traced:
+            proof, leads = prove_kernel(traced, tracer, device)
+            exploration.follow(leads)
+        if proof and proof.is_proved and (fault := next(filter(_contradicts_proof, exploration.suspicions), None)):
+            proof = Proof(False, reason=f"it may have a {fault.finding.rule} on line {fault.finding.location.line}")
         best, reason = exploration.best, None
-        if gap := exploration.gap(best.kernel if best else instances()[0]):
-            at = user_spans(gap.site)[-1]
-            where = "" if at == definition.span else f" (line {at.line})"
-            if at.source is not definition.span.source:
-                where = f" ({at.source.path.replace(chr(92), '/').rpartition('/')[2]}:{at.line})"
-            reason = gap.what + where
-            findings.append(
-                not_analyzed.finding(definition.name, definition.span.location, reason, at.location if where else None)
-            )
-        status = Status.PARTIAL if gap else Status.CHECKED
-        if best is None:
-            return KernelCheck(
-                status, reason, exploration.suspicions, findings, None, None, None, (), exploration.only_traps
-            )
-        witness = best.witness
-        launched_at = best.launched_at.location if best.launched_at else None
+        if gap := exploration.gap(best.kernel if best else instances()[0], bool(proof and proof.is_proved)):
+            reason, finding = _not_analyzed(definition, gap)
+            findings.append(finding)
         return KernelCheck(
-            status,
+            Status.PARTIAL if gap else Status.CHECKED,
             reason,
             exploration.suspicions,
             findings,
-            witness,
-            launched_at,
-            best.kernel,
-            list(best.guessed),
-            telling_families=exploration.telling_families,
+            best,
+            proof,
+            exploration.only_traps,
+            exploration.telling_families,
         )
 
     def check_launches(
@@ -125,6 +128,27 @@ class Checker:
         own = [each for each in opt_ins if each.kernel is None or each.kernel.name == site.kernel.name]
         configuration = Configuration(site, self._targets, static_shared, own)
         return [each for rule in all_rules().values() if rule.at_launch for each in rule.at_launch(configuration)]
+
+
+def _contradicts_proof(suspicion: Suspicion) -> bool:
+    """As where a run took another block than the proof assumes. What is rough most often turns out to be nothing."""
+    is_covered = family(suspicion.finding.rule) in ("shared-race", "divergent-barrier", "shared-out-of-bounds")
+    return is_covered and not suspicion.is_rough
+
+
+def _can_start(device: Device) -> Callable[[LaunchSite], bool]:
+    return lambda site: not site.has_handed_in_block and all(each != 0 for each in concrete.validity(site, device))
+
+
+def _not_analyzed(definition: ir.KernelDefinition, gap: Gap) -> tuple[str, Finding]:
+    at = user_spans(gap.site)[-1]
+    where = "" if at == definition.span else f" (line {at.line})"
+    if at.source is not definition.span.source:
+        where = f" ({PureWindowsPath(at.source.path).name}:{at.line})"
+    reason = gap.what + where
+    return reason, not_analyzed.finding(
+        definition.name, definition.span.location, reason, at.location if where else None
+    )
 
 
 def _distinct(sites: Sequence[LaunchSite]) -> list[LaunchSite]:

@@ -5,23 +5,26 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
-from cuda_lint_analyzer.rules import not_analyzed
+from cuda_lint_analyzer.launches.sites import OptIn
+from cuda_lint_analyzer.rules import not_analyzed, shared_limit
 from cuda_lint_analyzer.suspicion import Suspicion, conclude
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
 from cuda_lint_ir.devices import Device
-from cuda_lint_ir.findings import Finding, Status
+from cuda_lint_ir.findings import Finding, Proof, Status
 from cuda_lint_ir.launch import StatedLaunch
 
 from .._config import stated_launches
 from .._project.project import UnreadableFile
-from . import confirmation, launches, targets
+from . import confirmation, launches, stated_check, targets
+from .includers import Includers
 from .launches import SourceLaunch
 from .results import FileReport, KernelReport
-from .subjects import FileSubjects, Subject, is_launched, written_subjects
-from .units import Unit, Units
+from .subjects import FileSubjects, Subject, homes_in, is_launched, written_subjects
+from .units import AS_BUILT, Unit, Units
 
 DEBUG_VARIABLE = "CUDA_LINT_DEBUG"  # when set, a bug of ours raises instead of costing a kernel
 
@@ -86,30 +89,35 @@ class FileAnalysis(FileSubjects):
             opt_ins = [each for home, own in subject.homes for each in home.launches.opt_ins(own)]
             findings += unit.checker.check_launches(sites, stated, opt_ins)
         in_source = [] if most_families else launches.described(sites, unit.device)
-        status, reason = check.status, check.reason
+        if stated != StatedLaunch():
+            findings += stated_check.mismatches(definition, in_source, self._options)
+        status, reason, best = check.status, check.reason, check.best
         if subject.cuts and status is Status.CHECKED:
             status, reason = Status.PARTIAL, subject.cuts[0]
             findings.append(not_analyzed.finding(subject.name, subject.span.location, reason))
+        unfollowed = next(filter(None, (home.launches.unfollowed(own) for home, own in subject.homes)), None)
         findings = [subject.assuming(unit, each) for each in findings]
         suspicions = [replace(each, finding=subject.assuming(unit, each.finding)) for each in check.suspicions]
-        shared = walk.static_shared_bytes(walk.reachable(check.kernel)[1]) if check.kernel else 0
         report = KernelReport(
             subject.name,
             subject.span.location,
             definition.extent.location,
             status,
             reason,
-            check.launch,
-            check.launched_at,
-            shared,
+            best.witness if best else None,
+            best.launched_at.location if best and best.launched_at else None,
+            walk.static_shared_bytes(walk.reachable(best.kernel)[1]) if best else 0,
+            _standing(
+                check.proof, reason, unfollowed, [each for home, own in subject.homes for each in home.assumptions(own)]
+            ),
         )
         return KernelAnalysis(
             report,
             findings,
             suspicions,
             unit.device,
-            check.kernel,
-            check.guessed,
+            best.kernel if best else None,
+            list(best.guessed) if best else (),
             check.only_traps,
             check.telling_families,
             in_source,
@@ -128,10 +136,20 @@ class FileAnalysis(FileSubjects):
         """Of this file's launches of kernels that are defined elsewhere."""
         findings: list[Finding] = []
         for unit, definition in self._foreign_launches() if not self._options.kernel else ():
-            sites, opt_ins = unit.launches.of(definition), unit.launches.opt_ins(definition)
-            found = unit.checker.check_launches(sites, self._options.launch, opt_ins, with_static=False)
+            check = partial(unit.checker.check_launches, unit.launches.of(definition), self._options.launch)
+            opt_ins = unit.launches.opt_ins(definition)
+            found = check(opt_ins, with_static=False)
+            if any(each.rule == shared_limit.RULE.name for each in found):
+                found = check([*opt_ins, *self._opt_ins_elsewhere(definition)], with_static=False)
             findings += (unit.assuming(definition, each) for each in found)
         return findings
+
+    def _opt_ins_elsewhere(self, definition: ir.KernelDefinition) -> Iterator[OptIn]:
+        """Those in the other translation units that include the kernel's file."""
+        search = Includers(self._units, definition.span.source.path, AS_BUILT)
+        search.search([definition.name])
+        for unit, own in homes_in(search.found, Subject(definition.name, definition.span)):
+            yield from unit.launches.opt_ins(own)
 
     def launches_into(self) -> tuple[str, ...]:
         paths = (
@@ -163,6 +181,17 @@ def check_file(units: Units, path: str) -> FileReport:
         lost = [_unchecked(each, Status.SKIPPED, reason) for each in written_subjects(units.project, path)]
         findings = [finding for each in lost for finding in each.findings]
         return FileReport(path, tuple(each.report for each in lost), tuple(findings), problem=None if lost else reason)
+
+
+def _standing(
+    proof: Proof | None, reason: str | None, unfollowed: ir.Function | None, assumptions: Sequence[str]
+) -> Proof | None:
+    """A proof is for all of the kernel and all of its launches, and rests on the guesses about the project too."""
+    if not proof or not proof.is_proved:
+        return proof
+    if reason or unfollowed:
+        return Proof(False, reason=reason or f"{unfollowed and unfollowed.name} has more paths than were followed")
+    return Proof(True, tuple(dict.fromkeys((*proof.assumptions, *assumptions))))
 
 
 def _unchecked(subject: Subject, status: Status, reason: str) -> KernelAnalysis:

@@ -59,9 +59,7 @@ def choose_witness(units: Units, request: Request, wanted: FindingAt) -> Choice:
         finding.launched_at,
         [Suspected(each.claim, each.finding) for each in suspicions],
         finding,
-        replayed_offset=next(
-            (getattr(each, "offset", None) for each in suspicions if each.finding.message == finding.message), None
-        ),
+        replayed_offset=next((each.offset for each in suspicions if each.finding.message == finding.message), None),
     )
 
 

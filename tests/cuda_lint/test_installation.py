@@ -78,4 +78,4 @@ def test_the_hook_refuses_a_racy_commit_and_passes_the_fixed_one(user, repositor
     assert " --> Mirror.CU:4:23" in refused.stdout
     passed = try_commit({"Mirror.CU": CLEAN})
     assert passed.returncode == 0, passed.stdout
-    assert "Checked 1 of 1 kernels: no errors or warnings." in passed.stdout
+    assert "Checked 1 of 1 kernels: no errors or warnings, 1 proved." in passed.stdout

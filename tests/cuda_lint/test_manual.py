@@ -129,7 +129,7 @@ def test_every_flag_and_setting_is_described(user):
 
 def test_the_settings_and_comments_work_as_shown(user):
     user.write({"cuda-lint.toml": blocks("settings.md", "toml")[0], "a.cu": "".join(blocks("settings.md", "cuda"))})
-    assert user.run("a.cu") == (0, "Checked 2 of 2 kernels: no errors or warnings, 1 suppressed.\n", "")
+    assert user.run("a.cu") == (0, "Checked 2 of 2 kernels: no errors or warnings, 1 suppressed, 1 proved.\n", "")
 
 
 def test_the_baseline_commands_work_as_shown(user):

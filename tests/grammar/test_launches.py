@@ -167,7 +167,7 @@ def test_a_dispatch_is_lowered_only_as_far_as_it_is_followed():
           EITHER(a, A, [&] {{ EITHER(b, B, [&] {{ k<int, 2 * A + B><<<1, 1>>>(p); }}); }});
         }}""")
     (root,) = program.host_roots()
-    assert root.body and not any(each.kernel for each in program._unit.instances)
+    assert root.body and not any(each.kernel for each in program.device_pass.unit.instances)
     assert launched([root]) == [f"k<int, {number}>" for number in range(4)]
 
 

@@ -23,7 +23,7 @@ async def test_each_kernel_has_its_state_and_a_way_to_simulate(editor, project):
     assert [(each.range.start.line + 1, each.command.title[:34]) for each in lenses] == [
         (1, "cuda-lint: 1 error, checked"),
         (1, "Simulate"),
-        (8, "cuda-lint: checked"),
+        (8, "cuda-lint: proved"),
         (8, "Simulate"),
         (10, "cuda-lint: partly checked: mystery"),
         (10, "Simulate"),
@@ -36,7 +36,7 @@ async def test_each_kernel_has_its_state_and_a_way_to_simulate(editor, project):
 async def test_overloads_have_their_own_counts(editor, project):
     await editor.open(project / "a.cu", kernels.RACY + kernels.REVERSE.replace("float* data", "int* data"))
     titles = [each.command.title for each in await editor.lenses(project / "a.cu")]
-    assert titles[::2] == ["cuda-lint: 1 error, checked", "cuda-lint: checked"]
+    assert titles[::2] == ["cuda-lint: 1 error, checked", "cuda-lint: proved, with 1 assumption"]
 
 
 async def test_hover_on_a_kernel(editor, project):

@@ -127,7 +127,7 @@ class Sharing:
     def is_site(self, statement: ir.Statement) -> bool:
         if isinstance(statement, ir.Intrinsic) and (statement.effect in BARRIERS or statement.effect in _ASYNC_EFFECTS):
             return True
-        if isinstance(statement, ir.Opaque) and statement.may_synchronize:
+        if isinstance(statement, ir.Opaque) and (statement.may_synchronize or statement.named_like_barrier):
             return True
         if self.holds_site(statement):
             return True

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
 from cuda_lint_ir.operations import Effect, Op
+from cuda_lint_ir.shapes import Leaf
 from cuda_lint_ir.source import Span
 
 BARRIERS = frozenset(
@@ -43,6 +44,7 @@ class Structure:
         self._named: dict[tuple[Span, ir.Function], list[ir.Variable]] = {}
         self._inductions: dict[ir.Loop, list[Induction]] = {}
         self._carried: dict[ir.Loop, list[ir.Variable]] = {}
+        self._carrying: dict[ir.Loop, bool] = {}
         self._declarations: dict[ir.Function, set[ir.Statement]] = {}
 
     def summary(self, statements: Sequence[ir.Statement]) -> Summary:
@@ -105,6 +107,20 @@ class Structure:
             kept = (each for each in self.of(loop).assigned - fresh if not each.in_memory)
             self._carried[loop] = sorted(kept, key=lambda each: each.number)
         return self._carried[loop]
+
+    def carries_integers(self, loop: ir.Loop, function: ir.Function) -> bool:
+        """A trip hands the next an integer that is no induction variable, in a register or in a local array."""
+        if loop not in self._carrying:
+            counted = {each.variable for each in self.inductions(loop)}
+            others = (each for each in self.carried(loop, function) if each.name and each not in counted)
+            stores = (each for each in walk.statements([loop]) if isinstance(each, ir.Store))
+            self._carrying[loop] = any(
+                isinstance(each.shape, Leaf) and not each.shape.scalar.is_float for each in others
+            ) or any(
+                each.value.type.size >= 4 and not each.value.type.is_float and _is_in_variable(each.address)
+                for each in stores
+            )
+        return self._carrying[loop]
 
     def has_barrier(self, loop: ir.Loop) -> bool:
         return self.synchronizes(self.of(loop))
@@ -187,6 +203,12 @@ def counter(loop: ir.Loop, assigned: frozenset[ir.Variable]) -> ir.Variable | No
     tested = [each.variable for each in walk.expressions([loop.condition]) if isinstance(each, ir.Get)]
     stepped = [variable for each in loop.step if (variable := walk.assigned(each))]
     return next((each for each in (*tested, *stepped) if each.name and each in assigned and not each.in_memory), None)
+
+
+def _is_in_variable(address: ir.Expression) -> bool:
+    while isinstance(address, ir.Index):
+        address = address.base
+    return isinstance(address, ir.AddressOf) and isinstance(address.target, ir.Variable)
 
 
 def reaches_variable(loop: ir.Loop) -> bool:

@@ -95,7 +95,11 @@ class Loop:
             trips += 1
             if not m.mask.count:
                 break
-            if last_trip is None and trips >= 2 and self._has_seen_enough(m, start, trips):
+            if (
+                last_trip is None
+                and trips >= max(2, m.trial.candidate.least_trips)
+                and self._has_seen_enough(m, start, trips)
+            ):
                 self._note_spin(m, start, entry.count)
                 last_trip = trips + self._skip_ahead(m, f, start)
             if trips == last_trip:

@@ -68,7 +68,7 @@ def _argument(m: Machine, name: str, leaf: Leaf) -> Value:
     if leaf.scalar is Scalar.PTR:
         shape = ArrayShape(leaf.pointee, 0) if leaf.pointee else None
         if number == 0:
-            return np.uint64(0), 0
+            return np.uint64(0), m.trial.guess(name, f"{name} is null")
         pointee = m.trial.candidate.pointees.get(name) or Pointee(name)
         guess = m.trial.guess(name, f"{name} points {pointee.offset} bytes into the buffer of {pointee.buffer}")
         return m.buffer(pointee.buffer, shape)[0] + np.uint64(pointee.offset % 2**64), taints.NULLABLE | guess

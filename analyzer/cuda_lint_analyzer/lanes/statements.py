@@ -410,7 +410,7 @@ def _pass_over(m: Machine, node: ir.Opaque, pointers: list[Value]) -> int:
             seen.add(region)
             pointers += [cell for cell in region.cells.values() if cell[0].dtype == np.uint64]
             region.blur(taint)
-    if touches_shared or node.may_synchronize:
+    if touches_shared or (node.may_synchronize and not node.named_like_barrier):
         m.gap(node.what, site)
         m.in_flight.clear()
         m.end_interval()
@@ -419,6 +419,9 @@ def _pass_over(m: Machine, node: ir.Opaque, pointers: list[Value]) -> int:
         m.unseen_syncs += node.may_synchronize
         m.lasting |= taint if node.may_synchronize and not node.is_call else 0
     elif node.is_call:
-        name = node.what.partition(",")[0]
+        name = f"{node.callee}()" if node.callee else node.what
+        if node.named_like_barrier:
+            m.gap(node.what, site)
+            m.lasting |= taints.DOUBT
         m.between.append((m.order, m.causes.bit(Kind.CALL, name, f"{name} holds no barrier")))
     return taint

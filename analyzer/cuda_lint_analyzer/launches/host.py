@@ -19,7 +19,7 @@ from .. import names
 from ..facts import structure
 from ..facts.structure import Structure
 from ..symbolic.executor import END, Executor, OutOfSteps
-from ..symbolic.loops import Progress
+from ..symbolic.loops import General, Progress
 from ..symbolic.memory import Cell, Contents, Region, Space, only_target
 from ..terms import algebra
 from ..terms.substitution import Substitution
@@ -230,14 +230,14 @@ class HostRun:
     def undefined(self, name: str, scalar: Scalar) -> Value:
         return self.unknowns.symbols.new(name or "a value", INPUT, scalar)
 
-    def load(self, address: Value, scalar: Scalar, span: Span, volatile: bool) -> Value:
+    def load(self, address: Value, scalar: Scalar, span: Span, volatile: bool, unaligned: bool = False) -> Value:
         self._touch(Use.READ, address, scalar.size, span)
         value = self.objects.load(address, scalar, name_of(span))
         if type(address) is Region and isinstance(address.target, ir.Global):
             self.reactions.note_load(address.target, symbols_of([value]))
         return value
 
-    def store(self, address: Value, scalar: Scalar, value: Value, span: Span) -> None:
+    def store(self, address: Value, scalar: Scalar, value: Value, span: Span, unaligned: bool = False) -> None:
         self._touch(Use.WRITE, address, scalar.size, span)
         self.objects.store(address, {0: Cell(scalar, value)})
         region = only_target(address)[0] if self.recorder.opt_ins else None
@@ -299,9 +299,9 @@ class HostRun:
     def discard_trip(self, mark: int) -> None:
         self.recorder.discard(*self._marks[mark])
 
-    def end_trip(self, mark: int, loop: ir.Loop, trip: Symbol, own: Sequence[Symbol], fact: Value) -> None:
-        trip.default = 0
-        self.recorder.add_fact(self._marks[mark][0], trip, fact)
+    def end_trip(self, mark: int, general: General) -> None:
+        general.trip.default = 0
+        self.recorder.add_fact(self._marks[mark][0], general.fact)
 
 
 def _may_decide(loop: ir.Loop, summary: structure.Summary) -> bool:

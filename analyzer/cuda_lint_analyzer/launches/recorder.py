@@ -165,7 +165,7 @@ class Recorder:
         succeeded = {each.operands[0] for each in self._executor.guard if each.origins & STATUS}
         self._survived |= (tested & self._failures.keys()) - succeeded
 
-    def add_fact(self, mark: int, trip: Symbol, fact: Value) -> None:
+    def add_fact(self, mark: int, fact: Value) -> None:
         self.launches[mark:] = [
             replace(each, conditions=each.conditions + algebra.conjuncts(fact)) for each in self.launches[mark:]
         ]

@@ -14,8 +14,12 @@ from cuda_lint_ir.shapes import ArrayShape, parts
 
 from ..facts.sharing import Sharing
 from ..lanes.run import MOST_ARGUMENT_PARTS
+from ..launches.sites import Argument, LaunchSite
+from ..symbolic.memory import Symbols
+from ..terms.term import INPUT, Symbol, Value
 from .candidate import BLOCK, GRID, Candidate
 
+_FEW_BLOCKS = 4
 _LINES = (256, 128, 64, 32, 512, 1024, 16)
 _PLANES = (Dim3(16, 16), Dim3(32, 8), Dim3(32, 32), Dim3(8, 8), Dim3(32, 4), Dim3(16, 8), Dim3(32, 2), Dim3(4, 4))
 _SOLIDS = (Dim3(8, 8, 4), Dim3(4, 4, 4), Dim3(32, 4, 2), Dim3(8, 8, 8), Dim3(2, 2, 2))
@@ -94,8 +98,36 @@ def candidate(kernel: ir.Function, sharing: Sharing, stated: StatedLaunch, block
 
 
 def _arguments(kernel: ir.Function, size: int) -> Iterator[tuple[str, int | float]]:
+    for name, scalar in _parameters(kernel):
+        if scalar is not Scalar.PTR:
+            yield name, 0.5 if scalar.is_float else 1 if scalar.size == 1 else size
+
+
+def _parameters(kernel: ir.Function) -> Iterator[tuple[str, Scalar]]:
     assert kernel.kernel
     for parameter in kernel.kernel.parameters:
         for path, _, (scalar, _) in islice(parts(parameter.shape), MOST_ARGUMENT_PARTS):
-            if scalar is not Scalar.PTR:
-                yield parameter.name + path, 0.5 if scalar.is_float else 1 if scalar.size == 1 else size
+            yield parameter.name + path, scalar
+
+
+def site(kernel: ir.Function, sharing: Sharing, stated: StatedLaunch, block: Dim3) -> LaunchSite:
+    """The launch with that block, any arguments, and any grid on the axes that the kernel uses."""
+    symbols = Symbols()
+    arguments = {name: Argument(scalar, symbols.new(name, INPUT, scalar)) for name, scalar in _parameters(kernel)}
+    grid: list[Value] = []
+    for axis in "xyz":
+        is_used = not sharing.coordinates.isdisjoint({Coordinate(f"block_{axis}"), Coordinate(f"grid_dim_{axis}")})
+        grid.append(size := symbols.between(f"gridDim.{axis}", INPUT, 1, (1 << 31) - 1) if is_used else 1)
+        if isinstance(size, Symbol):
+            size.default = _FEW_BLOCKS
+    return LaunchSite(
+        kernel,
+        (kernel.span,),
+        stated.grid or tuple(grid),
+        block,
+        stated.shared_bytes,
+        arguments,
+        is_cooperative=Effect.GRID_BARRIER in sharing.effects,
+        assumptions=() if stated.block else (f"the block is {block}",),
+        is_made_up=True,
+    )

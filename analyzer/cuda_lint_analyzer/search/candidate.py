@@ -31,6 +31,7 @@ class Candidate(NamedTuple):
     forced: Mapping[ir.If | ir.Loop, bool] = {}  # conditions that are overruled
     accepted: frozenset[str] = frozenset()  # guessed arguments whose values the kernel's own assertions allow
     blocks: Sequence[Dim3] = ()  # the only ones to run, if any are given
+    least_trips: int = 0  # no loop is cut short before it has made so many
     counter: str = ""  # the buffer that counts finished blocks, where it starts as if all others had
 
     @property

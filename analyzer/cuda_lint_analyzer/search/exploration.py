@@ -19,6 +19,7 @@ from ..lanes.machine import Trial
 from ..lanes.records import Gap
 from ..lanes.run import BLOCK_STEPS, run_trial
 from ..lanes.statements import Compiler
+from ..proof.kernels import Lead
 from ..rules import all_rules
 from ..rules.rule import Run, Targets
 from ..suspicion import Suspicion
@@ -36,9 +37,16 @@ _MOST_NUDGES = 24
 
 
 class Exploration:
-    def __init__(self, compiler: Compiler, targets: Targets, check_cancelled: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        compiler: Compiler,
+        targets: Targets,
+        sharing: Callable[[ir.Function], Sharing],
+        check_cancelled: Callable[[], None],
+    ) -> None:
+        self._sharing = sharing
         self._kept: dict[object, list[Suspicion]] = {}
-        self.best: Candidate | None = None
+        self.best_of: dict[ir.Function, Candidate] = {}  # the launch that suits each instance best
         self.telling_families = 2  # how many of the first ones it took to show all that was found, at least
         self.stubs: set[ir.Function] = set()  # instances that do nothing but trap
         self._compiler = compiler
@@ -57,12 +65,16 @@ class Exploration:
         return [min(alike, key=lambda each: len(each.finding.assumptions)) for alike in self._kept.values()]
 
     @property
+    def best(self) -> Candidate | None:
+        return next(iter(self.best_of.values()), None)
+
+    @property
     def only_traps(self) -> bool:
         return not self._gaps and self._misfit is not None and fitness.is_stub(self._misfit)
 
     def sharing(self, kernel: ir.Function) -> Sharing:
         if kernel not in self._coverage:
-            self._coverage[kernel] = Coverage(Sharing(kernel))
+            self._coverage[kernel] = Coverage(self._sharing(kernel))
         return self._coverage[kernel].sharing
 
     def explore(self, chosen: Iterable[Family], most: int | None = None) -> None:
@@ -77,6 +89,15 @@ class Exploration:
                 if self._places() != places:
                     self.telling_families = max(number + 1, self.telling_families)
         self._nudge()
+
+    def follow(self, leads: Iterable[Lead]) -> None:
+        """Runs the launches that the solver found. Only what it expected of each counts."""
+        for candidate, sites in leads:
+            places = {site[-1] for site in sites}
+            if not any(places <= _places_of(each) for each in self.suspicions if not each.is_rough):
+                outcome = self._run(candidate, watches_global=False)
+                expected = [each for each in outcome.suspicions if places & _places_of(each)]
+                self._keep(outcome, expected if outcome.is_valid else [])
 
     def _places(self) -> set[object]:
         return {(each.finding.location, each.finding.severity) for each in self.suspicions}
@@ -99,12 +120,12 @@ class Exploration:
         if not valid:
             self._misfit = self._misfit or (outcomes[0].trial if outcomes else None)
             if len(outcomes) >= _VOTERS and all(map(fitness.overruns_its_own_size, outcomes)):
-                self.best = self.best or outcomes[0].trial.candidate
+                self.best_of.setdefault(chosen.kernel, outcomes[0].trial.candidate)
                 self._keep(outcomes[0], fitness.overruns_its_own_size(outcomes[0]))
             return
         merit = max(each.merit for each in valid)
         voters = [each for each in valid if each.merit == merit]
-        self.best = self.best or voters[0].trial.candidate
+        self.best_of.setdefault(voters[0].trial.candidate.kernel, voters[0].trial.candidate)
         common = set.intersection(*({span for seen in each.trial.blocks for span in seen.spans} for each in voters))
         for outcome in valid:
             # One that is less apt may still be the only one to reach some code.
@@ -276,8 +297,8 @@ class Exploration:
         suspicions = [suspicion for rule in all_rules().values() if rule.in_run for suspicion in rule.in_run(run)]
         return Outcome(trial, suspicions, fitness.is_valid(trial), fitness.merit(trial))
 
-    def gap(self, kernel: ir.Function) -> Gap | None:
-        """Why the kernel is not fully checked, if it is not."""
+    def gap(self, kernel: ir.Function, is_proved: bool) -> Gap | None:
+        """Why the kernel is not fully checked, if it is not. A proof covers the code that no run reached."""
         if self.only_traps:
             return Gap(
                 f"on {self._targets.devices[0].name} it only traps; its code may be for another target", (kernel.span,)
@@ -288,5 +309,10 @@ class Exploration:
         unreached = (
             Gap("code that no launch was found to reach", (coverage.first_unreached(statements).span,))
             for coverage, statements, _ in self._open()
+            if not is_proved
         )
         return next((gap for gaps in self._gaps.values() for gap in gaps), None) or next(unreached, None)
+
+
+def _places_of(suspicion: Suspicion) -> set[Span]:
+    return {site[-1] for site in suspicion.claim.sites}

@@ -62,7 +62,7 @@ class Executor:
         self.chain: Site = ()  # the calls that are open
         self.stack: list[ir.Function] = []
         self.steps = 0
-        self.open_loops = 0
+        self.open_loops: list[ir.Loop] = []
         self.frame = 0  # numbers the calls
         self.is_peeking = False  # an expression is evaluated only to look ahead, so its loads do not count
         self._frames = 0
@@ -70,6 +70,11 @@ class Executor:
         self._objects: dict[ir.Variable, Region] = {}  # of the open calls; no function is open twice
         self._span: Span | None = None
         self._too_deep: dict[Term, Value] = {}
+
+    @property
+    def span(self) -> Span:
+        """Of the statement that is running."""
+        return self._span or self.stack[-1].span
 
     def evaluate(self, node: ir.Expression) -> Value:
         if type(node) is ir.Get:
@@ -83,7 +88,7 @@ class Executor:
             address = algebra.add(base, self.machine.observed(index, node.index.type), node.scale)
             return self.overflows.carry(address, (base, index)) if isinstance(address, Term) else address
         if type(node) is ir.Load:
-            return self.world.load(self.evaluate(node.address), node.type, node.span, node.volatile)
+            return self.world.load(self.evaluate(node.address), node.type, node.span, node.volatile, node.unaligned)
         if type(node) is ir.AddressOf and type(node.target) is ir.Variable:
             return self.object_of(node.target)
         return self.world.leaf(node)
@@ -134,7 +139,7 @@ class Executor:
 
     def get(self, variable: ir.Variable, scalar: Scalar) -> Value:
         if variable.in_memory:
-            return self.world.load(self.object_of(variable), scalar, self._span or self.stack[-1].span, False)
+            return self.world.load(self.object_of(variable), scalar, self.span, False)
         value: Value | None = self.slots.get(variable)
         if value is None:
             value = self.slots[variable] = self.world.undefined(variable.name, scalar)
@@ -143,12 +148,13 @@ class Executor:
     def set(self, variable: ir.Variable | None, value: Value) -> None:
         if variable and variable.in_memory:
             assert isinstance(variable.shape, Leaf)
-            self.world.store(self.object_of(variable), variable.shape.scalar, value, self._span or self.stack[-1].span)
+            self.world.store(self.object_of(variable), variable.shape.scalar, value, self.span)
         elif variable:
             self.slots[variable] = value
 
-    def condition(self, node: ir.Expression) -> Value:
+    def condition(self, node: ir.Expression, span: Span | None = None) -> Value:
         """Its value, or a constant where the path so far has settled it."""
+        self._span = span or self._span
         holds = self.evaluate(node)
         if isinstance(holds, Term):
             holds = self.world.refined(holds)
@@ -169,7 +175,9 @@ class Executor:
             if type(node) is ir.Set:
                 self.set(node.variable, self.world.assigned(node, self.evaluate(node.value)))
             elif type(node) is ir.Store:
-                self.world.store(self.evaluate(node.address), node.value.type, self.evaluate(node.value), node.span)
+                self.world.store(
+                    self.evaluate(node.address), node.value.type, self.evaluate(node.value), node.span, node.unaligned
+                )
             elif type(node) is ir.If:
                 self._branch(node)
             elif type(node) is ir.Block:

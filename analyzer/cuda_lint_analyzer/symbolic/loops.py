@@ -35,6 +35,16 @@ class Progress(NamedTuple):
     trips_left: Value | None  # where the loop counts towards a bound
 
 
+class General(NamedTuple):
+    """A general trip that has settled."""
+
+    loop: ir.Loop
+    trip: Symbol
+    own: list[Symbol]  # the other symbols that differ from trip to trip
+    staying: tuple[Value, ...]  # under which a path goes on to the next trip
+    fact: Value  # what else holds on this trip, as the one before went on
+
+
 class Place(NamedTuple):
     """A slot that holds a value, or a cell of a region's contents."""
 
@@ -49,14 +59,14 @@ class Place(NamedTuple):
 
 def run(executor: Executor, loop: ir.Loop) -> None:
     entry, mark, start, trips = executor.guard, len(executor.jumps), executor.steps, 0
-    executor.open_loops += 1
+    executor.open_loops.append(loop)
     while executor.is_alive:
         if not executor.world.unrolls(loop, Progress(trips, executor.steps - start, *_look_ahead(executor, loop))):
             _GeneralTrip(executor, loop).run()
             break
         _trip(executor, loop)
         trips += 1
-    executor.open_loops -= 1
+    executor.open_loops.pop()
     executor.arrive(loop.label, entry, mark)
     if executor.is_alive:
         executor.world.leave_loop()
@@ -68,7 +78,7 @@ def _trip(executor: Executor, loop: ir.Loop) -> Value:
     executor.run(loop.head)
     if not executor.is_alive:
         return 0
-    holds = executor.condition(loop.condition)
+    holds = executor.condition(loop.condition, loop.span)
     executor.jump_unless(holds, loop.label)
     executor.run(loop.body)
     executor.run(loop.step)
@@ -130,8 +140,9 @@ class _GeneralTrip:
     def run(self) -> None:
         executor, jumps, may_derive = self._executor, len(self._executor.jumps), True
         for rounds in range(_MOST_ROUNDS + 1):
+            executor.guard, executor.is_alive = self._guard, True
             mark, head = self._world.begin_trip(), self._head(is_last=rounds == _MOST_ROUNDS)
-            executor.slots, executor.guard, executor.is_alive = head.copy(), self._guard, True
+            executor.slots = head.copy()
             holds = _trip(executor, self._loop)
             if rounds == _MOST_ROUNDS or not executor.is_alive:
                 break
@@ -243,7 +254,7 @@ class _GeneralTrip:
         is_counted = count is not None and len(exits) == 1
         earlier = algebra.both(map(Substitution({trip: algebra.add(trip, -1)}), plain))
         fact = 1 if is_counted and not self._loop.head else algebra.either([algebra.equal(trip, 0), earlier])
-        self._world.end_trip(mark, self._loop, trip, own, fact)
+        self._world.end_trip(mark, General(self._loop, trip, own, staying, fact))
 
         conditions = (condition for each in exits for condition in each.guard[len(self._guard) :])
         spread = max(map(self._world.spread, conditions), default=0)

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Protocol
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Span
 
-from ..terms.term import Symbol, Term, Value
-from .loops import Progress
+from ..terms.term import Term, Value
+from .loops import General, Progress
 from .memory import Contents, Region
 
 
@@ -36,9 +35,9 @@ class World(Protocol):
     def undefined(self, name: str, scalar: Scalar) -> Value:
         """The value of a variable that nothing has set."""
 
-    def load(self, address: Value, scalar: Scalar, span: Span, volatile: bool) -> Value: ...
+    def load(self, address: Value, scalar: Scalar, span: Span, volatile: bool, unaligned: bool = False) -> Value: ...
 
-    def store(self, address: Value, scalar: Scalar, value: Value, span: Span) -> None: ...
+    def store(self, address: Value, scalar: Scalar, value: Value, span: Span, unaligned: bool = False) -> None: ...
 
     def initial(self, region: Region) -> Contents:
         """What a region holds before the run has stored in it."""
@@ -67,5 +66,5 @@ class World(Protocol):
     def discard_trip(self, mark: int) -> None:
         """Drops what was recorded since the mark, as the trip will be run again with better values."""
 
-    def end_trip(self, mark: int, loop: ir.Loop, trip: Symbol, own: Sequence[Symbol], fact: Value) -> None:
-        """The trip stands. `own` are the symbols that differ from trip to trip, and `fact` holds in each."""
+    def end_trip(self, mark: int, general: General) -> None:
+        """What was recorded since the mark stands."""

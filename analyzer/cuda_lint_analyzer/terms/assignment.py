@@ -40,23 +40,13 @@ class Assignment(Evaluation):
 
     def varied(self, symbol: Symbol, values: Numbers) -> Evaluation:
         """With other values for one symbol. What does not depend on it is not computed again."""
-        return _Variation(self, symbol, values)
+        return Evaluation(lambda _: values, lambda term: None if symbol in term.symbols else self(term))
 
     def changed(self, values: Mapping[Symbol, Numbers]) -> Assignment:
         return Assignment(self.size, {**self.chosen, **values})
 
     def violated(self, conditions: Sequence[Value]) -> list[Value]:
         return [each for each in conditions if not self(each)]
-
-
-class _Variation(Evaluation):
-    def __init__(self, base: Assignment, symbol: Symbol, values: Numbers) -> None:
-        super().__init__(lambda _: values)
-        self._base, self._symbol = base, symbol
-
-    def __call__(self, value: Value) -> Numbers:
-        is_affected = isinstance(value, Term) and self._symbol in value.symbols
-        return super().__call__(value) if is_affected else self._base(value)
 
 
 def satisfying(start: Assignment, conditions: Sequence[Value], preferences: Sequence[Value] = ()) -> Assignment:

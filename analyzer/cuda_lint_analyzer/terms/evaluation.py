@@ -23,8 +23,12 @@ _HUGE = 1 << 62  # what an array holds for any 64-bit number that does not fit a
 class Evaluation:
     """Call it on a value. `value_of` is asked once for each symbol, and may evaluate other terms to answer."""
 
-    def __init__(self, value_of: Callable[[Symbol], Numbers]) -> None:
+    def __init__(
+        self, value_of: Callable[[Symbol], Numbers], known: Callable[[Term], Numbers | None] | None = None
+    ) -> None:
+        """`known` may give a whole term's value, where that has been computed elsewhere."""
         self._value_of = value_of
+        self._known = known
         self._done: dict[Term, Numbers] = {}
 
     def __call__(self, value: Value) -> Numbers:
@@ -32,7 +36,9 @@ class Evaluation:
             return value if -_HUGE <= value <= _HUGE or isinstance(value, float) else _HUGE if value > 0 else -_HUGE
         found = self._done.get(value)
         if found is None:
-            found = self._done[value] = self._value_of(value) if isinstance(value, Symbol) else self._computed(value)
+            if not self._known or (found := self._known(value)) is None:
+                found = self._value_of(value) if isinstance(value, Symbol) else self._computed(value)
+            self._done[value] = found
         return found
 
     def holds(self, conditions: Iterable[Value]) -> Numbers:

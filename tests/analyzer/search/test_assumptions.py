@@ -133,4 +133,4 @@ def test_a_stated_launch_replaces_only_the_parts_that_it_states():
       tile[threadIdx.x] = 0;
     //^^^^^^^^^^^^^^^^^ error shared-out-of-bounds: 256 bytes
     }
-    void run() { k<<<1, 64, 256>>>(); }""")
+    void run(int threads) { k<<<1, threads, 256>>>(); }""")

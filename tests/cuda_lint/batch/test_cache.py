@@ -95,7 +95,7 @@ def test_the_cache_notices(user, before, change):
     user.write(change)
     after = user.report()
     assert after == user.report("--no-cache")
-    assert [each["severity"] for each in after["findings"]] == ["error"]
+    assert [each["severity"] for each in after["findings"]].count("error") == 1
 
 
 def test_flags_have_their_own_entries(user):

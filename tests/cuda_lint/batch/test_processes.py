@@ -46,7 +46,7 @@ def test_a_cached_run_loads_nothing_heavy(user):
 def test_any_number_of_jobs_gives_the_same_report(user):
     user.write(MANY)
     alone = user.run("--jobs", "1", "--no-cache")
-    assert alone.out.endswith("Checked 9 of 9 kernels: 3 errors.\n")
+    assert alone.out.endswith("Checked 9 of 9 kernels: 3 errors, 6 proved.\n")
     assert user.spawn("--jobs", "2") == alone
     assert user.run("--jobs", "1") == alone
 
@@ -66,7 +66,7 @@ def test_a_worker_that_dies_costs_one_file(user):
         2,
         f"cuda-lint: {name}: the process that was checking it ended with status 9\n",
     )
-    assert result.out.endswith("Checked 8 of 8 kernels: 3 errors. 1 path could not be checked.\n")
+    assert result.out.endswith("Checked 8 of 8 kernels: 3 errors, 5 proved. 1 path could not be checked.\n")
 
 
 @posix_only

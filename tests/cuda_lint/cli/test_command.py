@@ -47,7 +47,7 @@ def test_flags_may_stand_between_paths(user):
 
 def test_a_kernel_that_was_not_checked_is_always_counted(user):
     user.write({"a.cu": UNCHECKABLE, "b.cu": CLEAN})
-    summary = "Checked 1 of 2 kernels: no errors or warnings. 1 kernel was not fully checked."
+    summary = "Checked 1 of 2 kernels: no errors or warnings, 1 proved. 1 kernel was not fully checked."
     assert user.run().out == f"{summary} Run with --verbose for the details.\n"
     assert user.run("--ignore", "not-analyzed").out == f"{summary}\n"
     verbose = user.run("--verbose", "--format", "concise").out

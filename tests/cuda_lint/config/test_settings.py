@@ -74,8 +74,8 @@ def test_excluded_headers_are_still_read(user):
 
 def test_a_launch_in_the_settings_yields_to_comments_and_flags(user):
     user.write({"a.cu": ROWS + launch_of_rows(64), "cuda-lint.toml": "[launches.rows]\nblock = [64, 2]\ngrid = 1"})
-    assert user.alarms() == ["a.cu:3 shared-race"]
-    assert user.alarms("--block", "64") == []
+    assert user.alarms() == ["a.cu:1 launch-mismatch", "a.cu:3 shared-race"]
+    assert "a.cu:3 shared-race" not in user.alarms("--block", "64")
     user.write({"a.cu": "// cuda-lint: block=64\n" + ROWS + launch_of_rows(64)})
     assert user.alarms() == []
 

@@ -238,7 +238,7 @@ def test_fixed(user, marked):
     user.write({"a.cu": side(marked, "-")})
     result = user.run("--fix")
     assert user.read("a.cu") == side(marked, "+")
-    assert result == (0, "Checked 1 of 1 kernels: no errors or warnings.\n", "Fixed 1 finding in 1 file.\n")
+    assert result == (0, "Checked 1 of 1 kernels: no errors or warnings, 1 proved.\n", "Fixed 1 finding in 1 file.\n")
 
 
 @pytest.mark.parametrize("marked", LEFT_ALONE.values(), ids=LEFT_ALONE)

@@ -62,7 +62,7 @@ def test_sarif_of_a_clean_run(user):
     user.write({"a.cu": CLEAN})
     result = user.run("--format", "sarif")
     assert valid_sarif(result.out)["results"] == []
-    assert result.err == "Checked 1 of 1 kernels: no errors or warnings.\n"
+    assert result.err == "Checked 1 of 1 kernels: no errors or warnings, 1 proved.\n"
 
 
 def test_sarif_text_makes_no_link_or_placeholder(user):

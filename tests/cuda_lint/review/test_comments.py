@@ -86,7 +86,8 @@ def test_a_wrong_comment_is_a_warning(user, comment, message):
 @pytest.mark.parametrize("comment", ["// cuda-lint: block=(64, 2) grid=1", "/* cuda-lint: grid=1, block=64,2 */\n"])
 def test_a_comment_states_a_launch(user, comment):
     user.write({"a.cu": f"{comment}\n{ROWS}{launch_of_rows(64)}"})
-    [finding] = user.report()["findings"]
+    [mismatch, finding] = user.report()["findings"]
+    assert mismatch["rule"] == "launch-mismatch"
     assert (finding["rule"], finding["witness"]["block"]) == ("shared-race", [64, 2, 1])
 
 

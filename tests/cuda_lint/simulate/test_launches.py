@@ -149,3 +149,27 @@ def test_a_replay_names_the_threads_and_the_element_of_its_finding(source, check
     finding = check(source)[0]
     (replayed,) = simulate(None, f"--finding {finding['line']} --format json --report k.html").json["findings"]
     assert (replayed["message"], replayed["related"]) == (finding["message"], finding["related"])
+
+
+def test_check_warns_of_a_stated_launch_that_contradicts_the_source(check, simulate):
+    (warning,) = check("// cuda-lint: block=(16,16)\n" + INVERT)
+    assert (warning["rule"], warning["severity"], warning["line"]) == ("launch-mismatch", "warning", 1)
+    assert "with dim3(64, 64)" in warning["message"] and warning["related"][0]["line"] == 3
+    assert simulate(None, "--format json").findings == [("warning", "launch-mismatch", 1)]
+    Path("cuda-lint.toml").write_text("launches.sum = { grid = 1, block = 128 }")
+    assert [each["message"][:32] for each in check(CLEAN)] == ["the settings state a grid of 1, "]
+    assert simulate(None, "--arg n=1 --format json").findings == [("warning", "launch-mismatch", 1)]
+
+
+@pytest.mark.parametrize(
+    ("source", "flags"),
+    [
+        ("// cuda-lint: grid=2 block=128\n" + CLEAN, ()),
+        ("// cuda-lint: grid=5\n" + TRANSPOSE + HOST, ()),
+        (CLEAN, ("--grid", "1")),
+        ("// cuda-lint: ignore[launch-mismatch] one block is enough\n// cuda-lint: grid=1\n" + CLEAN, ()),
+    ],
+    ids=["agrees", "open in the source", "a flag", "suppressed"],
+)
+def test_other_stated_launches_get_none(source, flags, check):
+    assert check(source, *flags) == []

@@ -1,0 +1,144 @@
+"""Pairs the shared accesses that can fall in one barrier interval, across branches and across the trips of loops.
+
+A stretch of code is summed up by the accesses before its first barrier, those after its last, and the condition under
+which it runs no barrier at all. Barriers are taken to be proved convergent already.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from ..lanes.records import Mode
+from ..symbolic.memory import Space, Symbols
+from ..terms import algebra
+from ..terms.substitution import Substitution
+from ..terms.term import Symbol, Term, Value, symbols_of
+from ..trace.events import Access, Barrier, Event, Trips, flattened
+
+
+class Instance(NamedTuple):
+    """An access as one thread makes it on some trips of the loops around it."""
+
+    access: Access
+    offset: Value
+    condition: Value
+    value: Value | None  # that it writes, where that is known
+    private: frozenset[Symbol]  # of loops with no barrier, in which two threads need not be on the same trip
+
+    def changed(self, change: Substitution) -> Instance:
+        value = None if self.value is None else change(self.value)
+        return self._replace(offset=change(self.offset), condition=change(self.condition), value=value)
+
+
+class _Stretch(NamedTuple):
+    heads: list[Instance]
+    tails: list[Instance]
+    passes: Value  # it runs no barrier
+
+
+def is_shared(event: Event) -> bool:
+    return isinstance(event, Access) and event.size > 0 and bool(event.region) and event.region.space is Space.SHARED  # type: ignore[union-attr]
+
+
+def may_race(one: Access, other: Access) -> bool:
+    modes = {one.mode, other.mode}
+    is_atomic = modes <= {Mode.ATOMIC, Mode.ATOMIC_READ}
+    return one.region is other.region and max(modes) >= Mode.WRITE and not is_atomic
+
+
+class Pairing:
+    """`counts` tells which barriers order the two threads in question, and `judge` is given each pair."""
+
+    def __init__(
+        self, symbols: Symbols, counts: Callable[[Barrier], bool], judge: Callable[[Instance, Instance], None]
+    ) -> None:
+        self._symbols = symbols
+        self._counts = counts
+        self._judge = judge
+
+    def run(self, events: Sequence[Event]) -> None:
+        self._stretch(events)
+
+    def _stretch(self, events: Sequence[Event]) -> _Stretch:
+        heads: dict[object, Instance] = {}
+        tails: dict[object, Instance] = {}
+        passes: Value = 1
+        for part in self._parts(events, frozenset()):
+            if isinstance(part, Instance):
+                if _key(part) not in tails:
+                    tails[_key(part)] = part
+                    self._pair(tails.values(), [part])
+                heads |= _keyed(_provided([part], passes))
+                continue
+            self._pair(tails.values(), part.heads)
+            heads |= _keyed(_provided(part.heads, passes))
+            tails = _keyed([*_provided(tails.values(), part.passes), *part.tails])
+            passes = algebra.both([passes, part.passes])
+        return _Stretch(list(heads.values()), list(tails.values()), passes)
+
+    def _parts(self, events: Sequence[Event], private: frozenset[Symbol]) -> Iterator[Instance | _Stretch]:
+        for event in events:
+            if isinstance(event, Barrier):
+                if self._counts(event):
+                    yield _Stretch([], [], algebra.negation(algebra.both(event.guard)))
+            elif isinstance(event, Access):
+                if is_shared(event) and (condition := algebra.both(event.conditions)):
+                    own = private and private & symbols_of([event.offset, condition, event.value])
+                    yield Instance(event, event.offset, condition, event.value, own)
+            elif any(isinstance(each, Barrier) and self._counts(each) for each in flattened(event.events)):
+                yield self._loop(event)
+            else:
+                yield from self._parts(event.events, private | {event.trip, *event.own})
+
+    def _pair(self, earlier: Iterable[Instance], later: Sequence[Instance]) -> None:
+        for one in earlier:
+            for other in later:
+                if may_race(one.access, other.access):
+                    self._judge(one, other)
+
+    def _loop(self, loop: Trips) -> _Stretch:
+        first_made = len(self._symbols.made)
+        body, trip = self._stretch(loop.events), loop.trip
+        ends = [*body.heads, *body.tails]
+        used = symbols_of([body.passes, *loop.staying, *(each for end in ends for each in end[1:4])])
+        private = frozenset().union(*(each.private for each in ends))
+        own = [each for each in (*loop.own, *self._symbols.made[first_made:]) if each in used and each not in private]
+
+        def on_trip(number: Value) -> Substitution:
+            return Substitution({trip: number} | {each: self._symbols.like(each) for each in own})
+
+        def moved(instances: Iterable[Instance], number: Value, *conditions: Value) -> list[Instance]:
+            change = on_trip(number)
+            return list(_provided((each.changed(change) for each in instances), algebra.both(conditions)))
+
+        following = algebra.add(trip, 1)
+        passes_next, passes_first = on_trip(following)(body.passes), on_trip(0)(body.passes)
+        self._pair(body.tails, moved(body.heads, following))
+        heads = moved(body.heads, 0)
+        if algebra.both([*loop.guard, *loop.staying, body.passes]):  # a whole trip may go by with no barrier
+            later = self._symbols.like(trip)
+            passes_previous = on_trip(algebra.add(later, -1))(body.passes)
+            self._pair(
+                body.tails, moved(body.heads, later, algebra.less(following, later), passes_next, passes_previous)
+            )
+            heads += moved(body.heads, later, algebra.less(0, later), passes_first, passes_previous)
+        is_last = algebra.either([algebra.negation(algebra.both(loop.staying)), passes_next])
+        return _Stretch(heads, list(_provided(body.tails, is_last)), passes_first)
+
+
+def _key(instance: Instance) -> tuple[object, ...]:
+    access = instance.access
+    return access.region, access.mode, access.size, *instance[1:]
+
+
+def _keyed(instances: Iterable[Instance]) -> dict[object, Instance]:
+    return {_key(each): each for each in instances}
+
+
+def _provided(instances: Iterable[Instance], condition: Value) -> Iterator[Instance]:
+    for each in instances if condition else ():
+        if each.condition and not isinstance(condition, Term):
+            yield each
+        elif both := algebra.both([each.condition, condition]):
+            yield each._replace(condition=both)

@@ -1,0 +1,57 @@
+"""Proves a kernel under all of its launches, and solves for a launch to run where that fails."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cuda_lint_ir.devices import Device
+from cuda_lint_ir.findings import Proof
+from cuda_lint_ir.source import Site
+
+from ..launches.sites import LaunchSite
+from ..search.candidate import Candidate
+from ..trace.tracer import Tracer
+from . import witnesses
+from .prover import prove
+
+_MOST_FAILURES = 3  # launches with no proof, after which the others are not tried for a witness
+
+
+class Lead(NamedTuple):
+    """A launch under which the solver expects a fault at these places."""
+
+    candidate: Candidate
+    sites: tuple[Site, ...]
+
+
+def prove_kernel(sites: Sequence[LaunchSite], tracer: Tracer, device: Device) -> tuple[Proof, list[Lead]]:
+    assumptions: dict[str, None] = {}
+    reasons: list[str] = []
+    leads: dict[tuple[Site, ...], Lead] = {}
+    for site in sites:
+        sharing = tracer.sharing(site.kernel)
+        if not sharing.has_sites:
+            continue
+        assumptions |= dict.fromkeys(each for function in sharing.functions for each in function.assumptions)
+        if (trace := tracer.trace(site)) is None:
+            reasons.append(f"its {len(sites)} launches are more work than the limit for a proof")
+            break
+        verdict = prove(trace, device)
+        assumptions |= dict.fromkeys((*_assumed_of(site), *verdict.assumptions))
+        for each in verdict.counterexamples:
+            if each.sites not in leads and (candidate := witnesses.solved(trace, each, device)):
+                leads[each.sites] = Lead(candidate, each.sites)
+        reasons += [verdict.reason] * bool(verdict.reason)
+        if len(reasons) >= _MOST_FAILURES:
+            break
+    return Proof(False, reason=reasons[0]) if reasons else Proof(True, tuple(assumptions)), list(leads.values())
+
+
+def _assumed_of(site: LaunchSite) -> list[str]:
+    found = list(site.assumptions)
+    if site.has_unseen_changes:
+        found.append("no code out of sight changes the sizes of its launch")
+    if site.kernel.is_guessed:
+        found.append(f"it is instantiated as {site.kernel.name}")
+    return found

@@ -1,0 +1,102 @@
+"""The intrinsics of a symbolic thread: barriers, warp operations, asynchronous copies and assertions."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.launch import WARP_SIZE
+from cuda_lint_ir.operations import Effect
+from cuda_lint_ir.scalars import Scalar
+from cuda_lint_ir.shapes import Leaf
+
+from ..lanes.records import Mode
+from ..symbolic.executor import END
+from ..symbolic.memory import only_target
+from ..terms import algebra
+from ..terms.term import Term, Value
+from .events import Barrier, Copies, Pitch
+from .spread import BY_THREAD, BY_WARP, UNIFORM
+
+if TYPE_CHECKING:
+    from .kernel import KernelRun
+
+_ALL_LANES = 0xFFFFFFFF
+_COPY_SLOTS = Copies._fields
+
+
+def copies(run: KernelRun) -> Copies:
+    slots = run.executor.slots
+    return Copies(*(slots[each] for each in _COPY_SLOTS)) if _COPY_SLOTS[0] in slots else Copies()
+
+
+def start_copies(run: KernelRun) -> None:
+    """The counts are slots, so that branches merge them and loops give them closed forms."""
+    run.executor.slots |= dict.fromkeys(_COPY_SLOTS, 0)
+
+
+def intrinsic(run: KernelRun, node: ir.Intrinsic) -> Value | None:
+    """Runs it, and gives its result."""
+    executor, effect = run.executor, node.effect
+    if effect is Effect.ASSERT:
+        run.take_as_given(executor.condition(node.arguments[0]))
+        return None
+    values = [executor.evaluate(each) for each in node.arguments]
+    scalar = node.result.shape.scalar if node.result and isinstance(node.result.shape, Leaf) else Scalar.U32
+    spread = BY_THREAD
+    match effect:
+        case Effect.BARRIER | Effect.BARRIER_COUNT | Effect.GRID_BARRIER:
+            _barrier(run, node, is_warp_wide=False)
+            spread = UNIFORM
+        case Effect.NAMED_BARRIER if values[1] in (0, run.trace.site.threads) and not isinstance(values[0], Term):
+            _barrier(run, node, is_warp_wide=False)
+        case Effect.WARP_BARRIER | Effect.TILE_BARRIER:
+            if values[0] == _ALL_LANES:
+                _barrier(run, node, is_warp_wide=True)
+        case Effect.SHUFFLE if values[0] == _ALL_LANES:
+            if run.spread(values[1]) < BY_THREAD and run.is_whole_warp:
+                return values[1]
+            spread = max(BY_WARP, run.spread(algebra.modulo(values[2], WARP_SIZE)))
+        case Effect.BALLOT if values[0] == _ALL_LANES:
+            spread = BY_WARP
+        case Effect.TO_SHARED | Effect.FROM_SHARED:
+            return values[0]
+        case Effect.ASYNC_COPY | Effect.ASYNC_COMMIT | Effect.ASYNC_WAIT:
+            _asynchronous(run, node, values)
+        case Effect.REQUIRE_ALIGNED:
+            run.record(values[0], 0, Mode.READ, node.span, alignment=int(values[1]))  # type: ignore[arg-type]
+        case Effect.REQUIRE_PITCH:
+            site, multiple = (*executor.chain, node.span), int(values[2])  # type: ignore[arg-type]
+            run.trace.pitches.append(Pitch(site, only_target(values[0])[0], values[1], multiple, executor.guard))
+        case Effect.TRAP:
+            run.take_as_given(0)
+        case Effect.EXIT:
+            executor.jump(END)
+        case Effect.SHUFFLE | Effect.BALLOT | Effect.MATCH | Effect.ACTIVE_MASK | Effect.FENCE:
+            pass
+        case _:
+            run.gap(f"the operation {effect.value.replace('_', ' ')}, which proofs do not cover", node.span)
+            for value in values:
+                run.objects.lose(value)
+                run.scramble_locals(value)
+    return run.objects.unknown("the result of an intrinsic", scalar, spread) if node.result else None
+
+
+def _barrier(run: KernelRun, node: ir.Intrinsic, is_warp_wide: bool) -> None:
+    executor = run.executor
+    run.trace.events.append(Barrier((*executor.chain, node.span), executor.guard, run.facts, is_warp_wide))
+    if not is_warp_wide and "awaited" in executor.slots:
+        executor.slots["published"] = executor.slots["awaited"]
+
+
+def _asynchronous(run: KernelRun, node: ir.Intrinsic, values: list[Value]) -> None:
+    slots = run.executor.slots
+    if node.effect is Effect.ASYNC_COMMIT:
+        slots["committed"] = algebra.add(slots["committed"], 1)
+    elif node.effect is Effect.ASYNC_WAIT:
+        slots["awaited"] = algebra.subtract(slots["committed"], values[0])
+    else:
+        target, source, size, read = values
+        assert isinstance(size, int)
+        run.record(source, size, Mode.READ, node.span, size, condition=algebra.at_most(size, read))
+        run.record(target, size, Mode.WRITE, node.span, size, is_async=True)

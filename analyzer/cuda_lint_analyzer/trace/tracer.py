@@ -1,0 +1,48 @@
+"""Traces the launches of one kernel, each once, within a budget for them all."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+
+from cuda_lint_ir import nodes as ir
+
+from ..facts.sharing import Sharing
+from ..facts.structure import Structure
+from ..launches.sites import LaunchSite
+from .events import Trace
+from .kernel import STEPS, trace_of
+
+_KERNEL_STEPS = 4 * STEPS
+_OVERHEAD = 150  # steps that a trace costs before its first statement
+
+
+class Tracer:
+    def __init__(self, structure: Structure, check_cancelled: Callable[[], None]) -> None:
+        self._structure = structure
+        self._check_cancelled = check_cancelled
+        self._sharing: dict[ir.Function, Sharing] = {}
+        self._traces: dict[LaunchSite, Trace] = {}
+        self.steps = 0
+
+    def sharing(self, kernel: ir.Function) -> Sharing:
+        if kernel not in self._sharing:
+            self._sharing[kernel] = Sharing(kernel)
+        return self._sharing[kernel]
+
+    def trace(self, site: LaunchSite, budget: int = _KERNEL_STEPS) -> Trace | None:
+        """None if it has not been traced, and more than `budget` steps have gone on the others."""
+        if site not in self._traces and self.steps <= budget:
+            self._check_cancelled()
+            self._traces[site] = trace_of(site, self.sharing(site.kernel), self._structure)
+            self.steps += self._traces[site].steps + _OVERHEAD
+        return self._traces.get(site)
+
+
+def distinct(sites: Iterable[LaunchSite]) -> list[LaunchSite]:
+    """Leaves out each launch that only repeats an earlier one."""
+    found: dict[Hashable, LaunchSite] = {}
+    for site in sites:
+        buffers = tuple((each.size, each.is_freed, each.written) for each in site.buffers.values())
+        arguments = tuple(site.arguments.values())
+        found.setdefault((site.kernel, site.shape, arguments, site.relevant_conditions, buffers), site)
+    return list(found.values())
