@@ -52,7 +52,7 @@ def is_deliberate(node):
 
 @pytest.mark.parametrize("header", HEADERS)
 def test_plain_functions_lower_with_no_accidental_gap(header):
-    prelude, problems = lower("")._unit.prelude, []
+    prelude, problems = lower("").device_pass.unit.prelude, []
     for prefix, name in dict.fromkeys(each[:2] for each in names(library.outline(header))):
         scope = prelude
         for namespace in prefix.split("::")[:-1]:
@@ -93,7 +93,7 @@ def test_templates_parse_too(header):
     """On a copy of the tokens, since trees that were made without the names in scope must not be shared."""
     stream = next(bodies(library.outline(header))).stream
     copy = splitter.outline(Stream(stream.tokens).whole)
-    oracle = lower("")._unit.prelude.kind
+    oracle = lower("").device_pass.unit.prelude.kind
     assert [error for body in bodies(copy) for error in syntax_errors(body, oracle)] == []
 
 
