@@ -7,6 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from cuda_lint_simulator.tensor_maps import tensor_map
+
     from ._api import Finding, KernelStatus, Place, Proof, Report, check
     from ._simulate.module import SimulationError, load, loads
     from ._simulate.statistics import Counts, Statistics
@@ -25,11 +27,13 @@ __all__ = [
     "check",
     "load",
     "loads",
+    "tensor_map",
 ]
 
 _MODULES = dict.fromkeys(("Finding", "KernelStatus", "Place", "Proof", "Report", "check"), "._api")
 _MODULES |= dict.fromkeys(("SimulationError", "load", "loads"), "._simulate.module")
 _MODULES |= dict.fromkeys(("Counts", "Statistics"), "._simulate.statistics")
+_MODULES["tensor_map"] = "cuda_lint_simulator.tensor_maps"
 
 
 def __dir__() -> list[str]:

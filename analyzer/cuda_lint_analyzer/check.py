@@ -92,7 +92,7 @@ class Checker:
             proof = Proof(False, reason=f"it may have a {fault.finding.rule} on line {fault.finding.location.line}")
         best, reason = exploration.best, None
         if gap := exploration.gap(best.kernel if best else instances()[0], bool(proof and proof.is_proved)):
-            reason, finding = _not_analyzed(definition, gap)
+            reason, finding = explain_gap(definition, gap)
             findings.append(finding)
         return KernelCheck(
             Status.PARTIAL if gap else Status.CHECKED,
@@ -140,8 +140,9 @@ def _can_start(device: Device) -> Callable[[LaunchSite], bool]:
     return lambda site: not site.has_handed_in_block and all(each != 0 for each in concrete.validity(site, device))
 
 
-def _not_analyzed(definition: ir.KernelDefinition, gap: Gap) -> tuple[str, Finding]:
-    at = user_spans(gap.site)[-1]
+def explain_gap(definition: ir.KernelDefinition, gap: Gap) -> tuple[str, Finding]:
+    """Why a kernel is only partly checked, and the finding that says so."""
+    at = user_spans(gap.site or (definition.span,))[-1]
     where = "" if at == definition.span else f" (line {at.line})"
     if at.source is not definition.span.source:
         where = f" ({PureWindowsPath(at.source.path).name}:{at.line})"

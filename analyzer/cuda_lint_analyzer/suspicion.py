@@ -14,6 +14,7 @@ _MOST_RELATED = 12
 # What was never written, or never written in time, follows from these.
 _ROOT_CAUSES = frozenset(
     {"shared-race", "warp-race", "divergent-barrier", "barrier-after-exit", "shared-out-of-bounds"}
+    | {"async-race", "barrier-misuse", "cluster-lifetime"}
 )
 
 
@@ -47,7 +48,7 @@ def conclude(suspicions: Sequence[Suspicion], verdicts: Mapping[Suspicion, Verdi
 
 def _settle(suspicion: Suspicion, verdict: Verdict | None) -> Finding | None:
     finding = suspicion.finding
-    if verdict is Verdict.REPRODUCED:
+    if verdict is Verdict.REPRODUCED or finding.evidence is Evidence.SIMULATED:
         return replace(finding, evidence=Evidence.SIMULATED)
     if suspicion.is_rough and verdict is not None:
         return None

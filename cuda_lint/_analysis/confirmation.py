@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from cuda_lint_analyzer.suspicion import Suspicion
 from cuda_lint_ir.devices import Device
 from cuda_lint_ir.faults import Verdict
-from cuda_lint_ir.findings import Severity
+from cuda_lint_ir.findings import Evidence, Severity
 
 _STEPS = 10_000_000  # warp instructions for one witness
 _ROUGH_STEPS = 2_000_000  # for one that most likely shows nothing, and so would use them all
@@ -25,7 +25,8 @@ def verdicts(
     runs: defaultdict[object, list[Suspicion]] = defaultdict(list)
     for each in suspicions:
         witness = each.finding.witness
-        if witness and (each.is_rough or each.finding.severity is not Severity.INFO):
+        is_open = each.finding.evidence is not Evidence.SIMULATED
+        if witness and is_open and (each.is_rough or each.finding.severity is not Severity.INFO):
             runs[each.kernel, repr(witness._replace(threads=()))].append(each)
     if not runs:
         return {}
@@ -42,11 +43,11 @@ def verdicts(
             claims,
             max_steps=_ROUGH_STEPS if all(each.is_rough for each in group) else _STEPS,
             cancel=cancel,
-            on_compile=on_compile or _announce,
+            on_compile=on_compile or announce_compile,
         )
         found.update(zip(group, answers, strict=True))
     return found
 
 
-def _announce() -> None:
+def announce_compile() -> None:
     print("cuda-lint: compiling the simulator; this happens once, and takes about half a minute", file=sys.stderr)

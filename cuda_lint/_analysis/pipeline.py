@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from cuda_lint_analyzer.check import explain_gap
 from cuda_lint_analyzer.launches.sites import OptIn
 from cuda_lint_analyzer.rules import not_analyzed, shared_limit
 from cuda_lint_analyzer.suspicion import Suspicion, conclude
@@ -19,7 +20,7 @@ from cuda_lint_ir.launch import StatedLaunch
 
 from .._config import stated_launches
 from .._project.project import UnreadableFile
-from . import confirmation, launches, stated_check, targets
+from . import confirmation, engine_check, launches, stated_check, targets
 from .includers import Includers
 from .launches import SourceLaunch
 from .results import FileReport, KernelReport
@@ -92,12 +93,21 @@ class FileAnalysis(FileSubjects):
         if stated != StatedLaunch():
             findings += stated_check.mismatches(definition, in_source, self._options)
         status, reason, best = check.status, check.reason, check.best
+        simulated = engine_check.EngineCheck()
+        if best and not most_families:
+            simulated = engine_check.check(best, unit.device, self._options.confirm, self._options.check_cancelled)
+        if simulated.gap and status is Status.CHECKED:
+            status, (reason, finding) = Status.PARTIAL, explain_gap(definition, simulated.gap)
+            findings.append(finding)
         if subject.cuts and status is Status.CHECKED:
             status, reason = Status.PARTIAL, subject.cuts[0]
             findings.append(not_analyzed.finding(subject.name, subject.span.location, reason))
         unfollowed = next(filter(None, (home.launches.unfollowed(own) for home, own in subject.homes)), None)
         findings = [subject.assuming(unit, each) for each in findings]
-        suspicions = [replace(each, finding=subject.assuming(unit, each.finding)) for each in check.suspicions]
+        suspicions = [
+            replace(each, finding=subject.assuming(unit, each.finding))
+            for each in (*simulated.suspicions, *check.suspicions)
+        ]
         report = KernelReport(
             subject.name,
             subject.span.location,
@@ -108,7 +118,10 @@ class FileAnalysis(FileSubjects):
             best.launched_at.location if best and best.launched_at else None,
             walk.static_shared_bytes(walk.reachable(best.kernel)[1]) if best else 0,
             _standing(
-                check.proof, reason, unfollowed, [each for home, own in subject.homes for each in home.assumptions(own)]
+                check.proof,
+                reason or simulated.objection,
+                unfollowed,
+                [each for home, own in subject.homes for each in home.assumptions(own)],
             ),
         )
         return KernelAnalysis(

@@ -32,6 +32,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a number, a FILE.npy, or for a pointer 'zeros' or 'null'",
     )
     group.add_argument("--inputs", metavar="IN.npz", type=os.path.abspath, help="arrays and numbers, each by its name")
+    size = read_by(stated_launches.parse_dim3)
+    group.add_argument(
+        "--cluster", metavar="X[,Y[,Z]]", type=size, help="blocks in a cluster, if the code does not say"
+    )
     group.add_argument("--seed", metavar="N", type=count, default=0, help="the order of blocks and warps (default: 0)")
     group.add_argument("--max-steps", metavar="N", type=read_by(_steps), help="stop after so many warp instructions")
 

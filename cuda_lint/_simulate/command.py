@@ -53,7 +53,9 @@ def _request(args: argparse.Namespace, overrides: Overrides) -> Request:
     arguments = array_files.read_npz(args.inputs) if args.inputs else {}
     finding = FindingAt(os.path.abspath(args.finding[0] or path), args.finding[1]) if args.finding else None
     steps = args.max_steps or DEFAULT_STEPS
-    request = Request(path, overrides.kernel, overrides.launch, finding, None, arguments, {}, args.seed, steps)
+    request = Request(
+        path, overrides.kernel, overrides.launch, finding, None, arguments, {}, args.seed, steps, args.cluster
+    )
     return given_values.added(request, args.arg, os.getcwd())
 
 

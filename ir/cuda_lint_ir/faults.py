@@ -22,6 +22,9 @@ class FaultKind(Enum):
     INVALID_POINTER = "invalid-pointer"  # site: the access through a null, host, freed or wild pointer
     GLOBAL_UNINITIALIZED = "global-uninitialized"  # site: the read whose value is later used, or the atomic update
     INDEX_OVERFLOW = "index-overflow"  # site: the calls, then the span in `Apply.written`
+    ASYNC_RACE = "async-race"  # sites: the two accesses, of which one at least is a copy or a product in flight
+    BARRIER_MISUSE = "barrier-misuse"  # site: the use of an mbarrier or a named barrier
+    CLUSTER_LIFETIME = "cluster-lifetime"  # site: the access to another block's shared memory
 
 
 class Claim(NamedTuple):

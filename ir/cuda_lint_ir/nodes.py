@@ -14,10 +14,11 @@ from typing import ClassVar, NamedTuple
 
 from .host_operations import HostOp
 from .launch import Dim3
-from .operations import AtomicOp, Coordinate, Effect, Op
+from .operations import AtomicOp, Coordinate, Effect, Op, Scope
 from .scalars import Scalar
 from .shapes import Leaf, Shape
 from .source import Span
+from .tensors import Arrangement, Product
 
 
 class Space(Enum):
@@ -189,6 +190,7 @@ class Atomic:
     address: Expression
     operands: tuple[Expression, ...]
     span: Span
+    scope: Scope = Scope.DEVICE
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -197,6 +199,8 @@ class Intrinsic:
     effect: Effect
     arguments: tuple[Expression, ...]
     span: Span
+    scope: Scope = Scope.DEVICE  # of a fence or of a group's barrier
+    form: Product | Arrangement | None = None  # of a tensor-core operation
 
 
 @dataclass(slots=True, eq=False, repr=False)

@@ -7,7 +7,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from . import nodes as ir
+from .operations import Scope
 from .shapes import ArrayShape, Leaf, Shape
+from .tensors import Arrangement, Product
 from .walk import reachable
 
 
@@ -25,6 +27,17 @@ def format_shape(shape: Shape) -> str:
     if isinstance(shape, ArrayShape):
         return f"[{shape.length or ''}]{format_shape(shape.element)}"
     return f"{shape.name}:{shape.size}"
+
+
+def _format_scope(scope: Scope) -> str:
+    return "" if scope is Scope.DEVICE else f".{scope.name.lower()}"
+
+
+def _format_form(form: Product | Arrangement | None) -> str:
+    if form is None:
+        return ""
+    elements = (form.d, form.a, form.b) if isinstance(form, Product) else (form.element,)
+    return f".m{form.m}n{form.n}k{form.k}.{'.'.join(each.label for each in elements)}"
 
 
 def _format_global(variable: ir.Global) -> str:
@@ -85,10 +98,12 @@ class _FunctionPrinter:
             case ir.Copy():
                 return self.call(f"copy.{format_shape(node.shape)}", (node.target, node.source))
             case ir.Atomic():
-                name = f"atomic_{node.op.value}.{node.type.label}"
+                name = f"atomic_{node.op.value}.{node.type.label}{_format_scope(node.scope)}"
                 return self.call(name, (node.address, *node.operands), node.result)
             case ir.Intrinsic():
-                return self.call(node.effect.value, node.arguments, node.result)
+                return self.call(
+                    node.effect.value + _format_scope(node.scope) + _format_form(node.form), node.arguments, node.result
+                )
             case ir.HostCall():
                 return self.call(f"host_{node.op.value}", node.arguments, node.result)
             case ir.Call():

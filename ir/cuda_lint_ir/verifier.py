@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from . import host_operations
 from . import nodes as ir
-from .operations import COMPARISONS, EFFECTS, INTEGERS, SIGNATURES, Effect, Op
+from .operations import COMPARISONS, EFFECTS, INTEGERS, PRODUCTS, SIGNATURES, Effect, Op
 from .scalars import Scalar
 from .shapes import Leaf
 from .walk import assigned, bodies, expressions, operands, reachable
@@ -91,6 +91,8 @@ def _statement_problem(function: ir.Function, node: ir.Statement, labels: tuple[
             expected, gives = [Scalar.PTR, *[node.type] * len(node.operands)], node.type
         case ir.Intrinsic(effect=Effect.SHUFFLE):
             expected, gives = [Scalar.U32, types[1], Scalar.U32], types[1]
+        case ir.Intrinsic() if node.effect in PRODUCTS:
+            expected[-1] = Scalar.PTR
         case ir.Intrinsic():
             expected, gives = list(EFFECTS[node.effect][0]), EFFECTS[node.effect][1]
         case ir.HostCall():

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from . import nodes as ir
+from .operations import Effect
 
 
 def bodies(statement: ir.Statement) -> Sequence[list[ir.Statement]]:
@@ -108,6 +109,12 @@ def _mentions(function: ir.Function) -> list[ir.Function | ir.Global]:
                         pending += (target.initial or {}).values()
         function.mentions = list(named)
     return function.mentions
+
+
+def effects(root: ir.Function) -> set[Effect]:
+    """Those of a function, and of all that it can get to."""
+    everything = (each for function in reachable(root)[0] for each in statements(function.body.statements))
+    return {each.effect for each in everything if type(each) is ir.Intrinsic}
 
 
 def static_shared_bytes(variables: Iterable[ir.Global]) -> int:

@@ -13,13 +13,15 @@ from cuda_lint_ir.launch import Witness
 from cuda_lint_ir.source import Site
 
 from .bytecode.address_space import Inputs
+from .bytecode.program import Checks
 from .engine import codes
 from .engine.state import Report
 from .native import warm_cache
 from .results import Ending, Kind, Standing
 from .runtime.execution import Execution, Hooks, Mode, execute
 from .runtime.faults import describe
-from .runtime.setup import LaunchError, Plan, check_launch
+from .runtime.setup import LaunchError, Plan, check_launch, with_cluster
+from .runtime.silent_writes import harmless_races
 
 __all__ = ["Mode", "replay", "warm_cache"]
 
@@ -28,7 +30,7 @@ DEFAULT_STEPS = 50_000_000
 _MOST_SHARED_BYTES = 1 << 20  # no device has as much, and its shadow would not fit in memory
 _UNINITIALIZED = frozenset({FaultKind.SHARED_UNINITIALIZED, FaultKind.GLOBAL_UNINITIALIZED})
 _BY_POISON = _UNINITIALIZED | {FaultKind.WARP_MASK}
-_RACES = frozenset({FaultKind.SHARED_RACE, FaultKind.GLOBAL_RACE})
+_RACES = frozenset({FaultKind.SHARED_RACE, FaultKind.GLOBAL_RACE, FaultKind.ASYNC_RACE})
 
 
 def replay(
@@ -44,6 +46,7 @@ def replay(
 ) -> list[Verdict]:
     """A verdict for each claim. `on_compile` is called just before the engine is compiled, which takes a while."""
     verdicts = dict.fromkeys(claims, Verdict.INCONCLUSIVE)
+    witness = witness._replace(launch=with_cluster(kernel, witness.launch))
     try:
         check_launch(witness.launch, device, witness.blocks)
     except LaunchError:
@@ -53,10 +56,11 @@ def replay(
     pending = list(verdicts)
     while pending:
         arithmetic = [claim.sites[0] for claim in pending if claim.kind is FaultKind.INDEX_OVERFLOW]
-        plan = Plan(
-            kernel, Inputs.of(witness), device, witness.seed, max_steps, witness.blocks, pending, False, arithmetic
-        )
-        verdicts |= execute(plan, partial(_follow, pending), mode, Hooks(cancel, None, on_compile))
+        checks, hooks = Checks(pending, arithmetic), Hooks(cancel, None, on_compile)
+        plan = Plan(kernel, Inputs.of(witness), device, witness.seed, max_steps, witness.blocks, checks)
+        found, silent = execute(plan, partial(_follow, pending), mode, hooks)
+        harmless = harmless_races(plan, witness.blocks, silent, mode, hooks)
+        verdicts |= found | {race: Verdict.CLEAN if race in harmless else Verdict.REPRODUCED for race in silent}
         # A value carries the poison of one origin, so a claim that was confirmed may have hidden another.
         by_poison = [claim for claim in pending if claim.kind in _BY_POISON]
         unconfirmed = [claim for claim in by_poison if verdicts[claim] is not Verdict.REPRODUCED]
@@ -64,15 +68,22 @@ def replay(
     return [verdicts[claim] for claim in claims]
 
 
-def _follow(claims: Sequence[Claim], execution: Execution) -> dict[Claim, Verdict]:
+def _follow(claims: Sequence[Claim], execution: Execution) -> tuple[dict[Claim, Verdict], list[Claim]]:
+    """The verdicts, and the races that showed only with writes that changed nothing."""
     verdicts: dict[Claim, Verdict] = {}
+    silent: set[Claim] = set()
     for report in execution.reports():
         if report.kind >= codes.ASSERTION:
             break
         shown = set(_shown(execution, report))
-        verdicts |= {claim: Verdict.REPRODUCED for claim in claims if (claim.kind.value, _sites(claim)) in shown}
+        confirmed = [claim for claim in claims if (claim.kind.value, _sites(claim)) in shown]
+        if report.is_silent:
+            silent.update(confirmed)
+        else:
+            verdicts |= dict.fromkeys(confirmed, Verdict.REPRODUCED)
         if len(verdicts) == len(claims) or report.kind == codes.ENDLESS_WAIT:
             break
+    only_silent = [claim for claim in claims if claim in silent and claim not in verdicts]
     is_complete = execution.ending is Ending.FINISHED
     reached = _reached(execution, since=1) if is_complete else set()
     for claim in claims:
@@ -83,7 +94,7 @@ def _follow(claims: Sequence[Claim], execution: Execution) -> dict[Claim, Verdic
             is_masked |= claim.kind is FaultKind.LOCAL_OUT_OF_BOUNDS and bool(execution.vm.frames)
             is_clean = is_complete and reached.issuperset(claim.sites) and not is_masked
             verdicts[claim] = Verdict.CLEAN if is_clean else Verdict.INCONCLUSIVE
-    return verdicts
+    return verdicts, only_silent
 
 
 def _sites(claim: Claim) -> frozenset[Site]:
@@ -97,7 +108,7 @@ def _shown(execution: Execution, report: Report) -> Iterator[tuple[str, frozense
             yield Kind.CROSS_BLOCK_WAIT.value, frozenset([site])
         return
     fault = describe(execution, report)
-    if report.kind == codes.RACE:
+    if report.kind in (codes.RACE, codes.ASYNC_RACE, codes.NO_PROXY_FENCE):
         yield fault.kind.value, frozenset(fault.sites)
         return
     sites = [fault.sites[0]]
@@ -108,6 +119,8 @@ def _shown(execution: Execution, report: Report) -> Iterator[tuple[str, frozense
     elif report.kind in (codes.LANES_NEVER_CALL, codes.TILE_MISSED):
         sites.append(execution.site(report.other_site))
     yield from ((fault.kind.value, frozenset([site])) for site in sites)
+    if report.kind == codes.GATE_MISSED:
+        yield from ((Kind.MISSING_ARRIVAL.value, frozenset([site])) for site in sites)
 
 
 def _reached(execution: Execution, since: int) -> set[Site]:

@@ -33,6 +33,9 @@ class Kind(Enum):
     INDEX_OVERFLOW = "index-overflow"  # only in arithmetic that the run was asked to check
     LOCAL_OUT_OF_BOUNDS = "local-out-of-bounds"
     MISALIGNED = "misaligned"  # the place's size is the alignment that was needed
+    ASYNC_RACE = "async-race"  # actors: the earlier access, then the later; `hazard` says what is missing
+    BARRIER_MISUSE = "barrier-misuse"  # `hazard` says which
+    CLUSTER_LIFETIME = "cluster-lifetime"  # actors: the access, then a thread of the block whose memory it is
     ASSERTION = "assertion"
     TRAP = "trap"
     STACK_OVERFLOW = "stack-overflow"
@@ -46,10 +49,42 @@ class MaskProblem(Enum):
     BAD_SOURCE_LANE = "a value is used that was shuffled from a lane outside the mask, or from one that is absent"
 
 
+class Hazard(Enum):
+    """What exactly is wrong with a use of asynchronous hardware."""
+
+    IN_FLIGHT = "nothing orders the two accesses"
+    NO_PROXY_FENCE = "they are ordered, but with no proxy fence between"
+    NO_PRODUCT_FENCE = "a wgmma uses registers that were written since the last wgmma.fence"
+    BAD_SIZE = "a bulk copy's size, which is `number`, is no multiple of the place's"
+    NOT_INITIALIZED = "an mbarrier is used that has not been initialised"
+    UNORDERED_INIT = "nothing orders its initialisation before its use"
+    BAD_COUNT = "`number` is no count for such a barrier"
+    COUNTS_DIFFER = "a named barrier is given the count `number`, and others came with another"
+    TOO_MANY_ARRIVALS = "more arrive than the phase still waits for"
+    EARLY_ARRIVAL = "nothing orders an arrival after the end of the previous phase"
+    ARRIVES_TWICE = "a thread arrives at its cluster's or grid's barrier again before it has waited"
+    WAITS_UNARRIVED = "it waits there without having arrived"
+    NEVER_COMPLETES = "a phase can never end; `waits` has those who wait"
+    NOT_STARTED = "the other block may not have started"
+    MAY_HAVE_EXITED = "it may have exited"
+    NO_SUCH_BLOCK = "the cluster has no block of the rank `number`"
+
+
+class Agent(Enum):
+    """What makes an access for a thread."""
+
+    THREAD = 0
+    THREAD_COPY = 1  # cp.async
+    BULK_COPY = 2
+    ASYNC_STORE = 3
+    PRODUCT = 4
+
+
 class Actor(NamedTuple):
     site: Site
     thread: Thread
     writes: bool = False
+    agent: Agent = Agent.THREAD
 
 
 class Place(NamedTuple):
@@ -90,6 +125,40 @@ class Party(NamedTuple):
     ranks: tuple[int, ...]
 
 
+class BarrierKind(Enum):
+    NAMED = "named"
+    CLUSTER = "cluster"
+    GRID = "grid"
+    MBARRIER = "mbarrier"
+    WARPGROUP = "warpgroup"  # at which its four warps meet to commit their products
+
+
+class BarrierName(NamedTuple):
+    kind: BarrierKind
+    number: int = 0  # of a named one
+    place: Place | None = None  # of an mbarrier
+
+
+class Barrier(NamedTuple):
+    """A barrier with phases, as it stands at a fault."""
+
+    name: BarrierName
+    phase: int
+    expected: int
+    arrived: int = 0
+    expected_bytes: int = 0
+    delivered_bytes: int = 0
+    init: Actor | None = None  # of a named barrier, the phase's first arrival
+    latest_arrival: Actor | None = None
+    bytes_site: Site = ()
+    arrivers: tuple[int, ...] = ()  # the ranks in its own block that have arrived in this phase
+
+
+class Wait(NamedTuple):
+    party: Party
+    barrier: Barrier
+
+
 class Overflow(NamedTuple):
     """An operation whose exact result does not fit its type."""
 
@@ -112,6 +181,10 @@ class Fault(NamedTuple):
     blocks_not_started: int = 0
     pitch: int | None = None  # where it is the distance between a matrix's rows that is misaligned, in bytes
     overflow: Overflow | None = None
+    hazard: Hazard | None = None
+    number: int = 0
+    barrier: Barrier | None = None
+    waits: tuple[Wait, ...] = ()  # the likeliest cause first
 
     @property
     def sites(self) -> tuple[Site, ...]:
@@ -168,12 +241,30 @@ class Turn(NamedTuple):
     steps: int
 
 
+class Happening(Enum):
+    ARRIVES = 0
+    COPIES = 1  # a copy is started that counts for the phase
+    COMPLETES = 2
+    WAITS = 3  # and the phase is not complete yet
+    PASSES = 4
+
+
+class BarrierEvent(NamedTuple):
+    happening: Happening
+    warp: int | None  # None for one of another block
+    barrier: BarrierName
+    phase: int
+    site: Site
+
+
 class Timeline(NamedTuple):
     """The order that one block's warps ran in."""
 
     block: Dim3
     turns: tuple[Turn, ...]
     turns_dropped: int
+    events: tuple[BarrierEvent, ...] = ()  # the first of those at its barriers with phases
+    events_dropped: int = 0
 
 
 class Touch(NamedTuple):
@@ -194,6 +285,7 @@ class Scene(NamedTuple):
     timeline: Timeline
     barriers: int  # how many block barriers came before the fault
     words: tuple[WordUse, ...]
+    events: int = 0  # how many of the timeline's came before the fault
 
 
 class LineCounts(NamedTuple):
@@ -223,3 +315,5 @@ class Run(NamedTuple):
     steps: int  # warp instructions
     refusal: Refusal | None = None
     trace: Trace | None = None
+    unreached: tuple[Site, ...] = ()  # the barriers with phases and the asynchronous operations that no thread got to
+    guessed_copies: bool = False  # a tensor map was made up

@@ -14,6 +14,7 @@ def test_each_example_shows_its_one_fault():
         ("large_block.cu", 11, "error", "block-limit"),
         ("lockstep.cu", 6, "error", "warp-race"),
         ("reduction.cu", 8, "error", "shared-race"),
+        ("ring.cu", 24, "error", "async-race"),
         ("shared_bytes.cu", 5, "error", "shared-out-of-bounds"),
     ]
     assert {each.status for each in result.kernels} == {"checked"}

@@ -16,7 +16,11 @@ WMMA = "using namespace nvcuda::wmma; __shared__ alignas(32) half h[1024]; __sha
 
 def with_cub(primitive, call):
     start = f"typedef cub::{primitive} P; __shared__ P::TempStorage storage; int v[2] = {{t, 1}}, w[2], r;"
-    return f"{start} P(storage).{call};", "__syncthreads();", f"P(storage).{call}; p[t] = v[0];"
+    return (
+        f"{start} P(storage).{call};",
+        "__syncthreads();",
+        f"v[0] += 99 * t; v[1] = t; P(storage).{call.replace('+ 64', '+ 192')}; p[t] = v[0];",
+    )
 
 
 def faults(code):
@@ -82,14 +86,6 @@ def test_a_fragment_is_stored_to_exactly_its_tile(shape, layout, rows, columns):
         ("surf2Dwrite(surf2Dread<uchar4>(p[0], 0, 0), p[1], 0, 0, cudaBoundaryModeTrap);", "a surface"),
         ("curandState state; curand_init(1, 2, 3, &state); p[0] = curand_uniform4(&state).x;", "cuRAND"),
         ("p[0] = erfinvf(p[1]);", "erfinv()"),
-        (
-            WMMA
-            + """fragment<matrix_a, 8, 8, 4, double, row_major> a;
-                 fragment<matrix_b, 8, 8, 4, double, col_major> b;
-                 fragment<accumulator, 8, 8, 4, double> c; load_matrix_sync(a, (double*)p, 4); mma_sync(c, a, b, c);
-                 load_matrix_sync(c, (double*)p, 8, mem_row_major);""",
-            "a tensor-core fragment",
-        ),
     ],
 )
 def test_what_is_not_computed_is_data_and_never_a_wrong_number(code, what):

@@ -112,15 +112,15 @@ def test_a_split_barrier_orders_what_precedes_the_arrival_before_what_follows_th
     kernel.barrier()
     with kernel.count(0, 4) as trip:
         cells[trip % 2 * 48 + rank] = trip + rank
-        phase = kernel.effect(Effect.SPLIT_ARRIVE, gate)
+        phase = kernel.effect(Effect.SPLIT_ARRIVE, gate, 1)
         if not reads_early:
             kernel.effect(Effect.SPLIT_WAIT, gate, phase)
-        kernel.parameters[0][rank] = cells[trip % 2 * 48 + 47 - rank] + phase.to(I32) * 100
+        kernel.parameters[0][rank] = cells[trip % 2 * 48 + 47 - rank] + phase.to(I32) % 2 * 100
         kernel.effect(Effect.SPLIT_WAIT, gate, phase)
     out = np.zeros(48, np.int32)
     done = simulate(kernel.finish(), Launch(Dim3(1), Dim3(48)), {"out": out}, mode=mode)
     assert (Kind.SHARED_RACE in {fault.kind for fault in done.faults}) == reads_early
-    assert reads_early or (out.tolist(), done.faults) == ([350 - rank for rank in range(48)], ())
+    assert reads_early or (out.tolist(), done.faults) == ([150 - rank for rank in range(48)], ())
 
 
 @pytest.mark.parametrize(("others", "standing"), [("return", "returned"), ("__syncthreads()", "waiting")])

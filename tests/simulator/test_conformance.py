@@ -10,6 +10,7 @@ from cuda_lint_ir.devices import DEVICES
 from cuda_lint_ir.launch import Dim3, Launch
 from cuda_lint_simulator.results import Ending
 from cuda_lint_simulator.run import simulate
+from cuda_lint_simulator.tensor_maps import encoded
 from tests.support import lower
 
 CASES = sorted(path.parent for path in Path(__file__).with_name("conformance").glob("*/launch.json"))
@@ -18,10 +19,13 @@ CASES = sorted(path.parent for path in Path(__file__).with_name("conformance").g
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_matches_the_recording(case, mode):
     stated = json.loads((case / "launch.json").read_text())
-    kernel = lower((case / "kernel.cu").read_text()).find_kernel(stated["kernel"])
+    kernel = lower((case / "kernel.cu").read_text(), suffix="a").find_kernel(stated["kernel"])
     launch = Launch(Dim3(*stated["grid"]), Dim3(*stated["block"]), stated["shared_bytes"])
     with np.load(case / "inputs.npz") as inputs, np.load(case / "expected.npz") as outputs:
         arguments, expected = dict(inputs), dict(outputs)
+    for name, each in stated.get("tensor_maps", {}).items():
+        given = (each[key] for key in ("type", "sizes", "strides", "box", "steps", "swizzle", "fill"))
+        arguments |= {f"{name}.{path}": value for path, value in encoded(arguments[f"{name}.address"], *given).items()}
     done = simulate(kernel, launch, arguments, device=DEVICES["sm_90"], mode=mode)
     assert (done.refusal, done.faults, done.ending) == (None, (), Ending.FINISHED)
     for name, wanted in expected.items():

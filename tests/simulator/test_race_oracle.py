@@ -143,7 +143,7 @@ class Scenario:
         members = self.random.sample(sorted({*(each for each in self.actors if each < THREADS), 0, 40, 80}), 3)
         kernel, gate = self.kernel, self.gate.at(len(self.steps))
         with kernel.when(self.table([dict.fromkeys(members, 1)] * TRIPS) != 0):
-            kernel.effect(Effect.SPLIT_WAIT, gate, kernel.effect(Effect.SPLIT_ARRIVE, gate))
+            kernel.effect(Effect.SPLIT_WAIT, gate, kernel.effect(Effect.SPLIT_ARRIVE, gate, 1))
         self.meet_in([members])
 
     def handoff(self):

@@ -250,7 +250,7 @@ WAIT = 'asm volatile("cp.async.wait_group {};")'
 )
 def test_an_asynchronous_copy_writes_until_it_is_waited_for(between, index, is_racy, mode):
     done = Kernel(ASYNC.replace("BETWEEN", between).replace("INDEX", index), mode).run(2, 64, bytes=16)
-    assert ("shared-race copy use" in faults(done)) == is_racy
+    assert (f"{'async' if index == 't' else 'shared'}-race copy use" in faults(done)) == is_racy
     assert is_racy or not faults(done)
 
 

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
-from cuda_lint_ir.operations import Effect, Op
+from cuda_lint_ir.operations import SIMULATED_EFFECTS, Effect, Op
 from cuda_lint_ir.shapes import Leaf
 from cuda_lint_ir.source import Span
 
 BARRIERS = frozenset(
     {Effect.BARRIER, Effect.BARRIER_COUNT, Effect.NAMED_BARRIER, Effect.NAMED_ARRIVE, Effect.GRID_BARRIER}
-    | {Effect.SPLIT_ARRIVE, Effect.SPLIT_WAIT, Effect.WARP_BARRIER, Effect.TILE_BARRIER}
+    | {Effect.WARP_BARRIER, Effect.TILE_BARRIER}
+    | SIMULATED_EFFECTS
 )
 _GEOMETRIC = frozenset({Op.SHL, Op.SHR, Op.MUL, Op.DIV})
 

@@ -1,4 +1,4 @@
-"""Block, grid, named and split barriers, and which threads were missing from them."""
+"""Block, grid and named barriers, and which threads were missing from them."""
 
 from __future__ import annotations
 
@@ -81,21 +81,3 @@ def named_barrier(m: Machine, number: Value, threads: Value, waits: bool) -> Non
         m.clock = m.clock.after_arrival(each, callers)
         if waits:
             m.clock = m.clock.after_wait(each, m.clock.arrivals[each] * callers)
-
-
-def split_arrive(m: Machine, address: Value) -> Value:
-    m.rely_on(m.guard | address[1])
-    phases = np.zeros(m.threads, np.uint32)
-    for each in distinct(m.mask.pick(address[0])):
-        callers = m.mask.bits & (address[0] == each)
-        m.clock = m.clock.after_arrival(each, callers)
-        phases[callers] = m.clock.arrivals[each][callers] - 1
-    return phases, address[1]
-
-
-def split_wait(m: Machine, address: Value, phase: Value) -> None:
-    m.barriers += 1
-    m.rely_on(m.guard | address[1])
-    m.between.append((m.order, address[1] | phase[1]))
-    for each in distinct(m.mask.pick(address[0])):
-        m.clock = m.clock.after_wait(each, (phase[0].astype(np.int32) + 1) * (m.mask.bits & (address[0] == each)))

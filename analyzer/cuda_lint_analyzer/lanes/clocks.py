@@ -18,7 +18,7 @@ from cuda_lint_ir.meanings import Number
 class Clock(NamedTuple):
     epochs: Number = None  # for each thread, its barriers with the whole warp
     pairs: Number = None  # for each thread and each lane of its warp, their other barriers together
-    arrivals: Mapping[Hashable, Number] = {}  # for each named or split barrier and each thread
+    arrivals: Mapping[Hashable, Number] = {}  # for each named barrier and each thread
     waits: Mapping[Hashable, Number] = {}  # likewise, the phases that the thread has seen end
 
     def after_whole_warps(self, callers: Number) -> Clock:

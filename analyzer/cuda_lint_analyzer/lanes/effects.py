@@ -1,4 +1,4 @@
-"""Compiles intrinsics."""
+"""Compiles intrinsics for the lanes."""
 
 from __future__ import annotations
 
@@ -8,23 +8,39 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cuda_lint_ir import nodes as ir
-from cuda_lint_ir.operations import Effect
+from cuda_lint_ir.launch import Dim3
+from cuda_lint_ir.operations import SIMULATED_EFFECTS, Coordinate, Effect, Op, Scope
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Site
+from cuda_lint_ir.tensors import Element, Product, Role
 
 from .. import taints
 from . import barriers, expressions, memory, warps, wishes
 from .machine import WINDOW_SHIFT, Machine
-from .regions import SHIFT
+from .regions import SHIFT, Local
 from .values import Frame, Value
 
 if TYPE_CHECKING:
     from .statements import Assign, Execute
 
+_IGNORED = frozenset(
+    {Effect.FENCE, Effect.PROXY_FENCE, Effect.REQUIRE_ALIGNED, Effect.REQUIRE_PITCH, Effect.MATRIX_ARRANGE}
+    | {Effect.SPLIT_INIT, Effect.SPLIT_INVALIDATE, Effect.SPLIT_DROP, Effect.BULK_COMMIT, Effect.BULK_WAIT}
+    | {Effect.PRODUCT_FENCE, Effect.PRODUCT_COMMIT, Effect.PRODUCT_WAIT}
+)
+_SUMS = {Element.F32: Scalar.F32, Element.F64: Scalar.F64, Element.S32: Scalar.I32}
+_PRODUCT = "a tensor-core product"
+
 
 def compile_intrinsic(node: ir.Intrinsic, assign: Assign) -> Execute:
     if node.effect is Effect.ASSERT:
         return _assertion(node)
+    if node.effect in _IGNORED:
+        return lambda m, f: None
+    if node.effect is Effect.MATRIX_PRODUCT:
+        return _product(node)
+    if node.effect in SIMULATED_EFFECTS:
+        return _left_to_simulator(node, assign)
     arguments = [expressions.value(each) for each in node.arguments]
     handler = _HANDLERS.get(node.effect, _host_only)
 
@@ -34,6 +50,55 @@ def compile_intrinsic(node: ir.Intrinsic, assign: Assign) -> Execute:
             assign(m, f, result)
 
     return run
+
+
+def _product(node: ir.Intrinsic) -> Execute:
+    """Its result is data like any other, so it is made up, and the operands are not even looked at."""
+    form, target = node.form, expressions.value(node.arguments[-1])
+    assert isinstance(form, Product)
+    scalar = _SUMS.get(form.d, Scalar.U32)
+    offsets = range(0, form.words(Role.SUMS, form.d) * scalar.size, scalar.size)
+    rank = ir.Apply(Scalar.U64, Op.CONVERT, (ir.Where(Coordinate.RANK),))
+    data = expressions.value(ir.Unknown(scalar, _PRODUCT, rank, node.span, is_data=True))
+
+    def run(m: Machine, f: Frame) -> None:
+        pointer, value = memory.decode(m, target(m, f)), data(m, f)
+        if type(pointer[0]) is Local:
+            layout = [(at, scalar) for at in offsets]
+            memory.write(m, pointer, layout, len(offsets) * scalar.size, [value] * len(offsets), node.span)
+
+    return run
+
+
+def _left_to_simulator(node: ir.Intrinsic, assign: Assign) -> Execute:
+    """Threads cannot be suspended here. So every wait is over at once, and all that follows is only rough."""
+    pointer = expressions.value(node.arguments[0]) if node.effect is Effect.MAP_SHARED else None
+    is_grid_wait = node.effect is Effect.GROUP_WAIT and node.scope is Scope.DEVICE
+
+    def run(m: Machine, f: Frame) -> None:
+        m.barriers += 1
+        m.rely_on(m.guard)
+        m.seen.spans.add(node.span)
+        if is_grid_wait:
+            m.seen.grid_barriers.append(((*m.chain, node.span), m.guard | m.lasting))
+        m.lasting |= taints.CUT
+        m.log.clear()
+        m.in_flight.clear()
+        for region in m.shared:
+            region.is_initialized = True
+            region.taint |= taints.CUT
+        if pointer:
+            assign(m, f, pointer(m, f))
+        elif node.result:
+            assign(m, f, (np.True_ if node.effect is Effect.SPLIT_TEST else np.uint32(0), 0))
+
+    return run
+
+
+def _cluster_size(m: Machine, site: Site, axis: Value) -> Value:
+    candidate = m.trial.candidate
+    cluster = (candidate.kernel.kernel and candidate.kernel.kernel.cluster) or candidate.launch.cluster
+    return np.uint32((cluster or Dim3())[int(axis[0])]), 0 if cluster else m.trial.grid_taint
 
 
 def _assertion(node: ir.Intrinsic) -> Execute:
@@ -94,6 +159,7 @@ def _commit(m: Machine, site: Site) -> None:
 
 
 def _wait(m: Machine, site: Site, newest: Value) -> None:
+    m.note_early_uses()
     finished_below = np.where(m.mask.bits, m.commits - newest[0].astype(np.int32), -1)
     flying = []
     for access, groups in m.in_flight:
@@ -120,23 +186,20 @@ _HANDLERS: dict[Effect, Callable[..., Value | None]] = {
     Effect.GRID_BARRIER: lambda m, site: barriers.block_barrier(m, site, Effect.GRID_BARRIER),
     Effect.NAMED_BARRIER: lambda m, site, number, threads: barriers.named_barrier(m, number, threads, True),
     Effect.NAMED_ARRIVE: lambda m, site, number, threads: barriers.named_barrier(m, number, threads, False),
-    Effect.SPLIT_INIT: lambda m, site, address, count: None,
-    Effect.SPLIT_ARRIVE: lambda m, site, address: barriers.split_arrive(m, address),
-    Effect.SPLIT_WAIT: lambda m, site, address, phase: barriers.split_wait(m, address, phase),
+    Effect.CLUSTER_SIZE: _cluster_size,
+    Effect.IS_COOPERATIVE: lambda m, site: (np.bool_(m.trial.candidate.launch.cooperative), 0),
+    Effect.SHARED_RANK: lambda m, site, pointer, own: (own[0], own[1] | taints.CUT),
     Effect.WARP_BARRIER: lambda m, site, mask: warps.barrier(m, site, Effect.WARP_BARRIER, mask),
     Effect.TILE_BARRIER: lambda m, site, mask: warps.barrier(m, site, Effect.TILE_BARRIER, mask),
     Effect.SHUFFLE: warps.shuffle,
     Effect.BALLOT: warps.ballot,
     Effect.MATCH: warps.match,
     Effect.ACTIVE_MASK: lambda m, site: warps.active_mask(m),
-    Effect.FENCE: lambda m, site: None,
     Effect.ASYNC_COPY: _copy_async,
     Effect.ASYNC_COMMIT: _commit,
     Effect.ASYNC_WAIT: _wait,
     Effect.TO_SHARED: _to_shared,
     Effect.FROM_SHARED: _from_shared,
-    Effect.REQUIRE_ALIGNED: lambda m, site, pointer, multiple: None,
-    Effect.REQUIRE_PITCH: lambda m, site, pointer, pitch, multiple: None,
     Effect.TRAP: _trap,
     Effect.EXIT: lambda m, site: barriers.exit_kernel(m, site[-1]),
 }

@@ -24,6 +24,7 @@ from ..taints import Causes, Kind
 from . import conflicts
 from .clocks import Clock
 from .coverage import Coverage, Turn, Wish
+from .early_uses import early_uses
 from .records import Access, Divergence, Gap, Mode, Observations, Party, Race, Trip, Use
 from .regions import BIAS, SHIFT, Buffer, Code, Region, Shared
 from .values import Mask, Value
@@ -139,6 +140,7 @@ class Machine:
         self.unseen_syncs = 0  # calls that were passed over, and that may have synchronised the whole grid
         self.clock = Clock()
         self.in_flight: list[tuple[Access, Number]] = []  # async copies, with each lane's group
+        self._held_until = 0  # the order of the last access that was held against them
         self.commits = np.zeros(self.threads, np.int32)
 
         self.gone = self.nobody.bits  # threads that have left the kernel
@@ -284,6 +286,7 @@ class Machine:
     def end_interval(self) -> None:
         """Looks for races among the accesses since the last block barrier."""
         block = self.seen.block
+        self.note_early_uses()
         for region, accesses in self.log.items():
             if isinstance(region, Shared):
                 region.review()
@@ -299,6 +302,16 @@ class Machine:
         self.between.clear()
         for access, _ in self.in_flight:
             self.log[access.region].append(self.again(access))
+
+    def note_early_uses(self) -> None:
+        """Holds the accesses since the last call against the asynchronous copies that are in flight."""
+        block, found = self.seen.block, self.seen.early_uses
+        for region in dict.fromkeys(copy.region for copy, _ in self.in_flight) if len(found) < _MOST_RACES else ():
+            copies = [copy for copy, _ in self.in_flight if copy.region is region]
+            accesses = [each for each in self.log[region] if each.order > self._held_until and not each.is_async]
+            for copy, lane, use, _, offset in early_uses(copies, accesses):
+                found.append(Race(Party(copy, lane, block), Party(use, lane, block), offset, copy.taint | use.taint))
+        self._held_until = self.order
 
     def again(self, access: Access) -> Access:
         """An asynchronous write may land now."""

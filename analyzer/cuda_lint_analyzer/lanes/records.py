@@ -131,6 +131,7 @@ class Gap(NamedTuple):
 class Observations:
     block: Dim3
     races: list[Race] = field(default_factory=list)
+    early_uses: list[Race] = field(default_factory=list)  # of a thread's own asynchronous copy, which comes first
     divergences: list[Divergence] = field(default_factory=list)
     bad_masks: list[BadMask] = field(default_factory=list)
     overruns: list[Overrun] = field(default_factory=list)

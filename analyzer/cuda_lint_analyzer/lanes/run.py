@@ -44,6 +44,7 @@ def _run_block(compiler: Compiler, trial: Trial, block: Dim3) -> None:
         for accesses in m.log.values():
             del accesses[_MOST_ACCESSES_AFTER_BUDGET:]
         m.seen.divergences = [each for each in m.seen.divergences if each not in m.open_divergences]
+    m.note_early_uses()
     m.in_flight.clear()
     m.end_interval()
     trial.steps += m.steps

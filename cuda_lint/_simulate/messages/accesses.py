@@ -8,13 +8,18 @@ from cuda_lint_ir.launch import WARP_SIZE, BufferState
 from cuda_lint_ir.operations import Op
 from cuda_lint_ir.shapes import ArrayShape
 from cuda_lint_ir.source import user_spans
-from cuda_lint_simulator.results import Actor, Fault, Kind, Place
+from cuda_lint_simulator.results import Actor, Agent, Fault, Hazard, Kind, Place
 
-from .words import Names, Telling, counted
+from .words import Description, Names, counted
 
 _INVALID = {
     BufferState.HOST: ("which is in the host's memory", "copy it to memory from cudaMalloc, or use cudaMallocManaged"),
     BufferState.FREED: ("which has been freed", "free it after the last launch that uses it"),
+}
+_ACROSS_BLOCKS = {
+    Kind.SHARED_RACE: "put a sync of the cluster between the two accesses",
+    Kind.GLOBAL_RACE: "give each block its own element, use an atomic of device scope for every access, or split the "
+    "work into two launches",
 }
 _NULL = ("through a null pointer", "see where the pointer comes from: it leads into no array")
 _OPERATORS = {
@@ -35,27 +40,29 @@ def _verb(actor: Actor) -> str:
     return "writes" if actor.writes else "reads"
 
 
-def race(fault: Fault, names: Names) -> Telling:
+def race(fault: Fault, names: Names) -> Description:
     assert fault.place
     one, other = sorted(fault.actors, key=lambda each: each.writes)
     is_across = one.thread.block != other.thread.block
     is_in_warp = not is_across and len({names.rank(each) // WARP_SIZE for each in fault.threads}) == 1
     rule, barrier = fault.kind.value, "__syncthreads()"
-    if one.thread == other.thread:
-        unordered, help = "by an asynchronous copy that it has not waited for", "wait for the copy first"
-    elif is_across:
+    if is_across:
         unordered = "with nothing to order them"
-        help = "give each block its own element, use an atomic for every access, or split the work into two launches"
+        help = _ACROSS_BLOCKS[fault.kind]
     else:
         if is_in_warp and fault.kind is Kind.SHARED_RACE:
             rule, barrier = "warp-race", "__syncwarp()"
         unordered = f"with no {barrier if rule == 'warp-race' else 'barrier'} between"
         help = _race_help(one, other, barrier)
+    if Agent.THREAD_COPY in (one.agent, other.agent) and not is_across:
+        help = f"wait for the copy and then call {barrier}, between these accesses"
     message = (
         f"{'' if is_across else names.within(one.thread.block)}{names.thread(one.thread, is_across)} {_verb(one)} "
         f"{fault.place.element} while {names.thread(other.thread, is_across)} {_verb(other)} it, {unordered}"
     )
-    return Telling(rule, message, [names.role(each, f"{_verb(each)} here", is_across) for each in (one, other)], help)
+    return Description(
+        rule, message, [names.role(each, f"{_verb(each)} here", is_across) for each in (one, other)], help
+    )
 
 
 def _race_help(one: Actor, other: Actor, barrier: str) -> str:
@@ -66,7 +73,7 @@ def _race_help(one: Actor, other: Actor, barrier: str) -> str:
     return "use an atomic, such as atomicAdd, for the update"
 
 
-def out_of_bounds(fault: Fault, names: Names) -> Telling:
+def out_of_bounds(fault: Fault, names: Names) -> Description:
     (actor,), place = fault.actors, fault.place
     assert place
     doing = f"{names.within(actor.thread.block)}{names.thread(actor.thread)} {_verb(actor)} {place.element}"
@@ -80,18 +87,18 @@ def out_of_bounds(fault: Fault, names: Names) -> Telling:
         where = f"past the end of its {_size(place)}"
         if place.variable and place.variable.is_dynamic:
             help = "pass enough bytes, not elements, as the launch's third argument"
-    return Telling(fault.kind.value, f"{doing}, {where}", [names.role(actor, f"{_verb(actor)} here")], help)
+    return Description(fault.kind.value, f"{doing}, {where}", [names.role(actor, f"{_verb(actor)} here")], help)
 
 
-def invalid_pointer(fault: Fault, names: Names) -> Telling:
+def invalid_pointer(fault: Fault, names: Names) -> Description:
     (actor,), place = fault.actors, fault.place
     assert place
     why, help = _INVALID.get(place.state, _NULL)
     message = f"{names.within(actor.thread.block)}{names.thread(actor.thread)} {_verb(actor)} {place.element}, {why}"
-    return Telling(fault.kind.value, message, [names.role(actor, f"{_verb(actor)} here")], help)
+    return Description(fault.kind.value, message, [names.role(actor, f"{_verb(actor)} here")], help)
 
 
-def overflow(fault: Fault, names: Names) -> Telling:
+def overflow(fault: Fault, names: Names) -> Description:
     assert fault.overflow
     (actor,), (op, scalar, left, right) = fault.actors, fault.overflow
     symbol, compute = _OPERATORS[op]
@@ -101,7 +108,7 @@ def overflow(fault: Fault, names: Names) -> Telling:
         f"{names.within(actor.thread.block)}{names.thread(actor.thread)} computes {left:,} {symbol} {right:,} "
         f"in {bits} bits, which wraps to {wrapped:,}"
     )
-    return Telling(fault.kind.value, message, [names.role(actor, "overflows here")], "widen an operand first")
+    return Description(fault.kind.value, message, [names.role(actor, "overflows here")], "widen an operand first")
 
 
 def _size(place: Place) -> str:
@@ -115,29 +122,33 @@ def _size(place: Place) -> str:
     return counted(place.limit // size, "row" if isinstance(place.shape.element, ArrayShape) else "element")
 
 
-def misaligned(fault: Fault, names: Names) -> Telling:
+def misaligned(fault: Fault, names: Names) -> Description:
     (actor,), place = fault.actors, fault.place
     assert place
+    if fault.hazard is Hazard.BAD_SIZE:
+        message = f"this copy moves {counted(fault.number, 'byte')}, and it needs a multiple of {place.size}"
+        help = f"round the size to a multiple of {place.size} bytes, and copy what is left by hand"
+        return Description(fault.kind.value, message, [names.role(actor, "starts it here")], help)
     if fault.pitch is not None:
         message = (
             f"{names.within(actor.thread.block)}the rows of this matrix in {place.name} are {fault.pitch:,} bytes "
             f"apart, and this call needs a multiple of {place.size}"
         )
         help = f"pad each row to a multiple of {place.size} bytes"
-        return Telling(fault.kind.value, message, [names.role(actor, "calls here")], help)
+        return Description(fault.kind.value, message, [names.role(actor, "calls here")], help)
     message = (
         f"{names.within(actor.thread.block)}{names.thread(actor.thread)} {_verb(actor)} at byte {place.offset} of "
         f"{place.name}, and this access needs a multiple of {place.size}"
     )
     help = f"keep the offset a multiple of {place.size} bytes, or use a narrower type"
-    return Telling(fault.kind.value, message, [names.role(actor, f"{_verb(actor)} here")], help)
+    return Description(fault.kind.value, message, [names.role(actor, f"{_verb(actor)} here")], help)
 
 
-def uninitialized(fault: Fault, names: Names) -> Telling:
+def uninitialized(fault: Fault, names: Names) -> Description:
     (read, use), place = fault.actors, fault.place
     assert place
     reads = f"{names.within(read.thread.block)}{names.thread(read.thread)} reads {place.element}"
-    return Telling(
+    return Description(
         fault.kind.value,
         f"{reads}, which {'no thread' if fault.kind is Kind.SHARED_UNINITIALIZED else 'nothing'} has written",
         [names.role(read, "reads here"), names.role(use, "uses the value here")._replace(is_context=True)],
@@ -145,9 +156,9 @@ def uninitialized(fault: Fault, names: Names) -> Telling:
     )
 
 
-def abort(fault: Fault, names: Names) -> Telling:
+def abort(fault: Fault, names: Names) -> Description:
     (actor,), (doing, help) = fault.actors, _ABORTS[fault.kind]
     if fault.kind is Kind.ASSERTION and len(text := " ".join(user_spans(actor.site)[-1].text.split())) <= 80:
         doing = f"fails {text}"
     message = f"{names.within(actor.thread.block)}{names.thread(actor.thread)} {doing}, which aborts the launch"
-    return Telling(fault.kind.value, message, [names.role(actor, "stops here")], help)
+    return Description(fault.kind.value, message, [names.role(actor, "stops here")], help)

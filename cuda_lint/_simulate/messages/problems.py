@@ -9,14 +9,16 @@ from cuda_lint_analyzer import wording
 from cuda_lint_analyzer.suspicion import merge
 from cuda_lint_ir.findings import Evidence, Finding, Related, Severity
 from cuda_lint_ir.launch import Witness
-from cuda_lint_simulator.results import Ending, Fault, Kind, Run, Standing
+from cuda_lint_simulator.results import Ending, Fault, Hazard, Kind, Run, Standing
 
 from ..records import Choice, Problem
-from . import accesses, waits
-from .words import Names, Telling
+from . import accesses, pipelines, waits
+from .words import Description, Names
 
-RACES = frozenset({Kind.SHARED_RACE, Kind.GLOBAL_RACE})
-_TELLERS: dict[Kind, Callable[[Fault, Names], Telling]] = {
+RACES = frozenset({Kind.SHARED_RACE, Kind.GLOBAL_RACE, Kind.ASYNC_RACE})
+_BEFORE_INIT = (Hazard.NOT_INITIALIZED, Hazard.UNORDERED_INIT)
+_HIDING_WRITES = (Kind.MISSING_ARRIVAL, Kind.BARRIER_MISUSE, Kind.CLUSTER_LIFETIME)
+_DESCRIBERS: dict[Kind, Callable[[Fault, Names], Description]] = {
     Kind.SHARED_RACE: accesses.race,
     Kind.GLOBAL_RACE: accesses.race,
     Kind.SHARED_OUT_OF_BOUNDS: accesses.out_of_bounds,
@@ -28,6 +30,9 @@ _TELLERS: dict[Kind, Callable[[Fault, Names], Telling]] = {
     Kind.MISALIGNED: accesses.misaligned,
     Kind.SHARED_UNINITIALIZED: accesses.uninitialized,
     Kind.WARP_MASK: waits.warp_mask,
+    Kind.ASYNC_RACE: pipelines.async_race,
+    Kind.BARRIER_MISUSE: pipelines.barrier_misuse,
+    Kind.CLUSTER_LIFETIME: pipelines.cluster_lifetime,
 }
 
 
@@ -55,7 +60,7 @@ def told(choice: Choice, run: Run, seed: int) -> Iterator[Problem]:
     numbers = {name: value for name, value in choice.arguments.items() if isinstance(value, int | float)}
     for place, fault in enumerate(run.faults):
         hangs = run.ending is Ending.DEADLOCKED and place == len(run.faults) - 1
-        rule, message, roles, help, severity = _tell(fault, names, choice, hangs)
+        rule, message, roles, help, severity = _describe(fault, names, choice, hangs)
         checkers = suspected(choice, fault)
         blocks = tuple(dict.fromkeys(each.block for each in roles))
         others = (Related(wording.place(each.site), each.label, each.is_context) for each in roles[1:] if each.site)
@@ -77,12 +82,12 @@ def told(choice: Choice, run: Run, seed: int) -> Iterator[Problem]:
         yield Problem(finding, roles, fault, run.trace.scenes.get(place) if run.trace else None)
 
 
-def _tell(fault: Fault, names: Names, choice: Choice, hangs: bool) -> Telling:
+def _describe(fault: Fault, names: Names, choice: Choice, hangs: bool) -> Description:
     if fault.kind is Kind.MISSING_ARRIVAL:
         return waits.missing_arrival(fault, names, choice, hangs)
     if fault.kind in (Kind.DEADLOCK, Kind.CROSS_BLOCK_WAIT):
         return waits.endless_wait(fault, names, choice)
-    return _TELLERS.get(fault.kind, accesses.abort)(fault, names)
+    return _DESCRIBERS.get(fault.kind, accesses.abort)(fault, names)
 
 
 def assuming(problem: Problem, assumptions: Collection[str], is_warning: bool = False) -> Problem:
@@ -105,14 +110,22 @@ def distinct(problems: list[Problem]) -> list[Problem]:
 
 
 def _follows(fault: Fault, faults: list[Fault]) -> bool:
-    """Threads stay out of step after a missed barrier. An element is unwritten while its writer is late or absent."""
+    """Whether the fault is only an effect of another.
+
+    Threads stay out of step after a missed barrier. A barrier that was used too early loses count. An element is
+    unwritten while its writer is late or absent.
+    """
+    earlier = faults[: faults.index(fault)]
     if fault.kind is Kind.MISSING_ARRIVAL:
-        earlier = (each for each in faults[: faults.index(fault)] if each.kind is Kind.MISSING_ARRIVAL)
-        return any(party.site == fault.sites[0] for each in earlier for party in each.parties[1:])
+        missed = (each for each in earlier if each.kind is Kind.MISSING_ARRIVAL)
+        return any(party.site == fault.sites[0] for each in missed for party in each.parties[1:])
+    if fault.kind is Kind.BARRIER_MISUSE and fault.barrier:
+        misuses = (each for each in earlier if each.barrier and each.hazard is not Hazard.EARLY_ARRIVAL)
+        return any(each.hazard in _BEFORE_INIT or fault.hazard is Hazard.NEVER_COMPLETES for each in misuses)
     if fault.kind is not Kind.SHARED_UNINITIALIZED or not fault.place:
         return False
     name = fault.place.name
     return any(
-        each.kind is Kind.MISSING_ARRIVAL or (each.kind is Kind.SHARED_RACE and each.place and each.place.name == name)
+        each.kind in _HIDING_WRITES or (each.kind in RACES and each.place and each.place.name == name)
         for each in faults
     )

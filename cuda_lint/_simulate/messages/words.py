@@ -15,7 +15,7 @@ from ..records import Role
 _MOST_RANGES = 3
 
 
-class Telling(NamedTuple):
+class Description(NamedTuple):
     rule: str
     message: str
     roles: Sequence[Role]

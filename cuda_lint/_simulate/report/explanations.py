@@ -24,6 +24,20 @@ _EXPLANATIONS = {
         "Two threads race on global memory",
         "Blocks and warps run in no fixed order, so either access may come first, and an update may be lost.",
     ),
+    "async-race": Explanation(
+        "An access races with a copy or a product in flight",
+        "The hardware carries it out while the threads run on. Until they have waited for it, it may touch its bytes "
+        "at any time.",
+    ),
+    "barrier-misuse": Explanation(
+        "A barrier's counts do not add up",
+        "A phase ends only with exactly the arrivals and the bytes that it expects. With fewer the kernel hangs, and "
+        "with more, threads go on too early.",
+    ),
+    "cluster-lifetime": Explanation(
+        "A block uses the shared memory of one that may not be running",
+        "A block has its shared memory only from its start to its end. Outside that, the access may abort the launch.",
+    ),
     "divergent-barrier": Explanation(
         "Only some threads reach a barrier",
         "A barrier works only if all its threads come to the same one, equally often. Otherwise they may hang, or "

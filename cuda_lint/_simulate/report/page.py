@@ -17,7 +17,7 @@ from ..messages.problems import RACES
 from ..messages.words import Names, counted
 from ..records import Problem, SimulationResult
 from ..summary import sentence
-from . import memory, order, source, threads
+from . import memory, order, pipeline, source, threads
 from .explanations import explanation
 from .markup import TONES, Content, figure, tag
 from .source import Mark, Sources
@@ -26,6 +26,7 @@ MOST_DRAWN = 4  # faults; the rest are listed
 _MOST_LISTED = 40
 _MOST_PRINTED = 20_000  # characters
 _BEYOND_THE_BLOCK = (Kind.GLOBAL_RACE, Kind.GLOBAL_OUT_OF_BOUNDS, Kind.LOCAL_OUT_OF_BOUNDS)
+_BESIDE_THE_THREADS = (Kind.ASYNC_RACE, Kind.BARRIER_MISUSE, Kind.CLUSTER_LIFETIME)  # the map has only their accesses
 _NARROW, _WIDE = 498, 940
 _CHECKS = "races, divergent barriers, bad masks, deadlocks, bad addresses and uses of unwritten shared memory"
 
@@ -78,6 +79,7 @@ def _sections(outcome: SimulationResult, sources: Sources) -> Iterator[Content]:
     yield tag(
         "section",
         order.blocks_on_sms(trace, choice, at_fault, _WIDE) if not any(map(_lacks_room, problems)) else None,
+        pipeline.stages(trace.first_block, Names(choice.launch)) if trace.first_block and not has_turns else None,
         order.warp_turns(trace.first_block, choice) if trace.first_block and not has_turns else None,
         _launch(outcome),
         _printed(outcome.run.printed),
@@ -123,7 +125,10 @@ def _problem(outcome: SimulationResult, place: int, sources: Sources) -> Element
         tag("div.pair", source.excerpt(source.marks_of(problem), sources), pictures[:1]),
         tag("div.notes", notes),
         pictures[1:],
-        memory.shared_map(scene, problem.fault.place, names) if scene and problem.fault else None,
+        pipeline.stages(scene.timeline, names, scene.events) if scene else None,
+        memory.shared_map(scene, problem.fault.place, names)
+        if scene and problem.fault and problem.fault.kind not in _BESIDE_THE_THREADS
+        else None,
         order.warp_turns(scene.timeline, choice, scene.barriers, problem.roles) if scene else None,
         id=f"fault-{place + 1}",
     )
@@ -136,7 +141,11 @@ def _scene(problem: Problem, trace: Trace) -> Scene | None:
         return None
     if not problem.scene or problem.scene.timeline.block in blocks:
         return problem.scene
-    return Scene(first, first.turns[-1].barriers, ()) if first and first.turns and first.block in blocks else None
+    return (
+        Scene(first, first.turns[-1].barriers, (), len(first.events))
+        if first and first.turns and first.block in blocks
+        else None
+    )
 
 
 def _note(title: str, words: str | None) -> Element | None:

@@ -1,7 +1,8 @@
 """What the language itself provides, and the `__cl_` intrinsics that the prelude is written in.
 
 `__cl_NAME` is any `Op`, `Effect` or `Coordinate`, and `__cl_atomic_NAME` any `AtomicOp`, by its lower-case name.
-`__cl_host_NAME` is any `HostOp`. The rest are in `_SPECIAL`.
+`__cl_host_NAME` is any `HostOp`. The rest are in `_SPECIAL`. An atomic, a fence or a group's barrier may have a
+constant `Scope` as its last argument.
 """
 
 from __future__ import annotations
@@ -11,13 +12,14 @@ from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.host_operations import HostOp
-from cuda_lint_ir.operations import COMPARISONS, SIGNATURES, AtomicOp, Coordinate, Effect, Op
+from cuda_lint_ir.operations import COMPARISONS, EFFECTS, SIGNATURES, AtomicOp, Coordinate, Effect, Op, Scope
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import ArrayShape, Leaf, Shape, parts
 from cuda_lint_ir.source import Span
+from cuda_lint_ir.tensors import Arrangement, Element, Family, Product, Role
 
 from ..errors import Unsupported
-from ..semantics import overloading, resolve, types
+from ..semantics import resolve, types
 from ..semantics.entities import Entity, Local, Overloads
 from ..semantics.types import Class, Pointer, Type
 from ..syntax import tree
@@ -32,6 +34,8 @@ _COORDINATES = {"threadIdx": "thread", "blockIdx": "block", "blockDim": "block_d
 _BY_NAME = {each.value: each for kind in (Op, Effect, Coordinate) for each in kind}
 _DEVICE_LIBRARY = frozenset({"printf", "memcpy"})
 _WORD_ATOMICS = (AtomicOp.ADD, AtomicOp.EXCHANGE, AtomicOp.LOAD, AtomicOp.STORE)  # these also take floats
+_ATOMIC_OPERANDS = {AtomicOp.LOAD: 0, AtomicOp.COMPARE_EXCHANGE: 2}  # the others have one
+_ELEMENTS = tuple(Element)
 _LONGEST_COPY = 1024  # bytes that memcpy moves as one access
 
 
@@ -107,6 +111,9 @@ def _effect(b: Builder, effect: Effect, arguments: list[Operand], span: Span) ->
             return Operand(types.VOID, span)
     else:
         values = [places.load(b, each) for each in arguments]
+    if len(values) > len(EFFECTS[effect][0]):
+        b.emit(ir.Intrinsic(None, effect, tuple(values[:-1]), span, Scope(_constant(b, arguments[-1]))))
+        return Operand(types.VOID, span)
     if effect is Effect.ASYNC_COPY and not isinstance(values[2], ir.Const):
         raise Unsupported("an asynchronous copy whose size is not a constant", span)
     result = b.effect(effect, span, *values)
@@ -121,9 +128,11 @@ def _atomic(b: Builder, op: AtomicOp, arguments: list[Operand], span: Span) -> O
     if scalar is None or scalar.size < 2 or (scalar.is_float and op not in _WORD_ATOMICS):
         raise Unsupported(f"this atomic operation on a '{type}'", span)
     held = Scalar.U64 if scalar is Scalar.PTR else scalar
-    operands = tuple(folding.convert(conversions.scalar_value(b, each, type), held) for each in arguments[1:])
+    end = 1 + _ATOMIC_OPERANDS.get(op, 1)
+    operands = tuple(folding.convert(conversions.scalar_value(b, each, type), held) for each in arguments[1:end])
+    scope = Scope(_constant(b, arguments[end])) if arguments[end:] else Scope.DEVICE
     result = None if op is AtomicOp.STORE else b.variable(Leaf(held))
-    b.emit(ir.Atomic(result, op, held, conversions.scalar_value(b, arguments[0], types.NULL), operands, span))
+    b.emit(ir.Atomic(result, op, held, conversions.scalar_value(b, arguments[0], types.NULL), operands, span, scope))
     return Operand(type, span, folding.convert(ir.Get(held, result), scalar)) if result else Operand(types.VOID, span)
 
 
@@ -162,29 +171,30 @@ def _assuming(b: Builder, given: list[Type], arguments: list[Operand], span: Spa
     return Operand(types.VOID, span)
 
 
-def _trait(b: Builder, given: list[Type], arguments: list[Operand], span: Span) -> Operand:
-    """`__cl_trait<T, U>("class")`: one of the facts about types that C++ itself cannot express."""
-    assert isinstance(arguments[0], StringLiteral)
-    if any(map(types.is_unknown, given)):
-        return unknowns.of_type(b, types.BOOL, types.blame(next(filter(types.is_unknown, given))), span)
-    first, last = given[0], given[-1]
-    holds = {
-        "class": lambda: isinstance(first, Class),
-        "enum": lambda: isinstance(first, types.Enumeration),
-        "empty": lambda: isinstance(first, Class) and not first.record.layout.shape.members,
-        "trivial": lambda: (
-            not isinstance(first, Class) or not (first.record.copies_by_code or first.record.needs_destruction)
-        ),
-        "base": lambda: isinstance(first, Class) and isinstance(last, Class) and first.record in last.record.lineage(),
-        "convertible": lambda: overloading.cost(places.at(first, folding.NULL, span), last) is not None,
-    }[arguments[0].text]()
-    return Operand(types.BOOL, span, folding.TRUE if holds else folding.FALSE)
+def _product(b: Builder, given: list[Type], arguments: list[Operand], span: Span) -> Operand:
+    """`__cl_product(m, n, k, a, b, c, d, saturates, xors, four fragments)`, with types as places in `Element`."""
+    m, n, k, *elements, saturates, xors = (_constant(b, each) for each in arguments[:9])
+    a, other, c, d = (_ELEMENTS[each] for each in elements)
+    form = Product(Family.WMMA, m, n, k, a, other, c, d, bool(saturates), bool(xors))
+    fragments = tuple(conversions.scalar_value(b, each, types.NULL) for each in arguments[9:])
+    b.emit(ir.Intrinsic(None, Effect.MATRIX_PRODUCT, fragments, span, form=form))
+    return Operand(types.VOID, span)
 
 
-def _underlying(b: Builder, given: list[Type], arguments: list[Operand], span: Span) -> Operand:
-    """`__cl_underlying<E>()`: a zero of the enumeration's integer type."""
-    type = given[0].info.underlying if isinstance(given[0], types.Enumeration) else types.INT
-    return Operand(type, span, folding.convert(folding.integer(0), type.scalar))
+def _arrange(b: Builder, given: list[Type], arguments: list[Operand], span: Span) -> Operand:
+    """`__cl_arrange(fragment, ...)`, and then the fields of an `Arrangement`."""
+    role, m, n, k, element, by_rows, piece, size, is_store = (_constant(b, each) for each in arguments[1:])
+    form = Arrangement(list(Role)[role], m, n, k, _ELEMENTS[element], bool(by_rows), piece, size, bool(is_store))
+    fragment = conversions.scalar_value(b, arguments[0], types.NULL)
+    b.emit(ir.Intrinsic(None, Effect.MATRIX_ARRANGE, (fragment,), span, form=form))
+    return Operand(types.VOID, span)
+
+
+def _constant(b: Builder, argument: Operand) -> int:
+    value = places.load(b, argument)
+    if not isinstance(value, ir.Const):
+        raise Unsupported("a scope or a matrix's shape that is not a constant", argument.span)
+    return int(value.value)
 
 
 def _exchange(b: Builder, given: list[Type], arguments: list[Operand], span: Span) -> Operand:
@@ -251,8 +261,8 @@ _SPECIAL: dict[str, Callable[[Builder, list[Type], list[Operand], Span], Operand
     "exchange": _exchange,
     "unknown": _unknown,
     "assuming": _assuming,
-    "trait": _trait,
-    "underlying": _underlying,
+    "product": _product,
+    "arrange": _arrange,
     "unsupported": _unsupported,
     "launch": lambda b, given, arguments, span: launches.builtin(b, arguments, span),
     "printf": _printf,

@@ -6,9 +6,9 @@ import re
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
-from cuda_lint_ir.operations import Coordinate, Effect, Op
+from cuda_lint_ir.operations import Coordinate, Effect, Op, Scope
 from cuda_lint_ir.scalars import Scalar
-from cuda_lint_ir.shapes import Leaf
+from cuda_lint_ir.shapes import ArrayShape, Leaf, Member, RecordShape
 from cuda_lint_ir.source import Span
 
 from ..errors import Unsupported
@@ -32,6 +32,12 @@ _REGISTERS = {f"%{name}.{axis}": Coordinate(f"{ours}_{axis}") for name, ours in 
     "%laneid": Coordinate.LANE,
     "%dynamic_smem_size": Coordinate.DYNAMIC_SHARED_BYTES,
 }
+_REGISTERS_IN_PRELUDE = re.compile(
+    r"%(lanemask_(eq|[lg][te])|warpid|cluster_n?ctarank|(n?clusterid|cluster_n?ctaid)\.[xyz])"
+)
+_SCOPES = {"cta": Scope.BLOCK, "cluster": Scope.CLUSTER}
+_ASYNC_SUMS = re.compile(r"wgmma\.mma_async\S*\s*\{([^}]*)\}")
+_NUMBERED = re.compile(r"%\d+")
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _LABEL = re.compile(r"[\s{}]*([$%\w]+)\s*:(?!:)")
 _INSTRUCTION = re.compile(r"[\s{}]*(?:@(!?)\s*(\S+)\s+)?([.\w:]*)\s*(.*)", re.DOTALL)
@@ -48,6 +54,43 @@ class Instruction:
         self.operands = [each.strip() for each in _OPERAND.findall(operands)]
         self.span = span
 
+    @property
+    def scope(self) -> Scope:
+        return next((_SCOPES[word] for word in self.words if word in _SCOPES), Scope.DEVICE)
+
+    def effect(self, effect: Effect, *arguments: ir.Expression) -> ir.Expression:
+        return self.builder.effect(effect, self.span, *arguments)
+
+    def fence(self) -> None:
+        self.builder.emit(ir.Intrinsic(None, Effect.FENCE, (), self.span, self.scope))
+
+    def call(self, name: str, *values: ir.Expression) -> ir.Expression:
+        """Calls a function of the prelude."""
+        if self.builder.scope.unit.prelude.find_here(name) is None:
+            raise Unsupported(f"the PTX instruction '{self.opcode}' with these operands", self.span)
+        arguments = [
+            Operand(
+                types.Pointer(types.VOID) if each.type is Scalar.PTR else types.OF_SCALAR[each.type], self.span, each
+            )
+            for each in values
+        ]
+        return calls.call_library(self.builder, name, arguments, self.span).value or folding.NULL
+
+    def vector(self, scalar: Scalar, count: int) -> tuple[ir.AddressOf, RecordShape]:
+        """Room for the registers of a vector access, which is one access and needs its whole size's alignment."""
+        row = ArrayShape(Leaf(scalar), count)
+        shape = RecordShape("vector", (Member("", 0, row),), row.size, row.size)
+        return ir.AddressOf(self.builder.variable(shape)), shape
+
+    def gather(self, position: int) -> tuple[ir.AddressOf, RecordShape]:
+        """A vector with the values of `{a, b}`."""
+        scalar = self.types[0]
+        values = [self.read(each, scalar) for each in self.elements(position)]
+        room, shape = self.vector(scalar, len(values))
+        for at, value in enumerate(values):
+            self.builder.emit(ir.Store(folding.offset(room, at * scalar.size), value, self.span))
+        return room, shape
+
     def elements(self, position: int) -> list[str]:
         """Those of `{a, b}`, or the operand alone."""
         return [each.strip() for each in self.operands[position].strip("{}").split(",")]
@@ -62,8 +105,8 @@ class Instruction:
             return folding.convert(ir.Where(_REGISTERS[text]), scalar)
         if text == "WARP_SZ":
             return folding.convert(folding.integer(32), scalar)
-        if re.fullmatch("%lanemask_(eq|[lg][te])|%warpid", text):
-            return folding.convert(places.load(b, calls.call_library(b, f"__ptx_{text[1:]}", [], span)), scalar)
+        if _REGISTERS_IN_PRELUDE.fullmatch(text):
+            return folding.convert(self.call(f"__ptx_{text[1:].replace('.', '_')}"), scalar)
         if text.startswith("!"):
             return folding.convert(folding.apply(Op.NOT, self.read(text[1:], Scalar.BOOL)), scalar)
         if re.fullmatch("0[fF][0-9a-fA-F]{8}|0[dD][0-9a-fA-F]{16}", text):
@@ -72,9 +115,6 @@ class Instruction:
             return folding.convert(folding.integer(-number[0] if text[0] == "-" else number[0], Scalar.I64), scalar)
         if real := literals.floating(text.lstrip("-")):
             return folding.convert(ir.Const(Scalar.F64, -real[0] if text[0] == "-" else real[0]), scalar)
-        if "cluster" in text:
-            b.emit(ir.Opaque(ptx_instructions.CLUSTER, (), span, may_synchronize=True, is_call=True))
-            return unknowns.value(ptx_instructions.CLUSTER, span, scalar=scalar)
         if text.startswith("%") and not text[1:].isdigit():
             return unknowns.value(f"the PTX register {text}", span, scalar=scalar, is_data=True)
         raise Unsupported(f"the PTX operand '{text[:40]}'", span)
@@ -90,11 +130,12 @@ class Instruction:
             self.builder, self.registers[text], (folding.convert if is_resized else folding.bitcast)(value, scalar)
         )
 
-    def address(self, position: int) -> ir.Expression:
+    def address(self, position: int, is_shared: bool | None = None) -> ir.Expression:
         """A generic pointer, from `[base + offset]`. A 32-bit base can only be in shared memory."""
-        base, *offsets = (each.strip() for each in self.operands[position].strip("[]").split("+"))
+        base, *offsets = (each.strip() for each in self.operands[position].strip("[]").partition(",")[0].split("+"))
         held = types.scalar_of(self.registers[base].type) if base in self.registers else None
-        is_shared = any(word.startswith("shared") for word in self.words) and not ("global" in self.words and position)
+        if is_shared is None:
+            is_shared = ".shared" in self.opcode and not ("global" in self.words and position)
         if held is not Scalar.PTR and (is_shared or (held and held.size == 4)):
             pointer = self.builder.effect(Effect.FROM_SHARED, self.span, self.read(base, Scalar.U32))
         else:
@@ -106,10 +147,17 @@ class Instruction:
 
 def lower(b: Builder, node: tree.Asm) -> None:
     registers, outputs = {}, []
-    template = node.template.replace("%%", "%").replace("%=", "")
+    template = _COMMENT.sub("", node.template.replace("%%", "%").replace("%=", ""))
+    for number, written in enumerate((*node.outputs, *node.inputs)):
+        template = template.replace(f"%[{written.name}]", f"%{number}")
+    # A wgmma goes on adding to its sums after the statement, so those are not copied in and out. Nor is an operand that
+    # is there only to tell the compiler so.
+    copied = set(_NUMBERED.findall(_ASYNC_SUMS.sub("", template)))
     for number, written in enumerate((*node.outputs, *node.inputs)):
         operand = expressions.lower(b, written.value)
-        if number < len(node.outputs):
+        if number < len(node.outputs) and f"%{number}" not in copied:
+            register = places.pinned(b, operand)
+        elif number < len(node.outputs):
             operand = places.pinned(b, operand)
             if not types.scalar_of(operand.type):
                 raise Unsupported(f"a '{operand.type}' as a result of PTX", node.span)
@@ -121,8 +169,7 @@ def lower(b: Builder, node: tree.Asm) -> None:
             operand = conversions.arithmetic(b, operand)
             register = Operand(types.decayed(operand.type), node.span, b.saved(places.load(b, operand), node.span))
         registers[f"%{number}"] = register
-        template = template.replace(f"%[{written.name}]", f"%{number}")
-    _sequence(b, registers, _lines(_COMMENT.sub("", template)), {}, node.span)
+    _sequence(b, registers, _lines(template), {}, node.span)
     for operand, register in outputs:
         places.store(b, operand, places.load(b, register))
 

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.operations import SIGNATURES, AtomicOp, Coordinate, Effect, Op
 from cuda_lint_ir.scalars import Scalar
-from cuda_lint_ir.shapes import ArrayShape, Leaf, Member, RecordShape
+from cuda_lint_ir.shapes import Leaf
 
 from ..errors import Unsupported
 from ..semantics import types
 from ..semantics.entities import Overloads
-from . import calls, folding, places, unknowns
+from . import calls, folding, places, ptx_async, ptx_products, unknowns
 from .operands import Operand
 
 if TYPE_CHECKING:
@@ -24,15 +24,9 @@ _ARITHMETIC = {
     name: Op(name) for name in ("add", "sub", "mul", "div", "rem", "min", "max", "neg", "abs", "and", "or", "xor")
 } | {"not": Op.NOT, "shl": Op.SHL, "shr": Op.SHR, "fma": Op.FMA, "sqrt": Op.SQRT, "ex2": Op.EXP2, "lg2": Op.LOG2}
 _ARITHMETIC |= {"sin": Op.SIN, "cos": Op.COS, "tanh": Op.TANH, "popc": Op.POPCOUNT, "clz": Op.LEADING_ZEROS}
-_ATOMICS = {name: AtomicOp(name) for name in ("add", "min", "max", "and", "or", "xor")} | {
-    "exch": AtomicOp.EXCHANGE,
-    "cas": AtomicOp.COMPARE_EXCHANGE,
-    "inc": AtomicOp.INCREMENT,
-    "dec": AtomicOp.DECREMENT,
-}
 _PLAIN_MODIFIERS = frozenset({"rn", "lo", "approx", "full", "ftz"})
 _ORDERED = frozenset({"relaxed", "acquire", "release"})
-_SYNCHRONIZING = ("mbarrier", "barrier", "bar", "wgmma", "tcgen05", "cp", "mapa", "getctarank", "call")
+_SYNCHRONIZING = ("mbarrier", "barrier", "bar", "wgmma", "tcgen05", "cp", "tensormap", "clusterlaunchcontrol", "call")
 _CHANGE_NO_RESULT = (
     frozenset({"sync", "aligned", "approx", "full", "ftz", "rn", "cta", "shared", "shared::cta"}) | _ORDERED
 )
@@ -44,35 +38,26 @@ _COMPARISONS = {name: Op(name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
 }
 _UNORDERED = {"equ": "ne", "neu": "eq", "ltu": "ge", "leu": "gt", "gtu": "le", "geu": "lt"}  # and their opposites
 _CARRY = "the carry flag"
-CLUSTER = "a thread block cluster"
 
 
 def lower(instruction: Instruction) -> None:
     try:
         # A handler returns False for a form of its instruction that it does not know.
         handler = _HANDLERS.get(instruction.words[0], _arithmetic)
-        if _feature(instruction) or (handler(instruction) is False and not _library(instruction)):
+        if handler(instruction) is False and not _library(instruction):
             _unknown(instruction)
     except IndexError:
         raise Unsupported(f"the PTX instruction '{instruction.opcode}' with these operands", instruction.span) from None
 
 
-def _feature(i: Instruction) -> str:
-    """The feature without a model that the instruction is part of, if any."""
-    if "bulk" in i.words or "tensormap" in i.opcode or "_tx" in i.opcode:
-        return "TMA"
-    return CLUSTER if ("cluster" in i.opcode and i.words[0] != "fence") or i.words[0] in ("mapa", "getctarank") else ""
-
-
 def _unknown(i: Instruction) -> None:
     what = f"the PTX instruction '{i.opcode}'"
-    what += f", which is part of {_feature(i)}" if _feature(i) else ""
     addresses = [at for at, each in enumerate(i.operands) if each.startswith("[")]
-    if i.words[0] in _SYNCHRONIZING or _feature(i) or (addresses and "global" not in i.words):
+    if i.words[0] in _SYNCHRONIZING or "async" in i.words or (addresses and "global" not in i.words):
         i.builder.emit(ir.Opaque(what, (), i.span, may_synchronize=True, is_call=True))
     elif addresses:
         i.builder.emit(ir.Opaque(what, tuple(map(i.address, addresses)), i.span))
-    is_product = i.words[0] in ("mma", "movmatrix")
+    is_product = i.words[0] == "mma"
     inputs = [places.load(i.builder, i.registers[each]) for each in i.operands[1:] if each in i.registers]
     for at, target in enumerate(
         each for element in (i.elements(0) if i.operands else ()) for each in element.split("|")
@@ -80,10 +65,7 @@ def _unknown(i: Instruction) -> None:
         if target in i.registers and i.registers[target].variable:
             scalar = places.load(i.builder, i.registers[target]).type
             keys: list[ir.Expression] = [ir.Where(Coordinate.RANK), folding.integer(at)] if is_product else inputs
-            i.write(
-                target,
-                unknowns.value("a tensor-core product" if is_product else what, i.span, keys, scalar, is_product),
-            )
+            i.write(target, unknowns.value(what, i.span, keys, scalar, is_product))
 
 
 def _arithmetic(i: Instruction) -> bool:
@@ -156,7 +138,7 @@ def _library(i: Instruction) -> bool:
                 target, _, predicate = (each.strip() for each in i.operands[0].partition("|"))
                 if predicate:
                     i.write(
-                        predicate, _call(i, f"{name}_predicate", *(places.load(i.builder, each) for each in arguments))
+                        predicate, i.call(f"{name}_predicate", *(places.load(i.builder, each) for each in arguments))
                     )
                 i.write(target, value)
             return True
@@ -167,13 +149,6 @@ def _argument(i: Instruction, position: int, type: types.Type) -> Operand:
     scalar = types.scalar_of(type) or _U32
     value = i.address(position) if scalar is Scalar.PTR else i.read(i.operands[position], scalar)
     return Operand(type, i.span, i.builder.saved(value, i.span))
-
-
-def _call(i: Instruction, name: str, *values: ir.Expression) -> ir.Expression:
-    if i.builder.scope.unit.prelude.find_here(name) is None:
-        raise Unsupported(f"the PTX instruction '{i.opcode}' with these operands", i.span)
-    arguments = [Operand(types.OF_SCALAR[each.type], i.span, each) for each in values]
-    return calls.call_library(i.builder, name, arguments, i.span).value or folding.NULL
 
 
 def _move(i: Instruction) -> None:
@@ -225,7 +200,7 @@ def _saturated(i: Instruction, value: ir.Expression) -> ir.Expression:
 
 def _convert_address(i: Instruction) -> None:
     value = i.read(i.operands[1], Scalar.PTR)
-    if "shared" in i.words or "shared::cta" in i.words:
+    if ".shared" in i.opcode:
         value = i.builder.effect(Effect.TO_SHARED if "to" in i.words else Effect.FROM_SHARED, i.span, value)
     i.write(i.operands[0], value)
 
@@ -252,6 +227,8 @@ def _select(i: Instruction) -> None:
 def _barrier(i: Instruction) -> bool:
     if "red" in i.words:
         return False
+    if "cluster" in i.words:
+        return ptx_async.cluster_barrier(i)
     values = [i.read(each, _U32) for each in i.operands]
     if "warp" in i.words:
         i.builder.effect(Effect.WARP_BARRIER, i.span, values[0])
@@ -261,77 +238,46 @@ def _barrier(i: Instruction) -> bool:
     return True
 
 
-def _copy_async(i: Instruction) -> bool:
-    b = i.builder
-    if "mbarrier" in i.words or i.words[1] != "async":
-        return False
-    if i.words[2] in ("commit_group", "wait_all"):
-        b.effect(Effect.ASYNC_COMMIT, i.span)
-    if i.words[2].startswith("wait"):
-        b.effect(Effect.ASYNC_WAIT, i.span, i.read(i.operands[0] if i.operands else "0", _U32))
-    elif i.words[2] != "commit_group":
-        size = i.read(i.operands[2], _U32)
-        if not isinstance(size, ir.Const):
-            return False
-        read: ir.Expression = size
-        if len(i.operands) > 3 + ("L2::cache_hint" in i.words):
-            register = i.registers.get(i.operands[3].lstrip("!"))
-            if register and register.type == types.BOOL:  # whether to ignore the source
-                read = folding.apply(Op.SELECT, i.read(i.operands[3], Scalar.BOOL), folding.integer(0, _U32), size)
-            else:
-                read = i.read(i.operands[3], _U32)
-        b.effect(Effect.ASYNC_COPY, i.span, i.address(0), i.address(1), size, read)
-    return True
-
-
-def _vector(i: Instruction, count: int) -> tuple[ir.AddressOf, RecordShape]:
-    """Room for the registers of a vector access, which is one access and needs its whole size's alignment."""
-    row = ArrayShape(Leaf(i.types[0]), count)
-    shape = RecordShape("vector", (Member("", 0, row),), row.size, row.size)
-    return ir.AddressOf(i.builder.variable(shape)), shape
-
-
 def _load(i: Instruction) -> bool:
     if not i.types or "param" in i.words:
         return False
     b, scalar, targets, address = i.builder, i.types[0], i.elements(0), i.address(1)
     if len(targets) > 1:
-        room, shape = _vector(i, len(targets))
+        room, shape = i.vector(scalar, len(targets))
         b.emit(ir.Copy(room, address, shape, i.span, i.span, "volatile" in i.words))
         address = room
     is_volatile = len(targets) == 1 and not (_ORDERED | {"volatile"}).isdisjoint(i.words)
     for at, target in enumerate(targets):
         if len(targets) == 1 and scalar.size >= 2 and not _ORDERED.isdisjoint(i.words):
-            b.emit(ir.Atomic(result := b.variable(Leaf(scalar)), AtomicOp.LOAD, scalar, address, (), i.span))
+            b.emit(ir.Atomic(result := b.variable(Leaf(scalar)), AtomicOp.LOAD, scalar, address, (), i.span, i.scope))
             i.write(target, ir.Get(scalar, result))
         else:
             i.write(target, ir.Load(scalar, folding.offset(address, at * scalar.size), i.span, is_volatile))
     if "acquire" in i.words:
-        b.effect(Effect.FENCE, i.span)
+        i.fence()
     return True
 
 
 def _store(i: Instruction) -> bool:
     if not i.types or "async" in i.words:
-        return False
+        return ptx_async.store(i)
     b, scalar, address = i.builder, i.types[0], i.address(0)
-    values = [i.read(each, scalar) for each in i.elements(1)]
+    values = i.elements(1)
     if "release" in i.words:
-        b.effect(Effect.FENCE, i.span)
+        i.fence()
     if len(values) > 1:
-        room, shape = _vector(i, len(values))
-        for at, value in enumerate(values):
-            b.emit(ir.Store(folding.offset(room, at * scalar.size), value, i.span))
-        b.emit(ir.Copy(address, room, shape, i.span, i.span, "volatile" in i.words))
+        b.emit(ir.Copy(address, *i.gather(1), i.span, i.span, "volatile" in i.words))
     elif scalar.size >= 2 and not _ORDERED.isdisjoint(i.words):
-        b.emit(ir.Atomic(None, AtomicOp.STORE, scalar, address, (values[0],), i.span))
+        b.emit(ir.Atomic(None, AtomicOp.STORE, scalar, address, (i.read(values[0], scalar),), i.span, i.scope))
     else:
-        b.emit(ir.Store(address, values[0], i.span, not (_ORDERED | {"volatile"}).isdisjoint(i.words)))
+        b.emit(ir.Store(address, i.read(values[0], scalar), i.span, not (_ORDERED | {"volatile"}).isdisjoint(i.words)))
     return True
 
 
 def _atomic(i: Instruction) -> bool:
-    op = next((_ATOMICS[word] for word in i.words if word in _ATOMICS), None)
+    if "async" in i.words:
+        return ptx_async.store(i)
+    op = ptx_async.atomic_op(i)
     if op is None or not i.types or "x2" in i.opcode or any(each.startswith("{") for each in i.operands):
         return False
     if i.types[0].size < 2 or (i.types[0].is_float and op not in (AtomicOp.ADD, AtomicOp.EXCHANGE)):
@@ -342,10 +288,10 @@ def _atomic(i: Instruction) -> bool:
         i.read(each, scalar) for each in i.operands[1 + has_result :][: 1 + (op is AtomicOp.COMPARE_EXCHANGE)]
     )
     if "release" in i.words or "acq_rel" in i.words:
-        b.effect(Effect.FENCE, i.span)
-    b.emit(ir.Atomic(result := b.variable(Leaf(scalar)), op, scalar, i.address(has_result), operands, i.span))
+        i.fence()
+    b.emit(ir.Atomic(result := b.variable(Leaf(scalar)), op, scalar, i.address(has_result), operands, i.span, i.scope))
     if "acquire" in i.words or "acq_rel" in i.words:
-        b.effect(Effect.FENCE, i.span)
+        i.fence()
     if has_result:
         i.write(i.operands[0], ir.Get(scalar, result))
     return True
@@ -358,14 +304,23 @@ def _matrix(i: Instruction) -> bool:
     is_load = i.words[0] == "ldmatrix"
     name = f"__ptx_{i.words[0]}{'_trans' * ('trans' in i.words)}"
     rows = i.builder.effect(Effect.TO_SHARED, i.span, i.address(is_load))
-    _call(i, "__ptx_converge")
+    i.call("__ptx_require_rows", rows, folding.integer(len(i.elements(not is_load))))
+    i.call("__ptx_converge")
     for at, register in enumerate(i.elements(not is_load)):
         if is_load:
-            i.write(register, _call(i, name, rows, folding.integer(at)))
+            i.write(register, i.call(name, rows, folding.integer(at)))
         else:
-            _call(i, name, rows, folding.integer(at), i.read(register, _U32))
-    _call(i, "__ptx_converge")
+            i.call(name, rows, folding.integer(at), i.read(register, _U32))
+    i.call("__ptx_converge")
     return True
+
+
+def _fence(i: Instruction) -> None:
+    """The other proxies, and the initialisation of mbarriers, are in order here without one."""
+    if ".proxy.async" in i.opcode:
+        i.effect(Effect.PROXY_FENCE)
+    elif "proxy" not in i.words and "mbarrier_init" not in i.words:
+        i.fence()
 
 
 def _effect(effect: Effect) -> Callable[[Instruction], object]:
@@ -381,7 +336,12 @@ _HANDLERS: dict[str, Callable[[Instruction], object]] = {
     "selp": _select,
     "bar": _barrier,
     "barrier": _barrier,
-    "cp": _copy_async,
+    "cp": ptx_async.copy,
+    "mbarrier": ptx_async.mbarrier,
+    "mapa": ptx_async.map_address,
+    "getctarank": ptx_async.rank_of_address,
+    "mma": ptx_products.mma,
+    "wgmma": ptx_products.wgmma,
     "ld": _load,
     "ldu": _load,
     "st": _store,
@@ -389,12 +349,13 @@ _HANDLERS: dict[str, Callable[[Instruction], object]] = {
     "red": _atomic,
     "ldmatrix": _matrix,
     "stmatrix": _matrix,
-    "membar": _effect(Effect.FENCE),
-    "fence": _effect(Effect.FENCE),
+    "membar": _fence,
+    "fence": _fence,
     "exit": _effect(Effect.EXIT),
     "trap": _effect(Effect.TRAP),
     "brkpt": _effect(Effect.TRAP),
     **dict.fromkeys(
-        ("prefetch", "prefetchu", "nanosleep", "pmevent", "setmaxnreg", "griddepcontrol", "discard"), lambda i: None
+        ("prefetch", "prefetchu", "nanosleep", "pmevent", "setmaxnreg", "griddepcontrol", "discard", "applypriority"),
+        lambda i: None,
     ),
 }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import Leaf, Shape, parts
 
 from ..engine import codes
+from ..engine.operations import SCALARS
 from ..engine.state import Filling, Region
 from ..engine.storage import Bytes
 from .values import Constant, constant
@@ -28,6 +29,8 @@ MADE_UP_PAGE_SHIFT = 12
 REAL_PAGE_SHIFT = 18
 MAX_NAMED_LOCALS = 3000  # a 32-bit shared address has room for only 4,096 region numbers
 OPEN_SHARED_BYTES = 256 * 1024  # more than any device has
+WINDOW_BYTES = 1 << 18  # that a descriptor can reach
+WINDOW_ALIGNMENT = 1024  # of the widest swizzle; the same gap between variables keeps an overrun out of the next one
 
 
 class Inputs(NamedTuple):
@@ -69,6 +72,19 @@ class AddressSpace:
         self._functions: dict[ir.Function, int] = {}
         self._arrays: dict[tuple[int, int], int] = {}
         self._allocations: dict[str, int] = {}
+        self.windows: list[int] = []  # the shared regions' numbers in order, if they have addresses as on a GPU
+
+    def open_windows(self, variables: Iterable[ir.Global]) -> None:
+        """Gives the shared variables 32-bit addresses that fit in a wgmma's descriptor, and leave room for a rank."""
+        shared = sorted((each for each in variables if each.space is ir.Space.SHARED), key=lambda each: each.is_dynamic)
+        self.windows = list(dict.fromkeys(self.variable(each) >> codes.REGION_SHIFT for each in shared))
+        regions = [self.areas[number].region for number in self.windows]
+        needed = sum(region.end for region in regions if not region.is_open)
+        gap = WINDOW_ALIGNMENT if needed + 2 * WINDOW_ALIGNMENT * len(regions) < WINDOW_BYTES else 0
+        start = WINDOW_ALIGNMENT
+        for region in regions:
+            region.window = start
+            start += gap + -(-region.end // WINDOW_ALIGNMENT) * WINDOW_ALIGNMENT
 
     def function(self, function: ir.Function) -> int:
         return self._functions.setdefault(function, ALIGNMENT * (len(self._functions) + 1))
@@ -212,6 +228,9 @@ class AddressSpace:
         region.end = codes.REGION_REACH if size is None else min(size, codes.REGION_REACH)
         region.filling = self.filling(name, fills.get(name) or fills.get(argument) or self.inputs.fill)
         region.starts_unwritten = area.state is BufferState.UNWRITTEN
+        first = next(parts(shape), None) if shape else None
+        is_number = first and first.leaf.scalar is not Scalar.PTR
+        region.scalar = SCALARS.index(first.leaf.scalar if first and is_number else Scalar.U32)
         region.page_shift = MADE_UP_PAGE_SHIFT
         region.touched_start, region.touched_end = codes.REGION_REACH, -codes.REGION_REACH
         pointer = self._add(area)

@@ -31,17 +31,18 @@ _AXES = {coordinate: divmod(place, 3) for place, coordinate in enumerate(Coordin
 
 
 class Evaluator:
-    def __init__(self, bytecode: Bytecode, scope: Scope, in_memory: set[ir.Variable], is_tracing: bool) -> None:
+    def __init__(self, bytecode: Bytecode, scope: Scope, in_memory: set[ir.Variable]) -> None:
         self.bytecode = bytecode
         self.assembler = bytecode.assembler
         self.space = bytecode.space
         self.scope = scope
-        self.is_tracing = is_tracing
+        self.is_tracing = bytecode.checks.is_tracing
         self.stack_pointer = self.assembler.register(Scalar.PTR)
         self.async_group: Register | None = None  # while the stores being translated are asynchronous
         self.follows_fence = False
         self.incidental: ir.Load | None = None  # in the statement being translated
         self._in_memory = in_memory
+        self._spares: dict[Scalar, Register] = {}
         self._prologue = self.assembler.gap()
         self._coordinates: dict[Coordinate, Value] = {}
 
@@ -64,7 +65,7 @@ class Evaluator:
         if type(node) is ir.Get:
             return self.get(node.variable, node.type)
         if type(node) is ir.Apply:
-            if node.written and self.bytecode.arithmetic and self._is_checked(node.written.span):
+            if node.written and self.bytecode.checks.arithmetic and self._is_checked(node.written.span):
                 return self._checked_arithmetic(node, node.written.span)
             return self.apply(node.op, node.type, *[self.evaluate(operand) for operand in node.operands])
         if type(node) is ir.Load:
@@ -162,11 +163,15 @@ class Evaluator:
         if not inputs.is_witness:
             self.refuse(node.what, node.span)
             return self.assembler.temporary(node.type)
-        if node.type is Scalar.PTR:
+        is_poison = self.bytecode.checks.is_strict and not node.is_data
+        if is_poison:
+            self.bytecode.unknowns[node.span] = node.what
+        elif node.type is Scalar.PTR:
             return constant(Scalar.PTR, self.space.buffer(node.what))
         result = self.assembler.temporary(node.type)
         self.assembler.emit(
             codes.MAKE_UP,
+            number=int(is_poison),
             result=result.number,
             first=self.operand(key),
             size=node.type.size,
@@ -179,7 +184,7 @@ class Evaluator:
     def _is_checked(self, span: Span) -> bool:
         own = (*self.scope.calls, span)
         start = 0 if self.scope.unit.is_kernel else -len(own)
-        return any(site[start:] == own for site in self.bytecode.arithmetic)
+        return any(site[start:] == own for site in self.bytecode.checks.arithmetic)
 
     def _checked_arithmetic(self, node: ir.Apply, span: Span) -> Value:
         left, right = (self.named(self.evaluate(operand)) for operand in node.operands)
@@ -298,7 +303,7 @@ class Evaluator:
         return self.apply(None, Scalar.PTR, base, constant(Scalar.I64, displacement), constant(Scalar.U64, 1))
 
     def _read(self, node: ir.Load) -> Value:
-        if self.bytecode.packing.is_loose(node, node.type):
+        if node.unaligned and node.type.size > 1:
             first = len(self.bytecode.accesses)
             value = self.evaluate(load_bytes(node))
         else:
@@ -339,9 +344,15 @@ class Evaluator:
         source = self.operand(value)
         instruction = self.access(codes.STORE, value.type, place, span, is_volatile, whole)
         instruction.second = source
+        instruction.result = self._spare(value.type).number
         if self.async_group:
             instruction.third = self.async_group.number
             instruction.access.is_async = True
+
+    def _spare(self, scalar: Scalar) -> Register:
+        if scalar not in self._spares:
+            self._spares[scalar] = self.assembler.register(scalar)
+        return self._spares[scalar]
 
     def access(
         self,
@@ -365,6 +376,7 @@ class Evaluator:
             align=align,
             displacement=displacement,
             request=align if whole else 0,
+            scope=codes.DEVICE_SCOPE,
             synchronizes=(is_volatile or is_atomic) and not is_private,
         )
         instruction = self.assembler.emit(

@@ -8,54 +8,18 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import ArrayShape, Leaf, RecordShape, Shape
-from cuda_lint_ir.walk import reachable
 
-from ..flows import flows
 from .rewrites import kept
 
 _U8, _U64 = Scalar.U8, Scalar.U64
 _UNSIGNED = {2: Scalar.U16, 4: Scalar.U32, 8: _U64}
 
 
-class Packing:
-    """Accesses do not say what type they go through, so pointers are followed from what is declared packed."""
-
-    def __init__(self, kernel: ir.Function) -> None:
-        assert kernel.kernel
-        functions, variables = reachable(kernel)
-        declared: list[ir.Global | ir.Variable] = [*variables]
-        declared += (each for function in functions for each in function.body.variables)
-        parameters = zip(kernel.body.parameters, kernel.kernel.parameters, strict=True)
-        self._marked = {each for each in declared if _has_packed(each.shape)}
-        self._marked |= {variable for variable, parameter in parameters if _has_packed(parameter.shape)}
-        given = list(flows(functions)) if self._marked else []
-        while found := {target for target, value in given if target not in self._marked and self._is_marked(value)}:
-            self._marked |= found
-
-    def is_loose(self, node: ir.Load | ir.Store, scalar: Scalar) -> bool:
-        return scalar.size > 1 and (node.unaligned or (bool(self._marked) and self._is_marked(node.address)))
-
-    def loosened(self, copy: ir.Copy) -> ir.Copy:
-        """The same copy, of bytes if either side may be packed."""
-        if not (
-            copy.unaligned or _has_packed(copy.shape) or self._is_marked(copy.target) or self._is_marked(copy.source)
-        ):
-            return copy
-        return ir.Copy(copy.target, copy.source, _as_bytes(copy.shape), copy.span, copy.source_span, copy.volatile)
-
-    def _is_marked(self, value: ir.Expression) -> bool:
-        match value:
-            case ir.Index():
-                return self._is_marked(value.base)
-            case ir.Get():
-                return value.variable in self._marked
-            case ir.AddressOf():
-                return value.target in self._marked
-            case ir.Load(type=Scalar.PTR):
-                return self._is_marked(value.address)
-            case ir.Apply(type=Scalar.PTR):
-                return any(map(self._is_marked, value.operands))
-        return False
+def loosened(copy: ir.Copy) -> ir.Copy:
+    """The same copy, of bytes if either side is packed."""
+    if not (copy.unaligned or _has_packed(copy.shape)):
+        return copy
+    return ir.Copy(copy.target, copy.source, _as_bytes(copy.shape), copy.span, copy.source_span, copy.volatile)
 
 
 def load_bytes(node: ir.Load) -> ir.Expression:
@@ -92,7 +56,7 @@ def _as_bytes(shape: Shape) -> Shape:
     return shape._replace(members=members, align=1)
 
 
-def _has_packed(shape: Shape | None) -> bool:
+def _has_packed(shape: Shape) -> bool:
     if isinstance(shape, RecordShape):
         return any(member.shape.align > shape.align or _has_packed(member.shape) for member in shape.members)
-    return shape is not None and _has_packed(shape.pointee if isinstance(shape, Leaf) else shape.element)
+    return isinstance(shape, ArrayShape) and _has_packed(shape.element)

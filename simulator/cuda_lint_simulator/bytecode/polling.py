@@ -53,7 +53,7 @@ def _trace_reads(body: list[Instruction], start: int, bits: dict[Instruction, in
                 mark |= in_memory
             elif op == codes.STORE and not instruction.access.synchronizes:
                 in_memory |= mark & ~_CARRIED
-            if instruction.result:
+            if instruction.result and op != codes.STORE:
                 marks[instruction.result] = mark | (marks[instruction.result] if instruction.blends else 0)
         if before == (marks, in_memory):
             return deciding & ~_CARRIED, moving

@@ -1,23 +1,35 @@
-"""The result of a translation."""
+"""What a translation is asked for, and its result."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.faults import Claim
+from cuda_lint_ir.operations import Effect
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Site, Source, Span
 
+from ..engine import codes
 from ..engine.state import Instruction, Tally
-from .address_space import AddressSpace, Inputs
+from .address_space import AddressSpace
 from .assembler import Assembler
-from .packing import Packing
+
+
+class Checks(NamedTuple):
+    """What a run looks for, and what it records."""
+
+    claims: Sequence[Claim] | None = None  # None for every fault
+    arithmetic: Collection[Site] = ()  # the only operations that are checked for overflow, which is often meant
+    is_tracing: bool = False
+    is_strict: bool = False  # it stops where code that was not understood could change what the threads do
 
 
 class AccessNote:
     """What decides which other accesses a load, a store or an atomic conflicts with."""
 
-    __slots__ = ("instruction", "is_atomic", "is_incidental", "is_signal", "is_volatile")
+    __slots__ = ("instruction", "is_atomic", "is_exchanged", "is_incidental", "is_signal", "is_volatile", "lingers")
 
     def __init__(self, instruction: Instruction, is_volatile: bool, is_atomic: bool, is_signal: bool) -> None:
         self.instruction = instruction
@@ -25,23 +37,31 @@ class AccessNote:
         self.is_atomic = is_atomic
         self.is_signal = is_signal  # the first store after a fence
         self.is_incidental = False  # a read that the source does not ask for, so it may be of unwritten bytes
+        self.is_exchanged = False  # a read whose value goes through a shuffle to a store, or such a store
+        self.lingers = False
 
 
 class Bytecode:
-    def __init__(self, inputs: Inputs, packing: Packing, arithmetic: Collection[Site]) -> None:
-        self.arithmetic = arithmetic
-        self.checked_operations: dict[Span, ir.Apply] = {}
-        self.packing = packing
+    def __init__(self, space: AddressSpace, checks: Checks) -> None:
+        self.checks = checks
         self.assembler = Assembler()
-        self.space = AddressSpace(inputs)
+        self.space = space
         self.code: list[Instruction] = []
         self.sites: list[Site] = []  # those in a function that is not inlined lack the calls that led to it
         self.kernel_site_count = 0
         self.accesses: list[AccessNote] = []
         self.prints: list[tuple[str, list[Scalar | str]]] = []
         self.refusals: dict[Instruction, str] = {}
+        self.unknowns: dict[Span, str] = {}  # what each value stands for that a strict run must not depend on
+        self.checked_operations: dict[Span, ir.Apply] = {}
         self.tallies: dict[tuple[Source, int], Tally] = {}
         self.local_template = b""
+        self.effects: set[Effect] = set()  # those in code that the launch's constants do not rule out
         self.syncs_in_part = False
-        self.has_fences = False
+        self.scopes = 0  # as a set of bits, those of its fences and atomics
+        self.group_barriers = 0  # likewise
         self.demoted: set[ir.Variable] = set()  # were taken for registers, but need memory
+
+    @property
+    def has_transfers(self) -> bool:
+        return any(each.op in (codes.BULK_COPY, codes.TENSOR_COPY, codes.ASYNC_PRODUCT) for each in self.code)

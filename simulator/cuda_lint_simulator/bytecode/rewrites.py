@@ -11,10 +11,6 @@ from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import ArrayShape, Leaf, Member, RecordShape, Shape
 from cuda_lint_ir.source import Span
 
-from ..engine.codes import REGION_SHIFT
-
-# A 32-bit shared address is `(region << SHARED_SHIFT) + offset`, so that it still tells which array it is in.
-SHARED_SHIFT = 20
 _MOST_SELECTS = 4
 _U32, _U64 = Scalar.U32, Scalar.U64
 
@@ -108,28 +104,6 @@ def is_no_multiple(value: ir.Expression, multiple: int) -> ir.Expression:
     """Of a power of two."""
     bits = ir.Apply(_U64, Op.CONVERT, (value,))
     return _test(Op.NE, ir.Apply(_U64, Op.AND, (bits, ir.Const(_U64, multiple - 1))), ir.Const(_U64, 0))
-
-
-def to_shared(result: ir.Variable, pointer: ir.Expression, span: Span) -> list[ir.Statement]:
-    statements: list[ir.Statement] = []
-    bits = kept(ir.Apply(_U64, Op.BITCAST, (pointer,)), statements, span)
-    address = _rescaled(bits, REGION_SHIFT, SHARED_SHIFT)
-    return [*statements, ir.Set(result, ir.Apply(_U32, Op.CONVERT, (address,)), span)]
-
-
-def from_shared(result: ir.Variable, address: ir.Expression, span: Span) -> list[ir.Statement]:
-    statements: list[ir.Statement] = []
-    bits = kept(ir.Apply(_U64, Op.CONVERT, (address,)), statements, span)
-    pointer = _rescaled(bits, SHARED_SHIFT, REGION_SHIFT)
-    return [*statements, ir.Set(result, ir.Apply(Scalar.PTR, Op.BITCAST, (pointer,)), span)]
-
-
-def _rescaled(bits: ir.Expression, old_shift: int, new_shift: int) -> ir.Expression:
-    def apply(op: Op, left: ir.Expression, right: int) -> ir.Expression:
-        return ir.Apply(_U64, op, (left, ir.Const(_U64, _U64.wrap(right))))
-
-    region = apply(Op.SHR, apply(Op.ADD, bits, 1 << (old_shift - 1)), old_shift)
-    return ir.Apply(_U64, Op.ADD, (bits, apply(Op.MUL, region, (1 << new_shift) - (1 << old_shift))))
 
 
 def _test(op: Op, left: ir.Expression, right: ir.Expression) -> ir.Expression:

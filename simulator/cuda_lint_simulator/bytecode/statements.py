@@ -50,13 +50,13 @@ class OpenLoop:
 
 
 class Translator:
-    def __init__(self, bytecode: Bytecode, kernel: ir.Function, in_memory: set[ir.Variable], is_tracing: bool) -> None:
+    def __init__(self, bytecode: Bytecode, kernel: ir.Function, in_memory: set[ir.Variable]) -> None:
         self._bytecode = bytecode
         self._assembler = bytecode.assembler
         self._kernel = kernel
         self._assignments: dict[ir.Function, Counter[ir.Variable]] = {}
         scope = self._open(kernel, Unit(self._assembler, is_kernel=True))
-        self._evaluator = Evaluator(bytecode, scope, in_memory, is_tracing)
+        self._evaluator = Evaluator(bytecode, scope, in_memory)
         self._effects = Effects(self._evaluator, self._rewritten, self._trips)
         self._loops: list[OpenLoop] = []
         self._callers_trips: Value = constant(_U32, 0)
@@ -186,7 +186,9 @@ class Translator:
             if self._branch(node.condition, True, self._evaluator.scope.exits[node.then[0].label], node.span):
                 self._block(node.then)
             return
-        sets = [] if self._bytecode.arithmetic else plain_assignments(node)  # an arm that is not taken cannot overflow
+        sets = (
+            [] if self._bytecode.checks.arithmetic else plain_assignments(node)
+        )  # an arm that is not taken cannot overflow
         if sets and not any(self._is_bound(each.variable) for each in sets):
             self._select(node, sets)
             return

@@ -12,7 +12,11 @@ from ..engine import codes
 from ..engine.state import Manner
 from .program import AccessNote, Bytecode
 
-_RACE_SPACES = {FaultKind.SHARED_RACE: codes.SHARED, FaultKind.GLOBAL_RACE: codes.GLOBAL}
+_RACE_SPACES = {
+    FaultKind.SHARED_RACE: codes.SHARED,
+    FaultKind.GLOBAL_RACE: codes.GLOBAL,
+    FaultKind.ASYNC_RACE: codes.SHARED,
+}
 _POISON_SPACES = {FaultKind.SHARED_UNINITIALIZED: codes.SHARED, FaultKind.GLOBAL_UNINITIALIZED: codes.GLOBAL}
 _ANYWHERE = codes.SHARED | codes.GLOBAL
 
@@ -24,6 +28,9 @@ class _Traits(NamedTuple):
     polls: bool
     is_signal: bool
     is_async: bool
+    scope: int
+    is_exchanged: bool
+    lingers: bool
     claimed: frozenset[Site]
 
 
@@ -39,7 +46,13 @@ def choose_checks(bytecode: Bytecode, claims: Sequence[Claim] | None) -> None:
             if traits not in manners:
                 writes, has_value = traits.op != codes.LOAD, traits.op == codes.STORE
                 manners[traits] = Manner(
-                    number=len(manners), writes=writes, has_value=has_value, is_volatile=traits.is_volatile
+                    number=len(manners),
+                    writes=writes,
+                    has_value=has_value,
+                    is_volatile=traits.is_volatile,
+                    synchronizes=traits.is_volatile or traits.is_atomic,
+                    scope=traits.scope,
+                    lingers=traits.lingers,
                 )
             instruction.access.manner = manners[traits]
         if not note.is_incidental:
@@ -47,7 +60,7 @@ def choose_checks(bytecode: Bytecode, claims: Sequence[Claim] | None) -> None:
             instruction.access.poisons = sum(wanted)
     for traits, manner in manners.items():
         manner.rivals = [
-            _conflicts(traits, other) & (_ANYWHERE if claims is None else _claimed_spaces(traits, other, races))
+            _conflicts(traits, other) & (-1 if claims is None else ~_ANYWHERE | _claimed_spaces(traits, other, races))
             for other in manners
         ]
     for instruction in bytecode.code:
@@ -57,20 +70,34 @@ def choose_checks(bytecode: Bytecode, claims: Sequence[Claim] | None) -> None:
 
 def _traits(note: AccessNote, claimed: frozenset[Site]) -> _Traits:
     op, access = note.instruction.op, note.instruction.access
-    return _Traits(op, note.is_volatile, note.is_atomic, access.polls, note.is_signal, access.is_async, claimed)
+    return _Traits(
+        op,
+        note.is_volatile,
+        note.is_atomic,
+        access.polls,
+        note.is_signal,
+        access.is_async,
+        access.scope,
+        note.is_exchanged,
+        note.lingers,
+        claimed,
+    )
 
 
 def _conflicts(one: _Traits, other: _Traits) -> int:
-    """The spaces where two such accesses race unless something orders them."""
-    if (one.op == other.op == codes.LOAD) or (one.is_atomic and other.is_atomic):
+    """The spaces where two such accesses race unless something orders them, with what limits that."""
+    if one.op == other.op == codes.LOAD:
         return 0
+    if one.is_atomic and other.is_atomic:
+        return codes.GLOBAL | codes.ONLY_BEYOND_SCOPE if min(one.scope, other.scope) < codes.DEVICE_SCOPE else 0
     if (one.is_volatile or one.is_atomic) and (other.is_volatile or other.is_atomic):
         # A volatile flag is meant to be written while it is read: that is how it orders other accesses.
         if one.polls or other.polls:
             return 0
         if (one.is_signal or other.is_signal) and not one.op == other.op == codes.STORE:
             return codes.SHARED
-    return _ANYWHERE
+    is_exchange = one.is_exchanged and other.is_exchanged and codes.LOAD in (one.op, other.op)
+    return _ANYWHERE | codes.UNLESS_EXCHANGED * is_exchange
 
 
 def _claimed_spaces(one: _Traits, other: _Traits, races: Sequence[Claim]) -> int:

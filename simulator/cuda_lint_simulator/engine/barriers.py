@@ -18,8 +18,10 @@ from .codes import (
     GATE_MISSED,
     GRID_BARRIER,
     GRID_MISSED,
+    LOCAL,
     OFFSETS,
     READY,
+    REFUSAL,
     RUNNING,
     SHARED,
     WRITTEN,
@@ -27,11 +29,11 @@ from .codes import (
 from .collectives import complete_collectives, force_collective
 from .gates import may_pass
 from .groups import park, schedule, wake
-from .ordering import order_block, tick
+from .ordering import join, order_block, tick
 from .pointers import region_number
 from .poison import cleanse, use
 from .primitives import all_bits, count, equal_lanes, fill_bits, fill_bytes, lane_bits, lanes_in, lowest, true_lanes
-from .reports import fault_key, is_new, report_block
+from .reports import fault_key, is_new, report, report_block
 from .state import Block, Group, Instruction, Machine, Warp
 from .trace import note_barrier
 
@@ -55,6 +57,7 @@ def arrive_at_barrier(vm: Machine, warp: Warp, instruction: Instruction, pc: int
 def arrive_at_opaque(vm: Machine, warp: Warp, instruction: Instruction, pc: int, lanes: int, site: int) -> None:
     """Code that was not understood may hold any barrier, so it is taken for one that nobody has to come to."""
     may_synchronize = instruction.number != 0
+    is_steering = False
     pointers = all_bits(warp.registers, instruction.first, 8, vm.scratch)
     for lane in lanes_in(lanes):
         region = vm.regions[region_number(vm, pointers[lane])]
@@ -62,6 +65,10 @@ def arrive_at_opaque(vm: Machine, warp: Warp, instruction: Instruction, pc: int,
         if region.starts_unwritten:
             region.starts_unwritten = False
             vm.passed_opaque = True
+        is_steering |= region.space == LOCAL
+    if vm.is_strict and (may_synchronize or is_steering):
+        report(vm, REFUSAL, warp, lowest(lanes), site).number = pc - 1
+        return
     if not may_synchronize:
         schedule(vm, warp, pc, lanes, warp.frame)
         return
@@ -80,7 +87,7 @@ def block_states(vm: Machine, block: Block) -> int:
         own = READY if warp.ready.next else 0
         group = warp.waiting.next
         while group:
-            own |= READY if group.state == AT_GATE and may_pass(vm, block, group) else group.state
+            own |= READY if group.state == AT_GATE and may_pass(vm, warp, group) else group.state
             group = group.next
         states |= own & ~READY if vm.is_lockstep and own & ASLEEP else own
     return states
@@ -150,9 +157,17 @@ def release_opaque(vm: Machine) -> bool:
 
 def _release_grid(vm: Machine, state: int) -> None:
     vm.synced = tick(vm)
-    block = vm.later
-    while block:
+    vm.shares_facts |= vm.keeps_facts
+    first = vm.later
+    block = first
+    while block and first:
         _release_block(vm, block, state)
+        if vm.keeps_facts:
+            first.knows = join(vm, first, first.knows, block.knows)
+        block = block.next
+    block = first
+    while block and first and vm.keeps_facts:
+        block.knows = first.knows
         block = block.next
 
 

@@ -15,7 +15,7 @@ from .codes import (
     TILE_MISSED,
 )
 from .groups import park, wake
-from .ordering import order_lanes
+from .ordering import order_lanes, tick
 from .poison import cleanse, make_tag, pass_on, poison_lane
 from .primitives import all_bits, equal_lanes, fill_bits, lane_bits, lanes_in, lowest, new_ints, set_bits
 from .reports import fault_key, is_new, report
@@ -141,6 +141,8 @@ def _finish(vm: Machine, warp: Warp, first: Group, members: int) -> None:
     if vm.code[first.pc - 1].op < SHUFFLE:
         warp.met = members
         order_lanes(vm, warp, members | first.key & warp.present & ~warp.live)
+    elif vm.code[first.pc - 1].orders_reads:
+        _note_exchange(vm, warp, members)
     earliest = first
     group = warp.waiting.next
     while group:
@@ -159,6 +161,18 @@ def _finish(vm: Machine, warp: Warp, first: Group, members: int) -> None:
         warp.crossed = earliest.site + 1
     elif earliest.lanes == warp.live:
         warp.crossed = 0
+
+
+def _note_exchange(vm: Machine, warp: Warp, members: int) -> None:
+    time = tick(vm)
+    if members == warp.present:
+        warp.exchanged_at = time
+        return
+    if not warp.exchanges:
+        warp.exchanges = new_ints(vm, 64)
+    for lane in lanes_in(members):
+        warp.exchanges[2 * lane] = time
+        warp.exchanges[2 * lane + 1] = members
 
 
 def _shuffle(vm: Machine, warp: Warp, instruction: Instruction, group: Group, members: int) -> None:

@@ -4,17 +4,23 @@ from __future__ import annotations
 
 from . import codes
 from .barriers import arrive_at_barrier, arrive_at_opaque
+from .bulk_copies import copy_in_bulk
+from .clusters import arrive_at_group, leave_groups, wait_at_group
 from .codes import ALL_LANES, ATOMIC, BRANCH, FIRST_PURE, JUMP, LOOP
 from .collectives import arrive, complete_collectives
-from .gates import arrive_at_gate, init_gate, wait_at_gate
+from .completions import wait_for_groups
+from .fences import fence, proxy_fence
+from .gates import arrive_at_named, wait_at_named
 from .groups import park, remove, schedule
+from .mbarriers import operate
 from .memory import access_memory
-from .ordering import fence
-from .poison import cleanse, spread, use
+from .poison import NOT_UNDERSTOOD, cleanse, make_tag, poison_lane, spread, use
 from .primitives import all_bits, compute, count, fill_bits, lane_bits, lanes_in, lowest, make_up, new, true_lanes
+from .products import arrange, multiply, start_product
 from .reports import fault_key, is_new, report
 from .shadow import land_writes
 from .state import Frame, Group, Instruction, Machine, Warp
+from .tensor_copies import copy_tensor
 
 NO_MEETING = 1 << 62
 TRIPS_BEFORE_SLEEP = 16
@@ -99,22 +105,27 @@ def _perform(vm: Machine, warp: Warp, instruction: Instruction, pc: int, lanes: 
         return True
     site = warp.frame.sites + instruction.site
     vm.reached[site] = vm.round
+    if op >= codes.FIRST_ASYNC:
+        return _perform_async(vm, warp, instruction, pc, lanes, site)
     if op == codes.ACTIVE_MASK:
         cleanse(warp, instruction.result, lanes)
         fill_bits(registers, instruction.result, 4, lanes, lanes)
     elif op == codes.MAKE_UP:
         cleanse(warp, instruction.result, lanes)
         make_up(registers, instruction, instruction.filling, instruction.first, 0, lanes, True)
+        for lane in lanes_in(lanes if instruction.number else 0):
+            poison_lane(vm, warp, instruction.result, lane, make_tag(warp, lane, site, NOT_UNDERSTOOD, 0))
     elif op == codes.CHECK:
         _check(vm, warp, instruction, lanes & true_lanes(registers, instruction.first), site)
-    elif op == codes.GATE_INIT:
-        init_gate(vm, warp, instruction, lanes)
-    elif op == codes.GATE_ARRIVE:
-        arrive_at_gate(vm, warp, instruction, lanes)
+    elif op == codes.NAMED_ARRIVE:
+        arrive_at_named(vm, warp, instruction, lanes, site)
     elif op == codes.FENCE:
-        fence(vm, warp, lanes)
+        fence(vm, warp, lanes, instruction.number)
     elif op == codes.ASYNC_WAIT:
-        land_writes(vm, warp, lanes, all_bits(registers, instruction.first, 8, vm.scratch))
+        limits = all_bits(registers, instruction.first, 8, vm.scratch)
+        if instruction.number == codes.COPIES:
+            land_writes(vm, warp, lanes, limits)
+        wait_for_groups(vm, warp, lanes, instruction.number, limits)
     elif op == codes.PRINT_ARGUMENT:
         bits = all_bits(registers, instruction.first, instruction.size, vm.scratch)
         for lane in lanes_in(lanes):
@@ -122,6 +133,38 @@ def _perform(vm: Machine, warp: Warp, instruction: Instruction, pc: int, lanes: 
     else:
         _hand_over(vm, warp, instruction, pc, lanes, site)
         return False
+    return True
+
+
+def _perform_async(vm: Machine, warp: Warp, instruction: Instruction, pc: int, lanes: int, site: int) -> bool:
+    op = instruction.op
+    if warp.is_poisoned:
+        use(vm, warp, instruction.first, lanes, site)
+        use(vm, warp, instruction.second, lanes, site)
+    if op <= codes.SPLIT_WAIT:
+        return operate(vm, warp, instruction, pc, lanes, site)
+    if op == codes.GROUP_WAIT:
+        wait_at_group(vm, warp, instruction.number, pc, lanes, site)
+        return False
+    if op == codes.GROUP_ARRIVE:
+        releases = true_lanes(warp.registers, instruction.first) & lanes != 0
+        arrive_at_group(vm, warp, instruction.number, releases, lanes, site)
+    elif op == codes.PROXY_FENCE:
+        proxy_fence(vm, warp, lanes)
+    elif op == codes.BULK_COPY:
+        for lane in lanes_in(lanes):
+            copy_in_bulk(vm, warp, instruction, lane, site)
+    elif op == codes.TENSOR_COPY:
+        for lane in lanes_in(lanes):
+            copy_tensor(vm, warp, instruction, lane, site)
+    elif op == codes.ASYNC_PRODUCT:
+        start_product(vm, warp, instruction, lanes, site)
+    elif op == codes.PRODUCT_FENCE:
+        warp.needs_product_fence = False
+    elif op == codes.MATRIX_PRODUCT:
+        multiply(vm, warp, instruction.product, lanes, site)
+    else:
+        arrange(vm, warp, instruction.product, lanes, site)
     return True
 
 
@@ -148,14 +191,16 @@ def _hand_over(vm: Machine, warp: Warp, instruction: Instruction, pc: int, lanes
         park(vm, warp, warp.exited, pc, lanes, codes.EXITED, site)
         warp.live &= ~lanes
         vm.changed = True
+        if vm.group_barriers:
+            leave_groups(vm, warp, lanes, site)
         if warp.waiting.next:
             complete_collectives(vm, warp)
     elif op <= codes.GRID_BARRIER:
         arrive_at_barrier(vm, warp, instruction, pc, lanes, site)
     elif op <= codes.MATCH:
         arrive(vm, warp, instruction, pc, lanes, site)
-    elif op == codes.GATE_WAIT:
-        wait_at_gate(vm, warp, instruction, pc, lanes, site)
+    elif op == codes.NAMED_WAIT:
+        wait_at_named(vm, warp, instruction, pc, lanes, site)
     elif op == codes.OPAQUE:
         arrive_at_opaque(vm, warp, instruction, pc, lanes, site)
     elif op == codes.PRINT:

@@ -3,27 +3,16 @@
 from __future__ import annotations
 
 from . import codes
-from .codes import (
-    ATOMIC,
-    GLOBAL,
-    IN_FLIGHT,
-    LOAD,
-    LOCAL,
-    MISALIGNED,
-    OFFSETS,
-    OUT_OF_BOUNDS,
-    PAGE_BUCKETS,
-    REGION_REACH,
-    REGION_SHIFT,
-    SHARED,
-    STORE,
-    THREAD_BITS,
-)
-from .ordering import acquire, publish, tick
-from .pointers import region_number
-from .poison import cleanse, load_poison, poison_unwritten, store_poison, use
+from .atomics import updated
+from .bounds import check_bounds
+from .clusters import block_of, visit
+from .codes import ATOMIC, GLOBAL, IN_FLIGHT, LOAD, LOCAL, OFFSETS, RANK_SHIFT, REGION_SHIFT, SHARED, STORE, THREAD_BITS
+from .fences import acquire, publish
+from .ordering import tick
+from .pages import note_extent, page_at, prepare_write
+from .pointers import offset_of, rank_field, region_number
+from .poison import cleanse, load_poison, poison_unwritten, store_poison, use, use_as_data
 from .primitives import (
-    add_bits,
     all_bits,
     fill_bits,
     gather,
@@ -33,19 +22,17 @@ from .primitives import (
     lowest,
     make_up,
     mark_written,
-    mix,
-    new,
-    new_bytes,
     not_written,
     peek,
     poke,
     scatter,
     set_bits,
+    unchanged_lanes,
 )
-from .reports import fault_key, is_new, report
 from .shadow import launch_writes, watch
 from .state import Filling, Instruction, Machine, Page, Region, Warp
 from .trace import note_request, note_touches
+from .transfers import check_access, check_sums
 
 
 def access_memory(vm: Machine, warp: Warp, instruction: Instruction, lanes: int) -> None:
@@ -66,17 +53,26 @@ def access_memory(vm: Machine, warp: Warp, instruction: Instruction, lanes: int)
         region = vm.regions[number]
         origin = number << REGION_SHIFT
         offset = pointer - origin
+        owner = warp.block
+        mapping = 0
         if offset < region.start or offset > region.end - instruction.size or offset & (access.align - 1):
-            _refuse(vm, warp, instruction, number, lane, pointer)
-            left &= left - 1
-            continue
+            if not check_bounds(vm, warp, lane, site, pointer, instruction.size, access.align, instruction.op != LOAD):
+                _refuse(warp, instruction, lane)
+                left &= left - 1
+                continue
+            owner = block_of(vm, warp, lane, site, pointer)
+            mapping = rank_field(vm, pointer) << RANK_SHIFT
+        if access.is_tested:
+            warp.observed = pointer - mapping
+            warp.observers = left
+            warp.observed_at = tick(vm)
         if access.polls:
             warp.polled_site = site
             warp.polled_address = pointer
         least = region.start
         end = region.end
         stride = 0
-        page = warp.block.shared
+        page = owner.shared
         filling = region.filling
         is_paged = True
         if region.space != GLOBAL:
@@ -89,14 +85,20 @@ def access_memory(vm: Machine, warp: Warp, instruction: Instruction, lanes: int)
             first = 0
         else:
             first = offset >> region.page_shift << region.page_shift
-            page = _page(vm, region, origin + first, first)
+            page = page_at(vm, region, origin + first, first)
             least = first if first > least else least
             end = first + page.size if first + page.size < end else end
             first -= page.start
         origin += first
         most = end - first - instruction.size
         some = left & locate(
-            registers, instruction.first, origin - access.displacement, least - first, most, access.align, stride
+            registers,
+            instruction.first,
+            origin + mapping - access.displacement,
+            least - first,
+            most,
+            access.align,
+            stride,
         )
         left &= ~some
         blends = some != lanes or (instruction.blends and lanes != warp.live)
@@ -106,71 +108,36 @@ def access_memory(vm: Machine, warp: Warp, instruction: Instruction, lanes: int)
             cleanse(warp, instruction.result, some)
             make_up(registers, instruction, filling, OFFSETS, 0, some, blends)
             continue
+        unchanged = 0
         if instruction.op != STORE:
             _load(vm, warp, instruction, region, page, some, blends)
+        elif region.space != LOCAL or not vm.changed:
+            unchanged = _unchanged(vm, warp, instruction, region, page, some)
+            vm.changed |= unchanged != some
         if instruction.op != LOAD:
             _write(vm, warp, instruction, region, page, some)
+        if mapping:
+            visit(vm, warp, some, site, owner, pointer, instruction.op != LOAD, None)
+        if page.writers:
+            if region.space == LOCAL:
+                check_sums(vm, warp, instruction, origin, some)
+            else:
+                check_access(vm, warp, instruction, page, origin, some)
         if region.space != LOCAL:
-            _observe(vm, warp, instruction, region.space, page, origin, some)
+            _observe(vm, warp, instruction, region.space, page, origin, some, unchanged)
 
 
-def _refuse(vm: Machine, warp: Warp, instruction: Instruction, number: int, lane: int, pointer: int) -> None:
-    """Reports a bad access to the region with this number. It reads zero and writes nothing, and the run goes on."""
-    region = vm.regions[number]
-    offset = pointer - (number << REGION_SHIFT)
-    is_outside = offset < region.start or offset > region.end - instruction.size
-    if is_outside and not (region.is_open and 0 <= offset < REGION_REACH):
-        _report_access(vm, warp, instruction, OUT_OF_BOUNDS, lane, pointer, instruction.size)
-    if number and offset & (instruction.access.align - 1):
-        _report_access(vm, warp, instruction, MISALIGNED, lane, pointer, instruction.access.align)
+def _refuse(warp: Warp, instruction: Instruction, lane: int) -> None:
+    """A bad access reads zero and writes nothing, so that the run can go on."""
     if instruction.op != STORE:
         cleanse(warp, instruction.result, 1 << lane)
         fill_bits(warp.registers, instruction.result, instruction.size, 0, 1 << lane)
 
 
-def _report_access(
-    vm: Machine, warp: Warp, instruction: Instruction, kind: int, lane: int, pointer: int, size: int
-) -> None:
-    site = warp.frame.sites + instruction.site
-    if is_new(vm, fault_key(kind, site, region_number(vm, pointer))):
-        made = report(vm, kind, warp, lane, site)
-        made.writes = instruction.op != LOAD
-        made.pointer = pointer
-        made.size = size
-
-
-def _page(vm: Machine, region: Region, address: int, offset: int) -> Page:
-    page = region.recent
-    if page and page.address == address:
-        return page
-    bucket = mix(0, address >> 12) % PAGE_BUCKETS
-    page = vm.pages[bucket]
-    while page and page.address != address:
-        page = page.next
-    if not page:
-        page = new(vm, Page)
-        page.address = address
-        page.size = 1 << region.page_shift
-        page.narrowest = 8
-        if not region.filling:
-            page.data = region.data
-            page.start = offset
-            if offset + page.size > region.end:
-                page.size = region.end - offset
-        page.next = vm.pages[bucket]
-        vm.pages[bucket] = page
-    region.recent = page
-    return page
-
-
 def _measure(vm: Machine, warp: Warp, region: Region, first: int, size: int, lanes: int) -> None:
     offsets = all_bits(warp.registers, OFFSETS, 8, vm.scratch)
     for lane in lanes_in(lanes):
-        offset = first + offsets[lane]
-        if offset < region.touched_start:
-            region.touched_start = offset
-        if offset + size > region.touched_end:
-            region.touched_end = offset + size
+        note_extent(region, first + offsets[lane], size)
 
 
 def _load(
@@ -200,7 +167,7 @@ def _load_made_up(
         gather(registers, instruction.result, size, page.data, lanes, blends)
     if not missing:
         return
-    first = page.address - (region_number(vm, page.address) << REGION_SHIFT)
+    first = offset_of(vm, page.address)
     make_up(registers, instruction, filling, OFFSETS, first, missing, blends or missing != lanes)
     if page.narrowest < size:
         offsets = all_bits(registers, OFFSETS, 8, vm.scratch)
@@ -211,33 +178,47 @@ def _load_made_up(
         set_bits(registers, instruction.result, size, vm.scratch_results, missing)
 
 
+def _unchanged(vm: Machine, warp: Warp, instruction: Instruction, region: Region, page: Page, lanes: int) -> int:
+    """The lanes whose store is about to leave the bytes as they are. Of a made-up buffer, it needs a read before it."""
+    registers = warp.registers
+    size = instruction.size
+    fresh = not_written(registers, size, page.marks, lanes) if page.marks else 0 if page.data else lanes
+    same = unchanged_lanes(registers, instruction.second, size, page.data, lanes & ~fresh) if fresh != lanes else 0
+    filling = region.filling
+    if fresh and filling and _has_reads(page):
+        make_up(registers, instruction, filling, OFFSETS, offset_of(vm, page.address), fresh, False)
+        for lane in lanes_in(fresh):
+            old = lane_bits(registers, instruction.result, size, lane)
+            same |= (old == lane_bits(registers, instruction.second, size, lane)) << lane
+    return same
+
+
+def _has_reads(page: Page) -> bool:
+    plane = page.planes
+    while plane and plane.manner.writes:
+        plane = plane.next
+    return bool(plane)
+
+
 def _write(vm: Machine, warp: Warp, instruction: Instruction, region: Region, page: Page, lanes: int) -> None:
     registers = warp.registers
     size = instruction.size
     if region.filling:
-        if not page.data:
-            page.data = new_bytes(vm, page.size)
-            page.marks = new_bytes(vm, page.size)
-            region.is_written = True
-        if size < page.narrowest:
-            page.narrowest = size
-        if not vm.changed and not_written(registers, size, page.marks, lanes):
-            vm.changed = True
-        mark_written(registers, size, page.marks, lanes)
+        prepare_write(vm, region, page, size)
         if instruction.op == ATOMIC:
             scatter(registers, instruction.result, size, page.data, lanes)
+        mark_written(registers, size, page.marks, lanes)
     if instruction.op == ATOMIC:
-        _update(vm, warp, instruction, page, lanes, region.space == GLOBAL and instruction.access.flushes)
+        _update(vm, warp, instruction, page, lanes, region.space == GLOBAL)
     else:
-        if not vm.changed:
-            vm.changed = _would_change(vm, warp, instruction, page, lanes)
         scatter(registers, instruction.second, size, page.data, lanes)
     if region.space == GLOBAL:
         if warp.is_poisoned:
-            use(vm, warp, instruction.second, lanes, warp.frame.sites + instruction.site)
-            use(vm, warp, instruction.third, lanes, warp.frame.sites + instruction.site)
+            site = warp.frame.sites + instruction.site
+            use_as_data(vm, warp, instruction.second, lanes, site)
+            use_as_data(vm, warp, instruction.third, lanes, site)
             if instruction.op == ATOMIC and instruction.number != codes.EXCHANGE:
-                use(vm, warp, instruction.result, lanes, warp.frame.sites + instruction.site)
+                use_as_data(vm, warp, instruction.result, lanes, site)
     elif instruction.op == STORE or instruction.number == codes.EXCHANGE:
         store_poison(vm, warp, instruction.second, size, page, lanes)
     else:
@@ -246,67 +227,28 @@ def _write(vm: Machine, warp: Warp, instruction: Instruction, region: Region, pa
             store_poison(vm, warp, instruction.second, size, page, warp.poison[instruction.second] & lanes)
 
 
-def _would_change(vm: Machine, warp: Warp, instruction: Instruction, page: Page, lanes: int) -> bool:
-    offsets = all_bits(warp.registers, OFFSETS, 8, vm.scratch)
-    values = all_bits(warp.registers, instruction.second, instruction.size, vm.scratch_values)
-    differs = False
-    for lane in lanes_in(lanes):
-        differs = differs or peek(page.data, offsets[lane], instruction.size) != values[lane]
-    return differs
-
-
-def _update(vm: Machine, warp: Warp, instruction: Instruction, page: Page, lanes: int, flushes: bool) -> None:
+def _update(vm: Machine, warp: Warp, instruction: Instruction, page: Page, lanes: int, is_global: bool) -> None:
     """An atomic operation, one lane after another."""
     registers = warp.registers
     size = instruction.size
+    op = instruction.number
     offsets = all_bits(registers, OFFSETS, 8, vm.scratch)
     operands = all_bits(registers, instruction.second, size, vm.scratch_values)
     for lane in lanes_in(lanes):
         old = peek(page.data, offsets[lane], size)
         vm.scratch_results[lane] = old
-        if flushes:
-            updated = _flushed(_updated(warp, instruction, lane, _flushed(old), _flushed(operands[lane])))
+        if op == codes.COMPARE_EXCHANGE:
+            value = lane_bits(registers, instruction.third, size, lane) if old == operands[lane] else old
         else:
-            updated = _updated(warp, instruction, lane, old, operands[lane])
-        if updated != old:
-            poke(page.data, offsets[lane], size, updated)
+            value = updated(registers, op, instruction.access.scalar, old, operands[lane], is_global)
+        if value != old:
+            poke(page.data, offsets[lane], size, value)
             vm.changed = True
     set_bits(registers, instruction.result, size, vm.scratch_results, lanes)
 
 
-def _flushed(bits: int) -> int:
-    """A subnormal float becomes a zero of its sign."""
-    return bits if bits & 0x7F800000 else bits & 0x80000000
-
-
-def _updated(warp: Warp, instruction: Instruction, lane: int, old: int, operand: int) -> int:
-    op = instruction.number
-    flip = instruction.access.order_flip
-    if op == codes.ADD:
-        return add_bits(warp.registers, instruction.access.scalar, old, operand)
-    if op == codes.EXCHANGE:
-        return operand
-    if op == codes.COMPARE_EXCHANGE:
-        return lane_bits(warp.registers, instruction.third, instruction.size, lane) if old == operand else old
-    if op == codes.MIN:
-        return operand if operand ^ flip < old ^ flip else old
-    if op == codes.MAX:
-        return operand if operand ^ flip > old ^ flip else old
-    if op == codes.AND:
-        return old & operand
-    if op == codes.OR:
-        return old | operand
-    if op == codes.XOR:
-        return old ^ operand
-    if op == codes.INCREMENT:
-        return 0 if old ^ flip >= operand ^ flip else add_bits(warp.registers, instruction.access.scalar, old, 1)
-    if old == 0 or old ^ flip > operand ^ flip:
-        return operand
-    return add_bits(warp.registers, instruction.access.scalar, old, -1)
-
-
 def _observe(
-    vm: Machine, warp: Warp, instruction: Instruction, space: int, page: Page, origin: int, lanes: int
+    vm: Machine, warp: Warp, instruction: Instruction, space: int, page: Page, origin: int, lanes: int, unchanged: int
 ) -> None:
     """Tells the order, the trace and the shadow of an access to shared or global memory."""
     access = instruction.access
@@ -320,15 +262,16 @@ def _observe(
     place = (warp.frame.sites + instruction.site) << THREAD_BITS | warp.number * 32
     offsets = all_bits(registers, OFFSETS, 8, vm.scratch)
     if passes_order:
+        scope = access.scope if space == GLOBAL else codes.DEVICE_SCOPE
         for lane in lanes_in(lanes):
             word = (offsets[lane] - page.start) >> 2
             if instruction.op != STORE:
-                acquire(vm, warp, lane, page, word)
+                acquire(vm, warp, lane, page, word, scope)
             if instruction.op != LOAD:
-                publish(vm, warp, lane, page, word, vm.now | place | lane)
+                publish(vm, warp, lane, page, word, vm.now | place | lane, scope)
     if not manner:
         return
-    if vm.is_tracing and space == SHARED:
+    if vm.is_tracing and page is warp.block.shared:
         note_touches(vm, warp, instruction, offsets, vm.now | place, lanes)
     probe = vm.probe
     probe.warp = warp
@@ -339,9 +282,16 @@ def _observe(
     probe.shift = access.shift
     is_in_flight = access.is_async and space == SHARED
     probe.stamp = (IN_FLIGHT if is_in_flight else vm.now) | place
-    probe.floor = warp.block.synced if space == SHARED else vm.synced
+    probe.is_wide = space != SHARED or vm.maps_shared
+    probe.floor = vm.synced if space != SHARED else warp.block.cluster.synced if vm.maps_shared else warp.block.synced
     probe.offsets = offsets
     probe.register = instruction.result if instruction.op == LOAD else instruction.second
-    watch(vm, probe, lanes)
+    if unchanged and not is_in_flight:
+        probe.is_echo = True
+        watch(vm, probe, unchanged)
+        lanes &= ~unchanged
+    probe.is_echo = False
+    if lanes:
+        watch(vm, probe, lanes)
     if is_in_flight:
         launch_writes(vm, probe, lanes, all_bits(registers, instruction.third, 4, vm.scratch_results))

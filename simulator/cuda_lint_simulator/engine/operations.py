@@ -15,6 +15,15 @@ from .codes import FIRST_PURE
 
 SCALARS: Final = tuple(Scalar)
 SCALAR_COUNT: Final = len(SCALARS)
+# By a scalar's place in SCALARS: two sets, and a table of two bits for each.
+FLOATS: Final = sum(each.is_float << place for place, each in enumerate(SCALARS))
+SIGNED: Final = sum(each.is_signed << place for place, each in enumerate(SCALARS))
+LOG_SIZES: Final = sum((each.size.bit_length() - 1) << 2 * place for place, each in enumerate(SCALARS))
+F32: Final = SCALARS.index(Scalar.F32)
+
+
+def size_of(scalar: int) -> int:
+    return 1 << (LOG_SIZES >> 2 * scalar & 3)
 
 
 class Operation(NamedTuple):

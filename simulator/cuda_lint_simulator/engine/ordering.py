@@ -7,10 +7,10 @@ fence with an atomic) goes into a graph of facts, which is searched only for two
 
 from __future__ import annotations
 
-from .codes import ALL_LANES, THREAD_MASK, TICK
+from .codes import ALL_LANES, IN_FLIGHT, SCOPES, THREAD_MASK, TICK
 from .lists import grown
 from .primitives import lanes_in, lowest, new, new_ints, new_table
-from .state import Block, Fact, Machine, Page, Search, Warp
+from .state import Block, Fact, Machine, Search, Warp
 
 INDEX_BUCKETS = 1 << 12
 NO_BLOCK = -1
@@ -61,22 +61,24 @@ def order_block(vm: Machine, block: Block) -> None:
         warp = block.warps[index]
         warp.synced = block.synced
         if warp.has_knowledge:
-            if vm.has_fences or vm.gates:
+            if vm.has_fences or vm.keeps_facts:
                 block.knows = join(vm, block, block.knows, _known_to(vm, warp, ALL_LANES))
             _set_all(warp.knows, ALL_LANES, None)
             warp.has_knowledge = False
         if warp.has_fenced:
-            block.fenced = join(vm, block, block.fenced, fenced_by(vm, warp, ALL_LANES))
-            _set_all(warp.fenced, ALL_LANES, None)
+            for scope in lanes_in(vm.scopes):
+                block.fenced[scope] = join(vm, block, block.fenced[scope], fenced_by(vm, warp, ALL_LANES, scope))
+                set_fenced(vm, warp, ALL_LANES, scope, None)
             warp.has_fenced = False
-    if not block.gates:
+    if not block.gates and not vm.keeps_facts:
         recycle_facts(vm, block)
 
 
 def order_lanes(vm: Machine, warp: Warp, lanes: int) -> None:
     """The same for some lanes of a warp."""
     if warp.has_fenced:
-        _set_all(warp.fenced, lanes, fenced_by(vm, warp, lanes))
+        for scope in lanes_in(vm.scopes):
+            set_fenced(vm, warp, lanes, scope, fenced_by(vm, warp, lanes, scope))
     if lanes & warp.present == warp.present:
         warp.synced = tick(vm)
         if warp.has_knowledge:
@@ -97,7 +99,7 @@ def order_lanes(vm: Machine, warp: Warp, lanes: int) -> None:
 def snapshot(vm: Machine, warp: Warp, lanes: int) -> Fact:
     """All that these lanes have done and know to be done."""
     block = warp.block
-    fact = _new_fact(vm, block, _known_to(vm, warp, lanes), block.knows)
+    fact = new_fact(vm, block, _known_to(vm, warp, lanes), block.knows)
     fact.block = block.number
     fact.warp = warp.number
     fact.lanes = lanes
@@ -126,56 +128,26 @@ def join(vm: Machine, block: Block, old: Fact | None, added: Fact | None) -> Fac
         return added
     if old.right is added:
         return old
-    return _new_fact(vm, block, old, added)
+    return new_fact(vm, block, old, added)
 
 
-def fence(vm: Machine, warp: Warp, lanes: int) -> None:
-    _open_fences(vm, warp)
-    for lane in lanes_in(lanes):
-        warp.fenced[lane] = snapshot(vm, warp, 1 << lane)
-
-
-def fenced_by(vm: Machine, warp: Warp, lanes: int) -> Fact | None:
+def fenced_by(vm: Machine, warp: Warp, lanes: int, scope: int) -> Fact | None:
     """Barriers pass this on, since it is usual for all threads to fence, and then to meet, and for one to signal."""
-    _open_fences(vm, warp)
-    return _join_all(vm, warp, warp.fenced, lanes)
+    return _join_all(vm, warp, warp.fenced, 32 * scope, lanes)
 
 
-def learn_of_fences(vm: Machine, warp: Warp, lanes: int, fact: Fact | None) -> None:
-    if fact:
-        joined = join(vm, warp.block, fact, fenced_by(vm, warp, lanes))
-        _set_all(warp.fenced, lanes, joined)
-
-
-def acquire(vm: Machine, warp: Warp, lane: int, page: Page, word: int) -> None:
-    if page.published:
-        learn(vm, warp, 1 << lane, page.published[word])
-
-
-def publish(vm: Machine, warp: Warp, lane: int, page: Page, word: int, stamp: int) -> None:
-    """An atomic or volatile write passes on what was fenced. Whoever reads it is after the write itself too."""
-    fenced = warp.block.fenced
-    if warp.has_fenced:
-        fenced = join(vm, warp.block, fenced, warp.fenced[lane])
-        warp.fenced[lane] = fenced
-    if not fenced:
-        return
-    if not page.published:
-        page.published = new_table(vm, Fact, (page.size >> 2) + 1)
-    old = page.published[word]
-    if old and old.signal == stamp:
-        return
-    fact = _new_fact(vm, warp.block, old, fenced)
-    fact.block = warp.block.number
-    fact.warp = warp.number
-    fact.signal = stamp
-    page.published[word] = fact
+def set_fenced(vm: Machine, warp: Warp, lanes: int, scope: int, fact: Fact | None) -> None:
+    if not warp.fenced:
+        warp.fenced = new_table(vm, Fact, 32 * SCOPES)
+    warp.has_fenced = True
+    for lane in lanes_in(lanes):
+        warp.fenced[32 * scope + lane] = fact
 
 
 def recycle_facts(vm: Machine, block: Block) -> None:
     """Takes back the facts that the block made, unless another block may have learnt them."""
     fact = block.facts
-    if not fact or vm.has_fences or vm.gates:
+    if not fact or vm.has_fences or vm.gates or vm.grid_gate or vm.shares_facts:
         return
     while fact:
         following = fact.next_owned
@@ -187,14 +159,36 @@ def recycle_facts(vm: Machine, block: Block) -> None:
     vm.search.block_knows = None
 
 
+def comes_before(vm: Machine, warp: Warp, lane: int, stamp: int) -> bool:
+    """Whether anything at all orders the stamped access, which may be of any block, before what this lane does now."""
+    block = warp.block
+    if stamp >= IN_FLIGHT:
+        return False
+    if stamp < vm.synced:
+        return True
+    if stamp >= block.resumed or (stamp >= block.started and block_at(vm, stamp) == block.number):
+        apart = (stamp & THREAD_MASK) ^ (warp.number * 32 + lane)
+        if stamp < block.synced or not apart or (apart < 32 and stamp < warp.synced):
+            return True
+    return knows(vm, warp, lane, stamp)
+
+
 def knows(vm: Machine, warp: Warp, lane: int, stamp: int) -> bool:
     """Whether the facts order the stamped access before whatever this lane does now."""
     block_knows = warp.block.knows
     lane_knows = warp.knows[lane] if warp.has_knowledge else block_knows
     if not lane_knows and not block_knows:
         return False
-    search = vm.search
     owner = block_at(vm, stamp)
+    cluster = warp.block.cluster
+    if stamp < cluster.synced and owner // vm.cluster_size == cluster.number:
+        return True
+    return speak_of(vm, lane_knows, block_knows, owner, stamp)
+
+
+def speak_of(vm: Machine, lane_knows: Fact | None, block_knows: Fact | None, owner: int, stamp: int) -> bool:
+    """Whether one of two facts, or a parent of one, covers a stamp of the block with the number `owner`."""
+    search = vm.search
     if search.lane_knows is not lane_knows or search.block_knows is not block_knows:
         _restart(vm, search, lane_knows, block_knows)
     elif _is_indexed(search, owner, stamp):
@@ -207,13 +201,32 @@ def knows(vm: Machine, warp: Warp, lane: int, stamp: int) -> bool:
         search.head = fact.next_queued
         if fact.block != NO_BLOCK:
             _index(search, fact)
-            if _covers(fact, owner, stamp):
+            if covers(fact, owner, stamp):
                 return True
         fact = search.head
     return False
 
 
-def _covers(fact: Fact, owner: int, stamp: int) -> bool:
+def lanes_reaching(vm: Machine, warp: Warp, lane: int, wanted: Fact) -> int:
+    """The lanes that know just what this one does; or their complement, a negative number, if that lacks the fact."""
+    block_knows = warp.block.knows
+    lane_knows = warp.knows[lane] if warp.has_knowledge else block_knows
+    search = vm.search
+    _restart(vm, search, lane_knows, block_knows)
+    search.lane_knows = None  # this search skips what is older, so it cannot be resumed
+    search.block_knows = None
+    fact = search.head
+    while fact and wanted.search != search.number:
+        if fact.serial > wanted.serial:
+            vm.steps += 1
+            _enqueue(search, fact.left)
+            _enqueue(search, fact.right)
+        fact = fact.next_queued
+    alike = _lanes_knowing(warp, lane_knows) if warp.has_knowledge else ALL_LANES
+    return alike if wanted.search == search.number else ~alike
+
+
+def covers(fact: Fact, owner: int, stamp: int) -> bool:
     if fact.block != owner:
         return False
     if stamp < fact.block_until or stamp == fact.signal:
@@ -264,13 +277,13 @@ def _is_indexed(search: Search, owner: int, stamp: int) -> bool:
         if search.index_search[bucket] == search.number:
             fact = search.index[bucket]
             while fact:
-                if _covers(fact, owner, stamp):
+                if covers(fact, owner, stamp):
                     return True
                 fact = fact.next_indexed
     return False
 
 
-def _new_fact(vm: Machine, block: Block, left: Fact | None, right: Fact | None) -> Fact:
+def new_fact(vm: Machine, block: Block, left: Fact | None, right: Fact | None) -> Fact:
     fact = vm.spare_facts
     if fact:
         vm.spare_facts = fact.next_owned
@@ -280,6 +293,8 @@ def _new_fact(vm: Machine, block: Block, left: Fact | None, right: Fact | None) 
     block.facts = fact
     fact.block = NO_BLOCK
     fact.is_parent = False
+    vm.fact_count += 1
+    fact.serial = vm.fact_count
     fact.left = left
     fact.right = right
     if left:
@@ -291,15 +306,15 @@ def _new_fact(vm: Machine, block: Block, left: Fact | None, right: Fact | None) 
 
 def _known_to(vm: Machine, warp: Warp, lanes: int) -> Fact | None:
     _open_knowledge(vm, warp)
-    return _join_all(vm, warp, warp.knows, lanes)
+    return _join_all(vm, warp, warp.knows, 0, lanes)
 
 
-def _join_all(vm: Machine, warp: Warp, facts: list[Fact | None], lanes: int) -> Fact | None:
-    previous = facts[lowest(lanes)]
+def _join_all(vm: Machine, warp: Warp, facts: list[Fact | None], first: int, lanes: int) -> Fact | None:
+    previous = facts[first + lowest(lanes)]
     joined = previous
     for lane in lanes_in(lanes):
-        if facts[lane] is not previous:
-            previous = facts[lane]
+        if facts[first + lane] is not previous:
+            previous = facts[first + lane]
             joined = join(vm, warp.block, joined, previous)
     return joined
 
@@ -316,12 +331,6 @@ def _open_knowledge(vm: Machine, warp: Warp) -> None:
     if not warp.knows:
         warp.knows = new_table(vm, Fact, 32)
     warp.has_knowledge = True
-
-
-def _open_fences(vm: Machine, warp: Warp) -> None:
-    if not warp.fenced:
-        warp.fenced = new_table(vm, Fact, 32)
-    warp.has_fenced = True
 
 
 def _set_all(facts: list[Fact | None], lanes: int, fact: Fact | None) -> None:

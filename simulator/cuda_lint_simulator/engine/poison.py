@@ -20,6 +20,7 @@ from .codes import (
     THREAD_BITS,
     THREAD_MASK,
     UNINITIALIZED,
+    UNKNOWN_USED,
     UNLESS_OTHER_IS_TRUE,
     UNWRITTEN,
     WRITTEN,
@@ -45,6 +46,7 @@ from .state import Instruction, Machine, Page, Warp
 DETAIL_SHIFT = 30
 SIZE_SHIFT = 58
 FROM_GLOBAL = 1 << 62
+NOT_UNDERSTOOD = 15  # as the size: the value was made up for code that was not understood
 
 
 def make_tag(warp: Warp, lane: int, site: int, size: int, detail: int) -> int:
@@ -97,8 +99,20 @@ def spread(warp: Warp, instruction: Instruction, lanes: int) -> None:
 
 
 def use(vm: Machine, warp: Warp, register: int, lanes: int, site: int) -> None:
+    """For a value that decides what a thread does, or where."""
     for lane in lanes_in(warp.poison[register] & lanes):
         tag = warp.tags[register * 32 + lane]
+        if tag >> SIZE_SHIFT == NOT_UNDERSTOOD:
+            report(vm, UNKNOWN_USED, warp, lane, tag >> THREAD_BITS & SITE_MASK)
+            return
+    use_as_data(vm, warp, register, lanes, site)
+
+
+def use_as_data(vm: Machine, warp: Warp, register: int, lanes: int, site: int) -> None:
+    for lane in lanes_in(warp.poison[register] & lanes):
+        tag = warp.tags[register * 32 + lane]
+        if tag >> SIZE_SHIFT == NOT_UNDERSTOOD:
+            continue
         origin = tag >> THREAD_BITS & SITE_MASK
         size = tag >> SIZE_SHIFT & 15
         kind = GLOBAL_UNINITIALIZED if tag & FROM_GLOBAL else UNINITIALIZED if size else BAD_SOURCE_LANE

@@ -195,6 +195,15 @@ def scatter(registers: Registers, source: int, size: int, data: Bytes, lanes: in
     _put(data, registers[OFFSETS] >> _SHIFTS[size], registers[source], lanes)
 
 
+def unchanged_lanes(registers: Registers, source: int, size: int, data: Bytes, lanes: int) -> int:
+    """The lanes whose bytes already hold the register's value."""
+    old = data.elements(_BITS[size]).take(registers[OFFSETS] >> _SHIFTS[size], mode="clip")
+    flags = old == registers[source].view(_BITS[size])
+    if flags.ndim:
+        return _lanes_of(flags.tobytes()) & lanes
+    return lanes if flags else 0
+
+
 def mark_written(registers: Registers, size: int, marks: Bytes, lanes: int) -> None:
     _put(marks, registers[OFFSETS] >> _SHIFTS[size], _ALL_WRITTEN[size], lanes)
 
@@ -223,8 +232,19 @@ def fill_bytes(data: Bytes, start: int, size: int, byte: int) -> None:
     data.raw[start : start + size] = byte
 
 
-def copy_bytes(target: Bytes, start: int, source: Bytes, size: int) -> None:
-    target.raw[start : start + size] = source.raw[:size]
+def move_bytes(target: Bytes, start: int, source: Bytes, source_start: int, size: int) -> None:
+    """The two stretches must not overlap."""
+    target.raw[start : start + size] = source.raw[source_start : source_start + size]
+
+
+def make_up_bytes(
+    vm: Machine, registers: Registers, filling: Filling, scalar: int, offset: int, size: int, at: int
+) -> None:
+    """Stages `size` bytes of a made-up buffer, from `offset` on, as elements of a type that is no pointer."""
+    kind = SCALARS[scalar]
+    index = np.arange(offset // kind.size, (offset + size) // kind.size, dtype=np.int64)
+    values = made_up(Fill(_PATTERNS[filling.pattern], filling.value), filling.seed, index, kind)
+    vm.staging.raw[at : at + size].view(kind.dtype)[:] = values
 
 
 @lru_cache(maxsize=4096)

@@ -3,18 +3,21 @@
 A *turn* runs one warp until it waits or its quantum is spent. A *pass* gives each warp of a block a turn. A block has
 passes until it ends, has to wait for another block, or spends its own quantum; only then does the next resident block
 get any storage, so most launches run in that of one block. A *round* is over when every resident block has run.
+The blocks of a cluster start together, and take turns with each other before they give way to another cluster.
 """
 
 from __future__ import annotations
 
+from .async_state import Cluster, Copy
 from .barriers import block_states, release_opaque, settle_block, settle_grid
-from .blocks import has_room, retire_block, start_block
-from .codes import ASLEEP, ENDLESS_WAIT, FINISHED, PAGE_BUCKETS, PAUSED, READY, RUNNING, TICK
+from .blocks import has_room, retire_block, start_cluster
+from .codes import ASLEEP, ENDLESS_WAIT, FINISHED, PAGE_BUCKETS, PAUSED, READY, RUNNING, STAGING_HALF, TICK
 from .gates import pass_gates
 from .groups import wake
 from .interpreter import run_group
+from .mbarriers import complete_guessed_phase, time_out_tests
 from .ordering import note_switch
-from .primitives import digest_registers, mix, new, new_ints, new_table
+from .primitives import digest_registers, mix, new, new_bytes, new_ints, new_table
 from .reports import SEEN_BUCKETS, report_block
 from .state import Block, Frame, Group, Machine, Page, Probe, Search, Seen
 from .trace import note_turn
@@ -52,6 +55,9 @@ def _prepare(vm: Machine) -> None:
     vm.scratch = new_ints(vm, 32)
     vm.scratch_values = new_ints(vm, 32)
     vm.scratch_results = new_ints(vm, 32)
+    vm.staging = new_bytes(vm, 2 * STAGING_HALF)
+    vm.workspace = new_bytes(vm, STAGING_HALF)
+    vm.copy = new(vm, Copy)
     vm.now = TICK
     vm.synced = TICK
     vm.round = 1
@@ -60,14 +66,27 @@ def _prepare(vm: Machine) -> None:
 def _choose_block(vm: Machine) -> None:
     block = vm.pending
     if has_room(vm):
-        block = start_block(vm)
+        cluster = start_cluster(vm)
         vm.progressed = True
     elif block:
-        vm.pending = block.next
-        note_switch(vm, block)
+        cluster = block.cluster
+        while block and block.cluster is cluster:
+            block = block.next
+        vm.pending = block
     else:
         _end_round(vm)
         return
+    cluster.idle = 0
+    vm.cluster_deadline = vm.steps + vm.block_quantum * vm.cluster_size
+    _run_next_block(vm, cluster)
+
+
+def _run_next_block(vm: Machine, cluster: Cluster) -> None:
+    cluster.turn = (cluster.turn + 1) % vm.cluster_size
+    while cluster.blocks[cluster.turn].has_exited:
+        cluster.turn = (cluster.turn + 1) % vm.cluster_size
+    block = cluster.blocks[cluster.turn]
+    note_switch(vm, block)
     vm.running = block
     vm.block_deadline = vm.steps + vm.block_quantum
     vm.changed = False
@@ -123,9 +142,9 @@ def _end_pass(vm: Machine, block: Block) -> None:
     states = block_states(vm, block)
     goes_on = True
     if not states:
-        vm.progressed = True
-        vm.running = None
+        vm.changed = True
         retire_block(vm, block)
+        _give_way(vm, block)
         return
     if not states & (READY | ASLEEP):
         goes_on = settle_block(vm, block, states, False)
@@ -137,10 +156,28 @@ def _end_pass(vm: Machine, block: Block) -> None:
     if goes_on and vm.steps < vm.block_deadline:
         _begin_pass(vm, block)
         return
+    _give_way(vm, block)
+
+
+def _give_way(vm: Machine, block: Block) -> None:
+    """To the cluster's next block, until all of them in a row have changed nothing, and then to another cluster."""
+    cluster = block.cluster
     vm.progressed |= vm.changed
     vm.running = None
-    block.next = vm.later
-    vm.later = block
+    has_time = vm.steps < vm.cluster_deadline
+    cluster.idle = 0 if vm.changed and has_time and vm.cluster_size > 1 else cluster.idle + 1
+    may_guess = cluster.idle >= cluster.live > 0 and vm.guessed_copies and has_time
+    if may_guess and complete_guessed_phase(vm, block.warps[0], cluster):
+        vm.progressed = True
+        cluster.idle = 0
+    if cluster.idle < cluster.live:
+        _run_next_block(vm, cluster)
+        return
+    for place in range(vm.cluster_size):
+        waiting = cluster.blocks[place]
+        if not waiting.has_exited:
+            waiting.next = vm.later
+            vm.later = waiting
 
 
 def _end_round(vm: Machine) -> None:
@@ -148,12 +185,15 @@ def _end_round(vm: Machine) -> None:
     if not first:
         vm.stop = FINISHED
         return
-    if vm.steps == vm.round_start:
-        settle_grid(vm)
+    if vm.steps == vm.round_start and not vm.progressed:
+        if not (vm.keeps_facts and time_out_tests(vm)):
+            settle_grid(vm)
     elif vm.progressed:
         vm.idle_rounds = 0
     elif _is_repeating(vm) and not release_opaque(vm):
         report_block(vm, ENDLESS_WAIT, first, 0).stuck = first
+    elif vm.keeps_facts:
+        time_out_tests(vm)
     if vm.stop != RUNNING:
         return
     vm.round += 1

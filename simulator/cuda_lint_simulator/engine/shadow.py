@@ -8,7 +8,8 @@ Reads of shared memory are only logged until the first write, since many interva
 
 from __future__ import annotations
 
-from .codes import IN_FLIGHT, RACE, SHARED, SITE_MASK, THREAD_BITS, THREAD_MASK, TICK
+from .codes import BY_THREAD, BY_THREAD_COPY, IN_FLIGHT, RACE, SHARED, SITE_MASK, THREAD_BITS, THREAD_MASK, TICK
+from .excuses import is_excused
 from .ordering import block_at, knows, switch_at
 from .primitives import all_bits, copy_lanes, lanes_in, new, new_ints, new_table
 from .reports import fault_key, is_known, is_new, report
@@ -28,7 +29,7 @@ MAX_READS = 1 << 15  # that are put off
 def watch(vm: Machine, probe: Probe, lanes: int) -> None:
     manner = probe.manner
     if probe.space == SHARED:
-        if not manner.writes and _is_quiet(probe):
+        if not manner.writes and not vm.keeps_reads and _is_quiet(probe):
             _put_off(vm, probe, lanes)
             return
         if vm.first_read:
@@ -37,7 +38,7 @@ def watch(vm: Machine, probe: Probe, lanes: int) -> None:
     if manner.has_value:
         _fetch_values(vm, probe)
         probe.valued = lanes
-    own = _plane(vm, probe, False)
+    own = _plane(vm, probe, probe.is_echo)
     seeks_echoes = not manner.writes
     plane = probe.page.planes
     while plane:
@@ -51,8 +52,9 @@ def watch(vm: Machine, probe: Probe, lanes: int) -> None:
             for lane in lanes_in(suspects):
                 _check(vm, probe, plane, lane)
         plane = plane.next
-    if manner.has_value:
-        _stamp_in_chains(vm, probe, own, lanes, manner.rivals[manner.number] & probe.space != 0)
+    is_own_rival = manner.rivals[manner.number] & probe.space != 0
+    if manner.has_value or is_own_rival:
+        _stamp_in_chains(vm, probe, own, lanes, is_own_rival)
         return
     if probe.valued:
         _stamp_in_chains(vm, probe, _plane(vm, probe, True), probe.valued, False)
@@ -148,20 +150,21 @@ def land_writes(vm: Machine, warp: Warp, lanes: int, groups: list[int]) -> None:
         following = write.next
         lane = write.stamp & 31
         if lanes >> lane & 1 and write.group < groups[lane]:
-            _land(vm, write)
-            write.next = vm.spare_writes
-            vm.spare_writes = write
+            land(vm, write, vm.now)
         else:
             write.next = warp.async_writes
             warp.async_writes = write
         write = following
 
 
-def _land(vm: Machine, write: AsyncWrite) -> None:
+def land(vm: Machine, write: AsyncWrite, time: int) -> None:
+    """Gives an asynchronous write its time, and takes its record back."""
+    write.next = vm.spare_writes
+    vm.spare_writes = write
     plane = write.plane
     plane.in_flight -= 1
     plane.newest = vm.now
-    landed = vm.now | write.stamp & (TICK - 1)
+    landed = time | write.stamp & (TICK - 1)
     if plane.latest[write.cell] == write.stamp:
         plane.latest[write.cell] = landed
     elif plane.chains:
@@ -175,7 +178,8 @@ def _land(vm: Machine, write: AsyncWrite) -> None:
 
 
 def _fetch_values(vm: Machine, probe: Probe) -> None:
-    probe.values = all_bits(probe.warp.registers, probe.register, 1 << probe.shift, vm.scratch_values)
+    if probe.register >= 0:
+        probe.values = all_bits(probe.warp.registers, probe.register, 1 << probe.shift, vm.scratch_values)
 
 
 def _plane(vm: Machine, probe: Probe, is_echo: bool) -> Plane:
@@ -206,7 +210,7 @@ def _distance(vm: Machine, probe: Probe, lane: int, stamp: int) -> int:
         return ORDERED
     warp = probe.warp
     block = warp.block
-    if probe.space != SHARED:
+    if probe.is_wide:
         if stamp < block.resumed and (stamp < block.started or block_at(vm, stamp) != block.number):
             return OTHER_BLOCK
         if stamp < block.synced:
@@ -249,7 +253,7 @@ def _echoes(probe: Probe, lanes: int) -> int:
 def _wrote(probe: Probe, plane: Plane, lane: int) -> bool:
     cell = (probe.offsets[lane] - probe.page.start) >> plane.shift
     block = probe.warp.block
-    since = block.synced if probe.space == SHARED or block.synced > block.resumed else block.resumed
+    since = block.synced if not probe.is_wide or block.synced > block.resumed else block.resumed
     thread = (probe.stamp | lane) & THREAD_MASK
     stamp = plane.latest[cell]
     if stamp < since:
@@ -305,12 +309,15 @@ def _compare(vm: Machine, probe: Probe, plane: Plane, lane: int, cell: int, stam
     is_lockstep = vm.is_lockstep and distance == SAME_WARP and probe.space == SHARED and stamp < vm.now
     if is_lockstep and probe.manner.is_volatile and plane.manner.is_volatile:
         return False
+    if is_excused(vm, probe, plane.manner, lane, stamp, distance == OTHER_BLOCK):
+        return False
     site = probe.stamp >> THREAD_BITS & SITE_MASK
     other_site = stamp >> THREAD_BITS & SITE_MASK
     own = site * 2 + probe.manner.writes
     other = other_site * 2 + plane.manner.writes
     first = own if own < other else other
-    detail = (own + other - first) << 5 | (first & 1) << 4 | distance << 2 | probe.space
+    is_silent = probe.is_echo and not plane.manner.writes if probe.manner.writes else plane.is_echo
+    detail = (own + other - first) << 6 | is_silent << 5 | (first & 1) << 4 | distance << 2 | probe.space
     key = fault_key(RACE, first >> 1, detail)
     if is_known(vm, key):
         return True
@@ -319,6 +326,8 @@ def _compare(vm: Machine, probe: Probe, plane: Plane, lane: int, cell: int, stam
     is_new(vm, key)
     race = report(vm, RACE, probe.warp, lane, site)
     race.writes = probe.manner.writes
+    race.is_silent = is_silent
+    race.other_agent = BY_THREAD_COPY if stamp >= IN_FLIGHT else BY_THREAD
     race.other_site = other_site
     race.other_block = vm.ranks[switch_at(vm, stamp)]
     race.other_thread = stamp & THREAD_MASK
@@ -338,7 +347,7 @@ def _stamp_in_pairs(vm: Machine, probe: Probe, plane: Plane, lanes: int) -> None
     shift = probe.shift
     floor = probe.floor
     stamp = probe.stamp
-    is_shared = probe.space == SHARED
+    is_shared = not probe.is_wide
     settled = -1
     for lane in lanes_in(lanes):
         cell = (offsets[lane] - start) >> shift

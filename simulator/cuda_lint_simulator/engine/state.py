@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from .async_state import Cluster, Completion, Copy, Gate, Product, Reader, Transfer, Visit
 from .storage import Bytes, Record, Registers
 
 
@@ -20,6 +21,10 @@ class Instruction(Record):
     routine: Routine
     filling: Filling
     tally: Tally
+    operands: list[int]  # further registers, all of 64 bits
+    source: Access  # of a bulk copy, whose `access` is to its target
+    product: Product
+    orders_reads: bool  # a shuffle or a vote that carries a value from memory on to a store
 
 
 class Access(Record):
@@ -31,10 +36,10 @@ class Access(Record):
     manner: Manner | None  # missing if races here are not looked for
     synchronizes: bool  # atomic or volatile: it may pass on what a fence published
     polls: bool
+    is_tested: bool  # it synchronises, and what it reads decides a branch
+    scope: int
     is_async: bool
     poisons: int  # the set of spaces where reading unwritten bytes gives poison
-    flushes: bool  # a float atomicAdd, which takes subnormal numbers for zeros in global memory
-    order_flip: int  # xored in so that an atomic's values compare as signed 64-bit integers
 
 
 class Manner(Record):
@@ -44,6 +49,9 @@ class Manner(Record):
     writes: bool
     has_value: bool  # a write that another of the same value does not conflict with
     is_volatile: bool
+    synchronizes: bool
+    scope: int
+    lingers: bool  # a read whose value nothing needs before the next barrier, so that it may not have been made by then
     rivals: list[int]  # by manner, the set of spaces where the two conflict
 
 
@@ -83,6 +91,8 @@ class Region(Record):
     start: int  # the offsets that are in bounds
     end: int
     base: int  # its place in the block's shared memory, or in the thread's local memory
+    window: int  # of a shared one, its 32-bit address in a kernel where those are laid out as on a GPU
+    scalar: int  # of a global one, the type that a bulk copy makes its contents up as
     is_open: bool  # its size is a guess, so an access past the end is no fault
     data: Bytes  # of a real global buffer
     filling: Filling | None  # of a made-up one
@@ -105,7 +115,10 @@ class Page(Record):
     tags: list[int]  # by byte, the origin of its poison
     narrowest: int  # of the writes to a made-up page
     planes: Plane | None
-    published: list[Fact | None]  # by word, what an atomic or volatile read of it acquires
+    published: list[Fact | None]  # by word and scope, what an atomic or volatile read of it acquires
+    transfer_shift: int  # log2 of the size of the cells of the next two
+    writers: list[Transfer | None]  # the latest asynchronous write of each
+    readers: list[Reader | None]
     next: Page | None
 
 
@@ -114,7 +127,7 @@ class Plane(Record):
 
     manner: Manner
     shift: int
-    is_echo: bool  # of reads that only got back what their own thread wrote
+    is_echo: bool  # of reads that only got back what their own thread wrote, or of writes that changed nothing
     newest: int
     in_flight: int
     latest: list[int]  # stamps
@@ -143,9 +156,11 @@ class Probe(Record):
     stamp: int  # of lane 0
     floor: int  # earlier stamps are ordered before it
     offsets: list[int]
-    register: int  # with the values read or written
+    register: int  # with the values read or written; -1 if `values` has them already
     values: list[int]
     valued: int  # the lanes that another access of the same value does not conflict with
+    is_echo: bool  # it is a write that changes nothing
+    is_wide: bool  # other blocks can reach the page
 
 
 class Read(Record):
@@ -181,6 +196,8 @@ class Fact(Record):
     left: Fact | None
     right: Fact | None
     is_parent: bool
+    serial: int  # in the order of making, so greater than those of its parents
+    earlier_fence: Fact | None  # for the one that a proxy fence makes
     search: int  # the last one that reached it
     next_queued: Fact | None
     next_indexed: Fact | None
@@ -199,19 +216,6 @@ class Search(Record):
     index_search: list[int]  # the search that each of its buckets is from
 
 
-class Gate(Record):
-    """A named or a split barrier."""
-
-    name: int
-    expected: int
-    arrived: int
-    phase: int
-    gathered: Fact | None
-    released: Fact | None
-    fenced: Fact | None
-    next: Gate | None
-
-
 class Group(Record):
     """Lanes of one warp that are at one place."""
 
@@ -224,12 +228,14 @@ class Group(Record):
     awaited: int  # the lanes that a collective needs
     votes: int
     gate: Gate
+    completion: Completion | None  # that they wait for there
     next: Group | None
 
 
 class Warp(Record):
     block: Block
     number: int
+    slot: int  # its number in the cluster
     registers: Registers
     local: Page
     present: int  # the lanes that the block has threads for
@@ -252,21 +258,36 @@ class Warp(Record):
     has_knowledge: bool
     knows: list[Fact | None]  # by lane
     has_fenced: bool
-    fenced: list[Fact | None]  # by lane, what was fenced by it, or by a thread that it has met since
+    fenced: list[Fact | None]  # by scope and lane, what was fenced by it, or by a thread that it has met since
     async_writes: AsyncWrite | None
+    groups: Completion | None  # those of its asynchronous operations that it has yet to wait for, the latest first
+    bound: Fact | None  # the end of all its copies that were given to an mbarrier
+    owed: list[int]  # by scope and parity, the lanes that have arrived at a group's barrier and not waited yet
+    needs_product_fence: bool
+    exchanged_at: int  # the time of the whole warp's last collective that orders reads
+    exchanges: list[int]  # for each lane, the time and the members of its last such with only a part of the warp
+    observed: int  # the pointer, the lanes and the time of its last synchronising read that decided a branch
+    observers: int
+    observed_at: int
 
 
 class Block(Record):
     number: int  # in the order of starting
     rank: int  # in the grid, x fastest
     sm: int
+    cluster: Cluster
+    place: int  # its rank in the cluster
+    has_exited: bool
+    start: Completion
+    prepared: Fact | None  # its start, and the initialisations of its barriers
+    visits: Visit | None
     warps: list[Warp]
     shared: Page
     started: int  # times
     resumed: int
     synced: int
     knows: Fact | None
-    fenced: Fact | None  # what its threads fenced before its last barrier
+    fenced: list[Fact | None]  # by scope, what its threads fenced before its last barrier
     facts: Fact | None
     gates: Gate | None
     turn: int  # how many warps have had theirs in this pass
@@ -286,6 +307,8 @@ class History(Record):
     turn_count: int
     touches: list[int]
     keeps_touches: bool
+    events: list[int]
+    event_count: int
 
 
 class Tally(Record):
@@ -314,6 +337,10 @@ class Report(Record):
     pointer: int
     size: int
     number: int  # a mask, a source lane, or an offset in shared memory
+    agent: int
+    other_agent: int
+    is_silent: bool  # the write of this race left the bytes as they were
+    events: int  # how many its block's history had
     stuck: Block | None  # whose threads the host should list before the run goes on
     history: History | None
     touches: list[int]
@@ -342,16 +369,30 @@ class Machine(Record):
     site_capacity: int
     syncs_in_part: bool  # it has barriers of part of a warp or block, or fences
     has_fences: bool
+    scopes: int  # the set of those that its fences and atomics name
+    keeps_facts: bool  # it has completions to know of
+    keeps_reads: bool  # of shared memory matter even after the block's next barrier
+    transfer_shift: int
+    maps_shared: bool  # it takes pointers into other blocks' shared memory
+    group_barriers: int  # the set of the scopes whose barriers it uses
+    shared_regions: list[int]  # their numbers, by window
+    shared_region_count: int
+    makes_maps_up: bool
+    is_strict: bool  # it stops at code that was not understood, where that may matter
     tracks_poison: bool
     chain_samples: int  # how many stamps from other blocks, or of other values, stand for all such in a cell
 
     # The launch
     grid_x: int
     grid_y: int
+    cluster_x: int
+    cluster_y: int
+    cluster_z: int
+    cluster_size: int
     thread_count: int
     warp_count: int
     block_count: int
-    listed_blocks: list[int]  # the ranks to run, unless it is all of them
+    listed_blocks: list[int]  # the first rank of each cluster to run, unless it is all of them
     next_rank: int
     rank_stride: int
     sm_count: int
@@ -372,6 +413,7 @@ class Machine(Record):
     print_lanes: int
     print_arguments: list[int]
     passed_opaque: bool
+    guessed_copies: bool  # a tensor map was made up
     unwritten_reads: list[int]  # the pointers that the tags of poison from global memory refer to
     unwritten_count: int
     unwritten_capacity: int
@@ -379,6 +421,7 @@ class Machine(Record):
 
     # The scheduler
     started: int
+    resident: int
     running: Block | None
     warp: Warp
     pending: Block | None  # the resident blocks that have yet to run in this round
@@ -389,6 +432,7 @@ class Machine(Record):
     turn_start: int
     warp_deadline: int  # 0 between turns
     block_deadline: int
+    cluster_deadline: int
     naps: int
     round: int
     round_start: int
@@ -411,7 +455,13 @@ class Machine(Record):
     switch_capacity: int
     ranks: list[int]  # for each of those, the block's rank
     gates: Gate | None
+    grid_gate: Gate | None
     search: Search
+    fact_count: int
+    shares_facts: bool  # a grid barrier has passed facts from one cluster to another
+    cleared: list[
+        int
+    ]  # for each thread, a stamp up to which a transfer is known to follow it, and a key to the transfer
 
     # The trace
     is_tracing: bool
@@ -432,7 +482,12 @@ class Machine(Record):
     scratch: list[int]  # 32 of each
     scratch_values: list[int]
     scratch_results: list[int]
-    spare_blocks: Block | None
+    staging: Bytes
+    workspace: Bytes  # for the compiled products
+    copy: Copy
+    spare_clusters: Cluster | None
+    spare_completions: Completion | None
+    spare_transfers: Transfer | None
     spare_groups: Group | None
     spare_entries: Entry | None
     spare_reads: Read | None

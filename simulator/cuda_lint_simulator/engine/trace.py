@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from .async_state import Gate
 from .codes import (
+    EVENT_FIELDS,
     GLOBAL,
     LOAD,
+    MAX_EVENTS,
     MAX_STAYS,
     MAX_TURNS,
     SHARED,
+    SPLIT_GATE,
     STAY_FIELDS,
     TOUCH_FIELDS,
     TURN_FIELDS,
@@ -26,6 +30,7 @@ def note_start(vm: Machine, block: Block) -> None:
     history.rank = block.rank
     history.barriers = 0
     history.turn_count = 0
+    history.event_count = 0
     if not vm.first_history:
         vm.first_history = history
         history.is_kept = True
@@ -59,6 +64,22 @@ def note_barrier(vm: Machine, block: Block) -> None:
         history.touches = _new_touches(vm)
 
 
+def note_event(vm: Machine, warp: Warp, event: int, gate: Gate, phase: int, site: int) -> None:
+    """It goes to the history of the block that has the gate. The warp of another block is noted as -1."""
+    owner = gate.block if gate.kind == SPLIT_GATE else warp.block
+    history = owner.history if owner else warp.block.history
+    if not history.events:
+        history.events = new_ints(vm, MAX_EVENTS * EVENT_FIELDS)
+    if history.event_count < MAX_EVENTS:
+        at = history.event_count * EVENT_FIELDS
+        history.events[at] = event
+        history.events[at + 1] = warp.number if history is warp.block.history else -1
+        history.events[at + 2] = gate.name
+        history.events[at + 3] = phase
+        history.events[at + 4] = site
+    history.event_count += 1
+
+
 def keep_history(vm: Machine, block: Block, report: Report) -> None:
     """Lets the host see the block's turns, and its shared accesses up to the next barrier."""
     if vm.histories_left:
@@ -68,6 +89,7 @@ def keep_history(vm: Machine, block: Block, report: Report) -> None:
         history.keeps_touches = True
         report.history = history
         report.touches = history.touches
+        report.events = history.event_count
         report.since = block.synced
 
 

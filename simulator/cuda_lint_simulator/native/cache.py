@@ -17,7 +17,7 @@ from pathlib import Path
 import cuda_lint_ir
 
 _HERE = Path(__file__).parent
-_IR_SOURCES = ("contents.py", "launch.py", "operations.py", "scalars.py")
+_IR_SOURCES = ("contents.py", "launch.py", "operations.py", "scalars.py", "tensors.py")
 _LONGEST_WAIT = 120  # seconds
 _HASH_SIZE = hashlib.sha256().digest_size
 

@@ -17,8 +17,8 @@ from numba import types
 from numba.core import cgutils, codegen, compiler, registry, typing
 from numba.core.compiler_lock import global_compiler_lock
 
-from ..engine import primitives, scheduler
-from . import twins
+from ..engine import matrix_primitives, primitives, scheduler
+from . import matrix_twins, twins
 from .heap import layout
 from .library import ADVANCE, RELEASE, target_machine
 from .numba_types import LANES, WORD, Address, define, numba_type, teach_numba
@@ -35,6 +35,7 @@ _BUILT_IN: tuple[Function, ...] = (
     twins.list_at,
     twins.run_out_of_memory,
 )
+_TWINS = {primitives.__name__: twins, matrix_primitives.__name__: matrix_twins}
 _ENTRIES: dict[str, Function] = {ADVANCE: scheduler.advance, RELEASE: twins.release}
 
 
@@ -73,7 +74,8 @@ def compile_engine() -> bytes:
 
 
 def _twin(function: Function) -> Function:
-    twin: Function = getattr(twins, function.__name__) if function.__module__ == primitives.__name__ else function
+    module = _TWINS.get(function.__module__)
+    twin: Function = getattr(module, function.__name__) if module else function
     return twin
 
 

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine import state
 from ..engine.state import Machine
 from ..engine.storage import Bytes, Record
 
@@ -24,7 +23,7 @@ class Field(NamedTuple):
 
 @cache
 def layout(record: str) -> dict[str, Field]:
-    annotations = getattr(state, record).__annotations__.items()
+    annotations = next(kind for kind in Record.__subclasses__() if kind.__name__ == record).__annotations__.items()
     return {name: Field(place, kind.replace(" | None", "")) for place, (name, kind) in enumerate(annotations)}
 
 

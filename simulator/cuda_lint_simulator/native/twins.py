@@ -8,9 +8,10 @@ from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
 
 from ..engine.codes import ALL_LANES, FIRST_PURE, OFFSETS, SCRATCH
-from ..engine.operations import SCALAR_COUNT, SCALARS, opcode
+from ..engine.operations import FLOATS, LOG_SIZES, SCALAR_COUNT, SCALARS, opcode, size_of
 from ..engine.primitives import lanes_in
 from ..engine.state import Filling, Instruction, Machine
+from ..engine.storage import Bytes
 from .heap import REGISTER_BYTES
 from .vectors import (
     apply,
@@ -38,9 +39,7 @@ WORD = 0xFFFFFFFF
 BOOL, I8, U8, I64, F32, F64, PTR = (
     SCALARS.index(each) for each in (Scalar.BOOL, Scalar.I8, Scalar.U8, Scalar.I64, Scalar.F32, Scalar.F64, Scalar.PTR)
 )
-FLOATS = sum(each.is_float << place for place, each in enumerate(SCALARS))
 WIDE_INTEGERS = sum((each.is_integer and each.size >= 4) << place for place, each in enumerate(SCALARS))
-LOG_SIZES = sum((each.size.bit_length() - 1) << 2 * place for place, each in enumerate(SCALARS))
 ADD_F32, ADD_F64 = (opcode(Op.ADD, each, each) for each in (Scalar.F32, Scalar.F64))
 POSITIVE, SPRINKLED, CONSTANT, RAMP, STEPS, BYTES = (
     list(Pattern).index(each)
@@ -55,6 +54,11 @@ def address_of(numbers: list[int]) -> int:
 
 def list_at(address: int) -> list[int]:
     return [address]
+
+
+def bytes_at(data: Bytes | None) -> int:
+    """Compiled code holds bytes as their address already."""
+    return data  # type: ignore[return-value]
 
 
 def run_out_of_memory() -> None:
@@ -83,7 +87,7 @@ def mix(state: int, value: int) -> int:
 
 
 def add_bits(registers: int, scalar: int, left: int, right: int) -> int:
-    size = 1 << (LOG_SIZES >> 2 * scalar & 3)
+    size = size_of(scalar)
     if not FLOATS >> scalar & 1:
         return multiply_add(left, 1, right) & (-1 if size == 8 else (1 << 8 * size) - 1)
     one = _at(registers, SCRATCH)
@@ -208,18 +212,46 @@ def fill_bits(registers: int, register: int, size: int, bits: int, lanes: int) -
 def make_up(
     registers: int, instruction: Instruction, filling: Filling, keys: int, bias: int, lanes: int, blends: bool
 ) -> None:
+    access = instruction.access
+    _make_up(registers, _at(registers, instruction.result), access.scalar, filling, keys, bias, access.shift, lanes)
+
+
+def make_up_bytes(vm: Machine, registers: int, filling: Filling, scalar: int, offset: int, size: int, at: int) -> None:
+    unit = size_of(scalar)
+    for lane in range(32):
+        write(_at(registers, OFFSETS) + 8 * lane, 8, lane * unit)
+    for done in range(0, size, 32 * unit):
+        piece = size - done if size - done < 32 * unit else 32 * unit
+        lanes = (1 << piece // unit) - 1
+        _make_up(
+            registers,
+            bytes_at(vm.workspace),
+            scalar,
+            filling,
+            OFFSETS,
+            offset + done,
+            LOG_SIZES >> 2 * scalar & 3,
+            lanes,
+        )
+        memcpy(bytes_at(vm.staging) + at + done, bytes_at(vm.workspace), piece)
+
+
+def _make_up(
+    registers: int, result: int, scalar: int, filling: Filling, keys: int, bias: int, shift: int, lanes: int
+) -> None:
     """Works out each lane as an I64 or as an F32, and converts them all at once."""
-    scalar = instruction.access.scalar
+    size = size_of(scalar)
     if filling.pattern == BYTES and scalar != PTR:
         byte = filling.value & 0xFF
         bits = int(byte != 0) if scalar == BOOL else multiply_add(byte, 0x0101010101010101, 0)
-        fill_bits(registers, instruction.result, instruction.size, bits, lanes)
+        broadcast(_at(registers, SCRATCH), size, bits)
+        blend(result, result, _at(registers, SCRATCH), size, lanes)
         return
     wholes = _at(registers, SCRATCH)
     reals = _at(registers, SCRATCH + 1)
     real_lanes = 0
     for lane in lanes_in(lanes):
-        index = (read(_at(registers, keys) + 8 * lane, 8) + bias) >> instruction.access.shift
+        index = (read(_at(registers, keys) + 8 * lane, 8) + bias) >> shift
         word = _scramble(filling.seed, index)
         whole = filling.value
         if scalar == PTR:
@@ -236,13 +268,12 @@ def make_up(
             span = 2 if scalar == BOOL else 256 if scalar == U8 else 128 if scalar == I8 else SMALL
             whole = (word >> 8) % span | (filling.pattern == POSITIVE)
         write(wholes + 8 * lane, 8, whole)
-    result = _at(registers, instruction.result)
     if lanes != real_lanes:
         _convert(wholes, I64, scalar)
-        blend(result, result, wholes, instruction.size, lanes)
+        blend(result, result, wholes, size, lanes)
     if real_lanes:
         _convert(reals, F32, scalar)
-        blend(result, result, reals, instruction.size, real_lanes)
+        blend(result, result, reals, size, real_lanes)
 
 
 def _scramble(seed: int, index: int) -> int:
@@ -278,6 +309,19 @@ def scatter(registers: int, source: int, size: int, data: int, lanes: int) -> No
     offsets = list_at(_at(registers, OFFSETS))
     for lane in lanes_in(lanes):
         write(data + offsets[lane], size, read(_at(registers, source) + size * lane, size))
+
+
+def unchanged_lanes(registers: int, source: int, size: int, data: int, lanes: int) -> int:
+    offsets = list_at(_at(registers, OFFSETS))
+    values = _at(registers, source)
+    same = 0
+    if size == 4 and lanes == ALL_LANES:
+        for lane in range(32):
+            same |= (read(data + offsets[lane], 4) == read(values + 4 * lane, 4)) << lane
+    else:
+        for lane in lanes_in(lanes):
+            same |= (read(data + offsets[lane], size) == read(values + size * lane, size)) << lane
+    return same
 
 
 def mark_written(registers: int, size: int, marks: int, lanes: int) -> None:
@@ -317,5 +361,8 @@ def fill_bytes(data: int, start: int, size: int, byte: int) -> None:
     memset(data + start, byte, size)
 
 
-def copy_bytes(target: int, start: int, source: int, size: int) -> None:
-    memcpy(target + start, source, size)
+def move_bytes(target: int, start: int, source: int, source_start: int, size: int) -> None:
+    if size == 16:
+        memcpy(target + start, source + source_start, 16)
+    else:
+        memcpy(target + start, source + source_start, size)

@@ -243,6 +243,31 @@ def unit_bits(builder: Any, numerator: Any) -> Any:
     return builder.zext(builder.bitcast(value, MASK), WORD)
 
 
+def _add_multiple(builder: Any, target: Any, factor: Any, row: Any, is_fused: bool) -> None:
+    eight = ir.VectorType(ir.DoubleType(), 8)
+    single = builder.insert_element(
+        ir.Constant(eight, None), builder.load(_at(builder, factor, eight.element)), MASK(0)
+    )
+    factors = builder.shuffle_vector(single, single, ir.Constant(ir.VectorType(MASK, 8), None))
+    terms, sums = (builder.load(_at(builder, address, eight), align=32) for address in (row, target))
+    if is_fused:
+        total = _c_call(builder, "llvm.fma.v8f64", eight, factors, terms, sums)
+    else:
+        total = builder.fadd(sums, builder.fmul(factors, terms))
+    builder.store(total, _at(builder, target, eight), align=32)
+
+
+@Routine
+def add_multiple(builder: Any, target: Any, factor: Any, row: Any) -> None:
+    """Adds the double at `factor`, times the eight at `row`, to the eight at `target`."""
+    _add_multiple(builder, target, factor, row, is_fused=False)
+
+
+@Routine
+def add_multiple_fused(builder: Any, target: Any, factor: Any, row: Any) -> None:
+    _add_multiple(builder, target, factor, row, is_fused=True)
+
+
 @Routine
 def calloc(builder: Any, size: Any) -> Any:
     return builder.ptrtoint(_c_call(builder, "calloc", _BYTES, size, WORD(1)), WORD)

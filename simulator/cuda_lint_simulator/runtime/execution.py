@@ -53,7 +53,7 @@ class Execution:
 
     def __init__(self, plan: Plan, hooks: Hooks) -> None:
         self.plan = plan
-        self.bytecode = translate(plan.kernel, plan.inputs, plan.claims, plan.is_tracing, plan.arithmetic)
+        self.bytecode = translate(plan.kernel, plan.inputs, plan.checks)
         self.vm = build_machine(plan, self.bytecode)
         self.ending: Ending | None = None  # set when `reports` runs out
         self.on_print: Callable[[], None] | None = None

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from itertools import islice
 
 from cuda_lint_ir.launch import BufferState
-from cuda_lint_ir.shapes import ArrayShape
 
 from ..bytecode.address_space import Area
 from ..engine import codes
-from ..engine.pointers import region_number
 from ..engine.primitives import lanes_in
-from ..engine.state import Block, Group, Machine, Report, Warp
-from ..results import Actor, Fault, Kind, MaskProblem, Overflow, Party, Place, Standing
+from ..engine.state import Block, Report
+from ..results import Actor, Agent, Fault, Hazard, Kind, MaskProblem, Overflow, Place
+from . import barriers
 from .execution import Execution
+from .parties import groups_in, parties_in, resident_blocks
+from .places import area_at, place_at, shared_place
 
 MAX_BLOCKS_LISTED = 8
 
@@ -30,12 +30,21 @@ _FATAL = {
     codes.STACK_OVERFLOW: Kind.STACK_OVERFLOW,
     codes.BAD_CALL: Kind.BAD_CALL,
 }
+_HAZARDS = {
+    codes.NO_PRODUCT_FENCE: (Kind.ASYNC_RACE, Hazard.NO_PRODUCT_FENCE),
+    codes.BAD_SIZE: (Kind.MISALIGNED, Hazard.BAD_SIZE),
+    codes.NOT_STARTED: (Kind.CLUSTER_LIFETIME, Hazard.NOT_STARTED),
+    codes.MAY_HAVE_EXITED: (Kind.CLUSTER_LIFETIME, Hazard.MAY_HAVE_EXITED),
+    codes.NO_SUCH_BLOCK: (Kind.CLUSTER_LIFETIME, Hazard.NO_SUCH_BLOCK),
+}
 _OUT_OF_BOUNDS = {codes.SHARED: Kind.SHARED_OUT_OF_BOUNDS, codes.LOCAL: Kind.LOCAL_OUT_OF_BOUNDS}
 
 
 def describe(execution: Execution, report: Report) -> Fault:
     kind = report.kind
-    actor = Actor(execution.site(report.site), execution.thread(report.block, report.thread), report.writes)
+    actor = Actor(
+        execution.site(report.site), execution.thread(report.block, report.thread), report.writes, Agent(report.agent)
+    )
     if kind in _FATAL:
         return Fault(_FATAL[kind], (actor,))
     if kind in _MASK_PROBLEMS:
@@ -43,18 +52,25 @@ def describe(execution: Execution, report: Report) -> Fault:
     if kind == codes.UNINITIALIZED:
         place = shared_place(execution, report.number, report.size)
         return Fault(Kind.SHARED_UNINITIALIZED, (actor, _other(execution, report)), place)
+    if kind in (codes.ENDLESS_WAIT, codes.GATE_MISSED) and (hang := barriers.hang(execution)):
+        return _with_block_counts(execution, hang)
     if kind == codes.ENDLESS_WAIT:
         return _endless_wait(execution)
+    if codes.NOT_INITIALIZED <= kind <= codes.UNPAIRED:
+        return barriers.misuse(execution, report, actor)
     if kind == codes.OVERFLOW:
         node = execution.bytecode.checked_operations[actor.site[-1]]
         overflow = Overflow(node.op, node.type, node.type.wrap(report.pointer), node.type.wrap(report.number))
         return Fault(Kind.INDEX_OVERFLOW, (actor,), overflow=overflow)
     if report.stuck:
         return _missing_arrival(execution, report, report.stuck)
-    area, place = _place(execution, report.pointer, report.size)
-    if kind == codes.RACE:
-        race = Kind.SHARED_RACE if area.region.space == codes.SHARED else Kind.GLOBAL_RACE
-        return Fault(race, (_other(execution, report), actor), place)
+    area, place = area_at(execution, report.pointer), place_at(execution, report.pointer, report.size)
+    if kind in (codes.RACE, codes.ASYNC_RACE, codes.NO_PROXY_FENCE):
+        return _race(report, _other(execution, report), actor, area, place)
+    if kind in _HAZARDS:
+        owner = actor._replace(site=(), thread=execution.thread(report.other_block, 0))
+        actors = (actor, owner) if kind in (codes.NOT_STARTED, codes.MAY_HAVE_EXITED) else (actor,)
+        return Fault(_HAZARDS[kind][0], actors, place, hazard=_HAZARDS[kind][1], number=report.number)
     if kind in (codes.MISALIGNED, codes.BAD_ALIGNMENT, codes.BAD_PITCH):
         return Fault(Kind.MISALIGNED, (actor,), place, pitch=report.number if kind == codes.BAD_PITCH else None)
     if kind == codes.GLOBAL_UNINITIALIZED:
@@ -66,33 +82,20 @@ def describe(execution: Execution, report: Report) -> Fault:
     return Fault(_OUT_OF_BOUNDS.get(area.region.space, Kind.GLOBAL_OUT_OF_BOUNDS), (actor,), place)
 
 
-def shared_place(execution: Execution, offset: int, size: int) -> Place:
-    """The place at an offset in a block's shared memory."""
-    space = execution.bytecode.space
-    areas = [*space.static_shared, *filter(None, [space.dynamic_shared])]
-    area = next(area for area in reversed(areas) if area.region.base <= offset and area.region.end)
-    return _place_in(area, offset - area.region.base, size)
+def _race(report: Report, earlier: Actor, later: Actor, area: Area, place: Place) -> Fault:
+    """A race with another thread's `cp.async` is a plain one, as that thread could have waited and met this one."""
+    is_plain = {earlier.agent, later.agent} <= {Agent.THREAD, Agent.THREAD_COPY} and earlier.thread != later.thread
+    if is_plain:
+        return Fault(
+            Kind.SHARED_RACE if area.region.space == codes.SHARED else Kind.GLOBAL_RACE, (earlier, later), place
+        )
+    hazard = Hazard.NO_PROXY_FENCE if report.kind == codes.NO_PROXY_FENCE else Hazard.IN_FLIGHT
+    return Fault(Kind.ASYNC_RACE, (earlier, later), place, hazard=hazard)
 
 
 def _other(execution: Execution, report: Report) -> Actor:
     thread = execution.thread(report.other_block, report.other_thread)
-    return Actor(execution.site(report.other_site), thread, report.other_writes)
-
-
-def _place(execution: Execution, pointer: int, size: int) -> tuple[Area, Place]:
-    number = region_number(execution.vm, pointer)
-    area = execution.bytecode.space.areas[number]
-    if not number:
-        return area, Place("", pointer, size)
-    return area, _place_in(area, pointer - (number << codes.REGION_SHIFT), size)
-
-
-def _place_in(area: Area, offset: int, size: int) -> Place:
-    region, shape = area.region, area.shape
-    if shape and region.space not in (codes.SHARED, codes.LOCAL) and not area.variable:
-        shape = ArrayShape(shape, 0)
-    limit = None if region.is_open or region.end == codes.REGION_REACH else region.end
-    return Place(area.name, offset, size, limit, shape, area.variable, area.state)
+    return Actor(execution.site(report.other_site), thread, report.other_writes, Agent(report.other_agent))
 
 
 def _mask_fault(execution: Execution, report: Report, caller: Actor) -> Fault:
@@ -103,31 +106,31 @@ def _mask_fault(execution: Execution, report: Report, caller: Actor) -> Fault:
         other = Actor(caller.site, execution.thread(report.block, report.other_thread))
         fault = fault._replace(actors=(caller, other))
     elif report.stuck:
-        fault = fault._replace(parties=_parties(execution, report.stuck, report.site, report.thread // 32))
+        fault = fault._replace(parties=parties_in(execution, report.stuck, report.site, report.thread // 32))
     return fault._replace(mask=report.number)
 
 
 def _missing_arrival(execution: Execution, report: Report, block: Block) -> Fault:
     is_tile = report.kind == codes.TILE_MISSED
-    parties = _parties(execution, block, report.site, report.thread // 32 if is_tile else None)
+    parties = parties_in(execution, block, report.site, report.thread // 32 if is_tile else None)
     actor = Actor(parties[0].site, execution.thread(block.rank, report.thread if is_tile else parties[0].ranks[0]))
     fault = Fault(Kind.MISSING_ARRIVAL, (actor,), parties=parties, mask=report.number if is_tile else None)
     if report.kind != codes.GRID_MISSED:
         return fault
-    others = (other for other in _resident(execution.vm) if other.number != block.number)
-    parties += tuple(party for other in islice(others, MAX_BLOCKS_LISTED - 1) for party in _parties(execution, other))
+    others = (other for other in resident_blocks(execution.vm) if other.number != block.number)
+    parties += tuple(party for other in islice(others, MAX_BLOCKS_LISTED - 1) for party in parties_in(execution, other))
     return _with_block_counts(execution, fault._replace(parties=parties))
 
 
 def _endless_wait(execution: Execution) -> Fault:
     vm = execution.vm
-    blocks = sorted(_resident(vm), key=lambda block: block.number)
-    parties = tuple(party for block in blocks[:MAX_BLOCKS_LISTED] for party in _parties(execution, block))
+    blocks = sorted(resident_blocks(vm), key=lambda block: block.number)
+    parties = tuple(party for block in blocks[:MAX_BLOCKS_LISTED] for party in parties_in(execution, block))
     fault = Fault(Kind.DEADLOCK, (), parties=parties)
-    for warp, group in (pair for block in blocks for pair in _groups(vm, block)):
+    for warp, group in (pair for block in blocks for pair in groups_in(vm, block)):
         if group.state in (codes.ASLEEP, codes.READY) and warp.polled_site >= 0:
             thread = execution.thread(warp.block.rank, 32 * warp.number + lanes_in(group.lanes)[0])
-            area, place = _place(execution, warp.polled_address, 1)
+            area, place = area_at(execution, warp.polled_address), place_at(execution, warp.polled_address, 1)
             is_for_block = area.region.space == codes.GLOBAL and vm.started < execution.plan.inputs.launch.grid.volume
             kind = Kind.CROSS_BLOCK_WAIT if is_for_block else Kind.DEADLOCK
             fault = Fault(kind, (Actor(execution.site(warp.polled_site), thread),), place, parties)
@@ -139,47 +142,3 @@ def _with_block_counts(execution: Execution, fault: Fault) -> Fault:
     vm = execution.vm
     waiting, not_started = vm.started - vm.finished, execution.plan.inputs.launch.grid.volume - vm.started
     return fault._replace(blocks_waiting=waiting, blocks_finished=vm.finished, blocks_not_started=not_started)
-
-
-def _resident(vm: Machine) -> Iterator[Block]:
-    """At the end of a round."""
-    block = vm.later
-    while block:
-        yield block
-        block = block.next
-
-
-def _groups(vm: Machine, block: Block) -> Iterator[tuple[Warp, Group]]:
-    for index in range(vm.warp_count):
-        warp = block.warps[index]
-        for head in (warp.waiting, warp.ready, warp.exited):
-            group = head.next
-            while group:
-                yield warp, group
-                group = group.next
-
-
-def _parties(
-    execution: Execution, block: Block, first_site: int = -1, only_warp: int | None = None
-) -> tuple[Party, ...]:
-    ranks: dict[tuple[Standing, int, int, int], list[int]] = {}
-    for warp, group in _groups(execution.vm, block):
-        if only_warp in (None, warp.number):
-            ranks.setdefault(_standing(execution, group), []).extend(
-                32 * warp.number + lane for lane in lanes_in(group.lanes)
-            )
-    position = execution.plan.inputs.launch.grid.position(block.rank)
-    order = sorted(ranks, key=lambda key: (key[:2] != (Standing.WAITING, first_site), min(ranks[key])))
-    return tuple(Party(key[0], execution.site(key[1]), position, tuple(sorted(ranks[key]))) for key in order)
-
-
-def _standing(execution: Execution, group: Group) -> tuple[Standing, int, int, int]:
-    """With the site, and what else tells two parties apart."""
-    if group.state == codes.EXITED:
-        is_at_end = execution.bytecode.code[group.pc - 1].number
-        return Standing.ENDED if is_at_end else Standing.RETURNED, group.site, 0, 0
-    if group.state == codes.READY:
-        return Standing.RUNNING, -1, 0, 0
-    if group.state == codes.ASLEEP:
-        return Standing.SPINNING, group.site, 0, 0
-    return Standing.WAITING, group.site, group.pc, group.key

@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.devices import Device, occupancy
-from cuda_lint_ir.faults import Claim
 from cuda_lint_ir.launch import WARP_SIZE, Dim3, Launch
+from cuda_lint_ir.operations import SIMULATED_EFFECTS, Effect
 from cuda_lint_ir.shapes import RecordShape, innermost, padding
-from cuda_lint_ir.source import Site
 
 from ..bytecode.address_space import AddressSpace, Inputs
-from ..bytecode.program import Bytecode
+from ..bytecode.program import Bytecode, Checks
 from ..engine import codes
 from ..engine.primitives import mix
 from ..engine.state import Machine
@@ -28,6 +27,7 @@ WITNESS_QUANTA = 128, 1024
 LAUNCH_QUANTA = 1 << 16, 1 << 25
 SITES_IN_CALLS = 1 << 16
 MAX_SCENES = 16
+MAX_CLUSTER = 16
 
 
 class LaunchError(ValueError):
@@ -40,13 +40,23 @@ class Plan(NamedTuple):
     device: Device
     order_seed: int
     max_steps: int
-    blocks: Sequence[Dim3] | None = None  # to run, all resident together; None for the whole grid
-    claims: Sequence[Claim] | None = None  # None for every check
-    is_tracing: bool = False
-    arithmetic: Collection[Site] = ()  # the operations to check for overflow
+    blocks: Sequence[Dim3] | None = (
+        None  # to run, with their clusters and all resident together; None for the whole grid
+    )
+    checks: Checks = Checks()
+
+
+def with_cluster(kernel: ir.Function, launch: Launch) -> Launch:
+    """The launch, with the cluster size that the kernel fixes."""
+    return launch._replace(cluster=(kernel.kernel and kernel.kernel.cluster) or launch.cluster)
 
 
 def check_launch(launch: Launch, device: Device, blocks: Sequence[Dim3] | None) -> None:
+    cluster = launch.cluster or Dim3()
+    if not 0 < cluster.volume <= MAX_CLUSTER or min(cluster) < 1:
+        raise LaunchError(f"the cluster has {cluster.volume} blocks, and no device allows more than {MAX_CLUSTER}")
+    if any(size % part for size, part in zip(launch.grid, cluster, strict=True)):
+        raise LaunchError(f"the grid {launch.grid} is not a multiple of the cluster {cluster}")
     for what, sizes, limits in (("block", launch.block, device.max_block), ("grid", launch.grid, device.max_grid)):
         for axis, size, limit in zip("xyz", sizes, limits, strict=True):
             if not 1 <= size <= limit:
@@ -77,9 +87,7 @@ def build_machine(plan: Plan, bytecode: Bytecode) -> Machine:
     vm.site_count = len(bytecode.sites)
     has_calls = vm.site_count > bytecode.kernel_site_count
     vm.site_capacity = min(vm.site_count + SITES_IN_CALLS * has_calls, codes.SITE_MASK)
-    vm.syncs_in_part = bytecode.syncs_in_part
-    vm.chain_samples = 255 if plan.claims and bytecode.syncs_in_part else 2
-    vm.has_fences = bytecode.has_fences
+    _note_features(vm, plan, bytecode)
     vm.tracks_poison = any(note.instruction.access.poisons & codes.SHARED for note in bytecode.accesses)
     vm.print_arguments = [0] * (WARP_SIZE * max((len(kinds) for _, kinds in bytecode.prints), default=0))
 
@@ -88,15 +96,32 @@ def build_machine(plan: Plan, bytecode: Bytecode) -> Machine:
     vm.warp_count = -(-vm.thread_count // WARP_SIZE)
     vm.is_lockstep = not plan.device.independent_scheduling
     vm.warp_quantum, vm.block_quantum = WITNESS_QUANTA if plan.inputs.is_witness else LAUNCH_QUANTA
-    vm.measures_extents = plan.claims is None
+    vm.measures_extents = plan.checks.claims is None
     _place_blocks(vm, plan, bytecode)
     _shuffle_order(vm, plan.order_seed)
-    if plan.is_tracing:
+    if plan.checks.is_tracing:
         vm.is_tracing = True
         vm.tallies = list(bytecode.tallies.values())
         vm.stays = [0] * (codes.STAY_FIELDS * min(vm.block_count, codes.MAX_STAYS))
         vm.histories_left = MAX_SCENES
     return vm
+
+
+def _note_features(vm: Machine, plan: Plan, bytecode: Bytecode) -> None:
+    """The engine pays only for the kinds of synchronisation that the kernel has."""
+    effects = bytecode.effects
+    vm.keeps_facts = not effects.isdisjoint(SIMULATED_EFFECTS | {Effect.SPLIT_INIT, Effect.PROXY_FENCE})
+    vm.syncs_in_part = bytecode.syncs_in_part or vm.keeps_facts
+    vm.chain_samples = 255 if plan.checks.claims and vm.syncs_in_part else 2
+    vm.has_fences = Effect.FENCE in effects
+    vm.scopes = bytecode.scopes * vm.has_fences
+    vm.group_barriers = bytecode.group_barriers
+    vm.maps_shared = Effect.MAP_SHARED in effects
+    vm.keeps_reads = vm.maps_shared or bytecode.has_transfers
+    vm.transfer_shift = 4 if effects.isdisjoint({Effect.ASYNC_BIND, Effect.ASYNC_STORE}) else 2
+    vm.shared_regions, vm.shared_region_count = bytecode.space.windows, len(bytecode.space.windows)
+    vm.makes_maps_up = plan.inputs.is_witness
+    vm.is_strict = plan.checks.is_strict
 
 
 def _shared_marks(space: AddressSpace) -> Bytes:
@@ -113,10 +138,12 @@ def _shared_marks(space: AddressSpace) -> Bytes:
 def _place_blocks(vm: Machine, plan: Plan, bytecode: Bytecode) -> None:
     launch, device = plan.inputs.launch, plan.device
     vm.sm_count = device.sm_count
+    cluster = launch.cluster or Dim3()
+    (vm.cluster_x, vm.cluster_y, vm.cluster_z), vm.cluster_size = cluster, cluster.volume
     if plan.blocks is not None:
-        ranks = (block.x + launch.grid.x * (block.y + launch.grid.y * block.z) for block in plan.blocks)
-        vm.listed_blocks = list(dict.fromkeys(ranks))
-        vm.block_count = vm.blocks_per_sm = len(vm.listed_blocks)
+        firsts = ([index - index % size for index, size in zip(block, cluster, strict=True)] for block in plan.blocks)
+        vm.listed_blocks = list(dict.fromkeys(x + launch.grid.x * (y + launch.grid.y * z) for x, y, z in firsts))
+        vm.block_count = vm.blocks_per_sm = len(vm.listed_blocks) * cluster.volume
         return
     bound = plan.kernel.kernel.max_threads if plan.kernel.kernel else None
     if bound and vm.thread_count > bound:
@@ -128,14 +155,17 @@ def _place_blocks(vm: Machine, plan: Plan, bytecode: Bytecode) -> None:
     if not vm.blocks_per_sm:
         most = device.shared_opt_in
         raise LaunchError(f"a block needs {shared_bytes} bytes of shared memory, and {device.name} allows {most}")
+    if vm.blocks_per_sm * vm.sm_count < cluster.volume:
+        raise LaunchError(f"{device.name} has no room for a cluster of {cluster.volume} blocks")
 
 
 def _shuffle_order(vm: Machine, seed: int) -> None:
     """Seed 0 runs blocks and warps in ascending order, much as hardware does. Any other takes them in strides."""
     vm.rank_stride = 1
-    if seed and vm.block_count:
+    clusters = vm.block_count // vm.cluster_size
+    if seed and clusters:
         vm.random = mix(mix(0, seed), 0) | 1
-        vm.next_rank = (vm.random >> 4) % vm.block_count
-        vm.rank_stride = (mix(vm.random, 1) >> 4) % vm.block_count
-        while math.gcd(vm.rank_stride, vm.block_count) != 1:
+        vm.next_rank = (vm.random >> 4) % clusters
+        vm.rank_stride = (mix(vm.random, 1) >> 4) % clusters
+        while math.gcd(vm.rank_stride, clusters) != 1:
             vm.rank_stride += 1

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from ..engine import codes
 from ..engine.state import History, Report
-from ..results import Actor, LineCounts, Scene, Stay, Timeline, Touch, Trace, Turn, WordUse
+from ..results import Actor, BarrierEvent, Happening, LineCounts, Scene, Stay, Timeline, Touch, Trace, Turn, WordUse
+from .barriers import barrier_name
 from .execution import Execution
-from .faults import shared_place
+from .places import shared_place
 
 
 class Moment(NamedTuple):
@@ -28,7 +29,7 @@ def collect_trace(execution: Execution, moments: Sequence[Moment]) -> Trace:
     rows = _rows(vm.stays, min(vm.started, codes.MAX_STAYS), codes.STAY_FIELDS)
     stays = tuple(Stay(grid.position(rank), sm, started, ended or None) for rank, sm, started, ended in rows)
     scenes = {
-        place: Scene(_timeline(execution, report.history), barriers, tuple(_words(execution, report)))
+        place: Scene(_timeline(execution, report.history), barriers, tuple(_words(execution, report)), report.events)
         for place, (report, barriers) in enumerate(moments)
         if report.history
     }
@@ -45,7 +46,14 @@ def _timeline(execution: Execution, history: History) -> Timeline:
     partitions = execution.plan.device.partitions
     rows = _rows(history.turns, min(history.turn_count, codes.MAX_TURNS), codes.TURN_FIELDS)
     turns = tuple(Turn(barriers, warp, warp % partitions, steps) for barriers, warp, steps in rows)
-    return Timeline(execution.plan.inputs.launch.grid.position(history.rank), turns, history.turn_count - len(turns))
+    rows = _rows(history.events, min(history.event_count, codes.MAX_EVENTS), codes.EVENT_FIELDS)
+    names = {name: barrier_name(execution, name) for name in {row[2] for row in rows}}
+    events = tuple(
+        BarrierEvent(Happening(event), warp if warp >= 0 else None, names[name], phase, execution.site(site))
+        for event, warp, name, phase, site in rows
+    )
+    block = execution.plan.inputs.launch.grid.position(history.rank)
+    return Timeline(block, turns, history.turn_count - len(turns), events, history.event_count - len(events))
 
 
 def _words(execution: Execution, report: Report) -> Iterator[WordUse]:

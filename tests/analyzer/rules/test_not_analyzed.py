@@ -126,12 +126,13 @@ def test_each_kernel_has_its_own_status():
     assert statuses == {"plain": "checked", "opaque": "partial", "retired": "inactive"}
 
 
-def test_a_cluster_barrier_is_not_understood_and_raises_no_alarm():
+def test_tcgen05_is_not_understood_and_raises_no_alarm():
     source = """
     #include <cooperative_groups.h>
     __global__ void __cluster_dims__(2, 1, 1) k(int* scratch, int* out) {
       int i = blockIdx.x * 64 + threadIdx.x;
       scratch[i] = i;
+      asm volatile("tcgen05.fence::before_thread_sync;");
       cooperative_groups::this_cluster().sync();
       out[i] = scratch[i ^ 64];
     }

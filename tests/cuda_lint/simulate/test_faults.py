@@ -30,7 +30,7 @@ CASES = [
     (
         "__pipeline_memcpy_async(cells + t, out + t, 4); __pipeline_commit(); out[t + 64] = cells[t];",
         "",
-        "error[shared-race]: thread 0 reads cells[0] while thread 0 writes it, by an asynchronous copy",
+        "error[async-race]: thread 0 reads cells[0] while an asynchronous copy of thread 0 may still be writing it",
     ),
     ("cells[t + 1] = 1;", "", "error[shared-out-of-bounds]: thread 63 writes cells[64], past the end of its 64 elem"),
     ("more[t] = 1;", "--shared-bytes 64", "error[shared-out-of-bounds]: thread 16 writes more[16], past the end of"),
@@ -71,7 +71,7 @@ CASES = [
         "--grid 130 --arch gtx570",
         "for 10 blocks that can never start: only 120 fit on gtx570",
     ),
-    ('asm volatile("bar.sync 1, 96;");', "", "threads 0-63 wait at this barrier for arrivals that never come"),
+    ('asm volatile("bar.sync 1, 96;");', "", "for ever at named barrier 1: phase 0 needs 96 arrivals, and gets 64"),
     (
         "out[t] = __shfl_sync(0xffff, t, 0);",
         "",
@@ -92,7 +92,7 @@ CASES = [
     (
         "while (atomicCAS(out, 0, 1)) {}\natomicExch(out, 0);",
         "--arch sm_60",
-        "threads 1-63 spin on out[0] for ever: a warp runs in lockstep on sm_60, so thread 0 gets no turn",
+        "threads 1-63 spin on out[0] for ever: a warp runs in lockstep on sm_60, so thread 0 stands still",
     ),
 ]
 

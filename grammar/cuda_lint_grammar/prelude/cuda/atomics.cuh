@@ -1,23 +1,24 @@
-// The atomic functions. Their scope is not modelled: each is atomic for the whole device.
+// The atomic functions.
 // provides: atomic[A-Z]\w+ __cl_same
 
 // Keeps an operand out of deduction, so that it converts to the type that is pointed at.
 template <class T> struct __cl_same { typedef T type; };
 
-#define ATOMIC(name, op, value) \
+#define ATOMIC(name, op, value, scope) \
   template <class T> T name(volatile T* address, typename __cl_same<T>::type x) { \
-    return __cl_atomic_##op(address, value); \
+    return __cl_atomic_##op(address, value, __cl_##scope##_scope); \
   }
-#define SCOPED(scope) \
-  ATOMIC(atomicAdd##scope, add, x) ATOMIC(atomicSub##scope, add, -x) ATOMIC(atomicExch##scope, exchange, x) \
-  ATOMIC(atomicMin##scope, min, x) ATOMIC(atomicMax##scope, max, x) \
-  ATOMIC(atomicAnd##scope, and, x) ATOMIC(atomicOr##scope, or, x) ATOMIC(atomicXor##scope, xor, x) \
-  ATOMIC(atomicInc##scope, increment, x) ATOMIC(atomicDec##scope, decrement, x) \
+#define SCOPED(suffix, scope) \
+  ATOMIC(atomicAdd##suffix, add, x, scope) ATOMIC(atomicSub##suffix, add, -x, scope) \
+  ATOMIC(atomicMin##suffix, min, x, scope) ATOMIC(atomicMax##suffix, max, x, scope) \
+  ATOMIC(atomicAnd##suffix, and, x, scope) ATOMIC(atomicOr##suffix, or, x, scope) \
+  ATOMIC(atomicXor##suffix, xor, x, scope) ATOMIC(atomicExch##suffix, exchange, x, scope) \
+  ATOMIC(atomicInc##suffix, increment, x, scope) ATOMIC(atomicDec##suffix, decrement, x, scope) \
   template <class T> \
-  T atomicCAS##scope(volatile T* address, typename __cl_same<T>::type expected, typename __cl_same<T>::type x) { \
-    return __cl_atomic_compare_exchange(address, expected, x); \
+  T atomicCAS##suffix(volatile T* address, typename __cl_same<T>::type expected, typename __cl_same<T>::type x) { \
+    return __cl_atomic_compare_exchange(address, expected, x, __cl_##scope##_scope); \
   }
-SCOPED() SCOPED(_block) SCOPED(_system)
+SCOPED(, device) SCOPED(_block, block) SCOPED(_system, device)
 
 // A vector is atomic in each element alone.
 #define ADD(member) __cl_atomic_add(&address->member, v.member)

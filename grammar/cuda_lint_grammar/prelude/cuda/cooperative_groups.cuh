@@ -9,14 +9,8 @@ namespace cooperative_groups {
 namespace experimental = ::cooperative_groups;
 
 #define LANE __cl_lane()
-#define COUNTED \
-  auto size() const { return num_threads(); } \
-  bool is_valid() const { return true; }
-// On the hardware too, the arrival at a block's barrier does nothing and the wait is a whole barrier.
-#define SPLIT \
-  typedef unsigned arrival_token; \
-  static arrival_token barrier_arrive() { return 0; } \
-  static void barrier_wait(...) { sync(); }
+#define COUNTED auto size() const { return num_threads(); }
+#define AXES(name) { __ptx_##name##_x(), __ptx_##name##_y(), __ptx_##name##_z() }
 
 struct thread_block {
   static void sync() { __cl_barrier(); }
@@ -27,7 +21,10 @@ struct thread_block {
   static dim3 thread_index() { return {threadIdx.x, threadIdx.y, threadIdx.z}; }
   static dim3 dim_threads() { return {blockDim.x, blockDim.y, blockDim.z}; }
   static dim3 group_dim() { return {blockDim.x, blockDim.y, blockDim.z}; }
-  SPLIT
+  // On the hardware too, the arrival does nothing and the wait is a whole barrier.
+  typedef unsigned arrival_token;
+  static arrival_token barrier_arrive() { return 0; }
+  static void barrier_wait(...) { sync(); }
 };
 template <unsigned MostThreads = 1024, unsigned = 0> struct block_tile_memory {};
 thread_block this_thread_block(...) { return {}; }
@@ -46,23 +43,47 @@ struct grid_group {
   }
   static unsigned long long num_threads() { return num_blocks() * thread_block::num_threads(); }
   static unsigned long long thread_rank() { return block_rank() * thread_block::num_threads() + __cl_rank(); }
-  COUNTED SPLIT
+  static dim3 dim_clusters() { return AXES(nclusterid); }
+  static dim3 cluster_index() { return AXES(clusterid); }
+  static unsigned long long num_clusters() { return num_blocks() / __ptx_cluster_nctarank(); }
+  static unsigned long long cluster_rank() {
+    unsigned long long row = (unsigned long long)__ptx_clusterid_z() * __ptx_nclusterid_y() + __ptx_clusterid_y();
+    return row * __ptx_nclusterid_x() + __ptx_clusterid_x();
+  }
+  static bool is_valid() { return __cl_is_cooperative(); }
+  // One thread arrives and waits for its block, so each half is a barrier of the block too.
+  typedef unsigned arrival_token;
+  static arrival_token barrier_arrive() {
+    __cl_named_barrier(0, 0);
+    __cl_group_arrive(true, __cl_device_scope);
+    return 0;
+  }
+  static void barrier_wait(...) {
+    __cl_group_wait(__cl_device_scope);
+    __cl_named_barrier(0, 0);
+  }
+  COUNTED
 };
 grid_group this_grid() { return {}; }
 
 struct cluster_group {
-#define UNMODELLED(T, name) static T name(...) { \
-    __cl_unsupported("a thread block cluster"); \
-    return __cl_unknown<T>("a thread block cluster"); \
-  }
-  UNMODELLED(void, sync) UNMODELLED(int, barrier_arrive) UNMODELLED(void, barrier_wait) UNMODELLED(unsigned, size)
-  UNMODELLED(unsigned, thread_rank) UNMODELLED(unsigned, block_rank) UNMODELLED(unsigned, num_threads)
-  UNMODELLED(unsigned, num_blocks) UNMODELLED(dim3, dim_blocks) UNMODELLED(dim3, dim_threads)
-  UNMODELLED(dim3, block_index) UNMODELLED(dim3, thread_index) UNMODELLED(unsigned, query_shared_rank)
-  template <class T> static T* map_shared_rank(T* address, int) {
-    __cl_unsupported("a thread block cluster", address);
-    return __cl_unknown<T*>("a thread block cluster");
-  }
+  typedef unsigned arrival_token;
+  static arrival_token barrier_arrive() { __cluster_barrier_arrive(); return 0; }
+  static void barrier_wait(...) { __cluster_barrier_wait(); }
+  static void sync() { barrier_wait(barrier_arrive()); }
+  static unsigned block_rank() { return __ptx_cluster_ctarank(); }
+  static unsigned num_blocks() { return __ptx_cluster_nctarank(); }
+  static unsigned thread_rank() { return block_rank() * thread_block::num_threads() + __cl_rank(); }
+  static unsigned num_threads() { return num_blocks() * thread_block::num_threads(); }
+  static dim3 block_index() { return AXES(cluster_ctaid); }
+  static dim3 dim_blocks() { return AXES(cluster_nctaid); }
+#define THREADS(axis) __ptx_cluster_nctaid_##axis() * blockDim.axis
+  static dim3 dim_threads() { return {THREADS(x), THREADS(y), THREADS(z)}; }
+#define THREAD(axis) __ptx_cluster_ctaid_##axis() * blockDim.axis + threadIdx.axis
+  static dim3 thread_index() { return {THREAD(x), THREAD(y), THREAD(z)}; }
+  static unsigned query_shared_rank(const void* address) { return __cluster_query_shared_rank(address); }
+  template <class T> static T* map_shared_rank(T* address, int rank) { return (T*)__cl_map_shared(address, rank); }
+  COUNTED
 };
 cluster_group this_cluster() { return {}; }
 

@@ -3,7 +3,7 @@
 // provides: __builtin_(unreachable|trap|assume_aligned|memset) __nvvm_get_smem_pointer memmove u?int_(fast|least)\d+_t
 // provides: cuda(GridDependencySynchronize|TriggerProgrammaticLaunchCompletion) __barrier_sync(_count)?
 // provides: u?int(8|16|32|64|ptr)_t s?size_t ptrdiff_t clock_t u(char|short|int|long) memset clock(64)? exit abort
-// provides: __ld(g|ca|cg|cs|lu|cv) __st(wb|cg|cs|wt) __cl_copy_bytes
+// provides: __ld(g|ca|cg|cs|lu|cv) __st(wb|cg|cs|wt) __cl_copy_bytes __cl_\w+_scope
 
 typedef signed char int8_t;
 typedef unsigned char uint8_t, uchar;
@@ -22,6 +22,7 @@ typedef long int_fast16_t, int_fast32_t, int_fast64_t, int_least64_t;
 typedef unsigned long uint_fast16_t, uint_fast32_t, uint_fast64_t, uint_least64_t;
 
 constexpr int warpSize = 32;
+constexpr int __cl_block_scope = 0, __cl_cluster_scope = 1, __cl_device_scope = 2;
 
 void __syncthreads() { __cl_barrier(); }
 int __syncthreads_count(int predicate) { return __cl_barrier_count(predicate != 0); }
@@ -30,7 +31,8 @@ int __syncthreads_or(int predicate) { return __cl_barrier_count(predicate != 0) 
 void __syncwarp(unsigned mask = 0xffffffff) { __cl_warp_barrier(mask); }
 void __barrier_sync(unsigned number) { __cl_named_barrier(number, 0); }
 void __barrier_sync_count(unsigned number, unsigned threads) { __cl_named_barrier(number, threads); }
-void __threadfence_block() { __cl_fence(); }
+void __threadfence_block() { __cl_fence(__cl_block_scope); }
+void __threadfence_cluster() { __cl_fence(__cl_cluster_scope); }
 void __threadfence() { __cl_fence(); }
 void __threadfence_system() { __cl_fence(); }
 

@@ -1,6 +1,7 @@
 // libcu++'s barriers, pipelines and asynchronous copies.
-// provides cuda: barrier latch aligned_size_t memcpy_async pipeline\w* make_pipeline __cl_no_completion
-// provides cuda::device: barrier_native_handle
+// provides cuda: barrier latch aligned_size_t memcpy_async pipeline\w* make_pipeline
+// provides cuda: __cl_(no_completion|barrier_base|await)
+// provides cuda::device: barrier_(native_handle|arrive_tx|expect_tx) memcpy_async_tx
 // provides std: barrier latch
 
 namespace cuda {
@@ -12,37 +13,78 @@ template <size_t Align> struct aligned_size_t {
   constexpr operator size_t() const { return value; }
 };
 
+// A token is its phase's parity.
 struct __cl_no_completion {};
-template <thread_scope Scope, class Completion = __cl_no_completion> struct barrier {
+template <class Self> struct __cl_barrier_base {
   typedef unsigned long arrival_token;
-  __cl_gate gate;
-  barrier() = default;
-  barrier(long count, ...) { gate.start(count); }
-  friend void init(barrier* self, long count, ...) { self->gate.start(count); }
-  void prepare() {
-    if constexpr (!std::is_same_v<Completion, __cl_no_completion>) __cl_unsupported("a barrier's completion function");
-    __cl_finish_copies();
+  unsigned long state;
+  void wait(arrival_token token) const { __cl_split_wait(((Self*)this)->awaited(), token); }
+  void wait_parity(bool parity) const { wait(parity); }
+  bool try_wait(arrival_token token) const { return __cl_split_test(((Self*)this)->awaited(), token); }
+  bool try_wait_parity(bool parity) const { return try_wait(parity); }
+  void arrive_and_wait() { wait(((Self*)this)->arrive()); }
+  void arrive_and_drop() {
+    __cl_split_drop(this, 1);
+    ((Self*)this)->arrive();
   }
-  arrival_token arrive() { prepare(); return gate.arrive(); }
-  arrival_token arrive(long count) { prepare(); return gate.arrive(count); }
-  void wait(arrival_token token) { gate.wait(token); }
-  void wait_parity(bool parity) { gate.wait_parity(parity); }
-  bool try_wait(arrival_token token) { return gate.wait(token); }
-  bool try_wait_parity(bool parity) { return gate.wait_parity(parity); }
-  void arrive_and_wait() { wait(arrive()); }
-  void arrive_and_drop() { __cl_unsupported("a barrier that threads drop out of", this); }
 };
+
+// The last thread to arrive runs the completion function, and then opens a second barrier, which all wait for.
+template <thread_scope Scope, class Completion = __cl_no_completion>
+struct barrier : __cl_barrier_base<barrier<Scope, Completion>> {
+  unsigned long completed;
+  Completion completion;
+  barrier() = default;
+  barrier(long count, Completion function = Completion()) : completion(function) { start(count); }
+  friend void init(barrier* self, long count) { self->start(count); }
+  friend void init(barrier* self, long count, Completion function) {
+    memcpy(&self->completion, &function, sizeof(function));
+    self->start(count);
+  }
+  void start(long count) {
+    __cl_split_init(this, count);
+    __cl_split_init(&completed, 1);
+  }
+  void* awaited() { return &completed; }
+  unsigned long arrive(long count = 1) {
+    unsigned token = __cl_split_arrive(this, count);
+    if (token & 2) {
+      __cl_split_wait(this, token);
+      completion();
+      __cl_split_arrive(&completed, 1);
+    }
+    return token;
+  }
+};
+template <thread_scope Scope>
+struct barrier<Scope, __cl_no_completion> : __cl_barrier_base<barrier<Scope, __cl_no_completion>> {
+  barrier() = default;
+  barrier(long count, ...) { __cl_split_init(this, count); }
+  friend void init(barrier* self, long count, ...) { __cl_split_init(self, count); }
+  void* awaited() { return this; }
+  unsigned long arrive(long count = 1) { return __cl_split_arrive(this, count); }
+};
+
 namespace device {
 template <class Barrier> unsigned long* barrier_native_handle(Barrier& barrier) { return (unsigned long*)&barrier; }
+template <class Barrier> void barrier_expect_tx(Barrier& barrier, long bytes) { __cl_split_expect(&barrier, bytes); }
+template <class Barrier> unsigned long barrier_arrive_tx(Barrier& barrier, long count, long bytes) {
+  __cl_split_expect(&barrier, bytes);
+  return __cl_split_arrive(&barrier, count);
+}
+template <class Barrier> void memcpy_async_tx(void* target, const void* source, size_t size, Barrier& barrier) {
+  __cl_bulk_copy(target, source, size, &barrier, 0, 0, 0);
+}
 }  // namespace device
 
 template <thread_scope Scope> struct latch {
-  __cl_gate gate;
+  unsigned long state;
   latch() = default;
-  latch(long count) { gate.start(count); }
-  void count_down(long count = 1) { gate.arrive(count); }
-  void wait() { gate.wait(0); }
-  void arrive_and_wait(long count = 1) { gate.wait(gate.arrive(count)); }
+  latch(long count) { __cl_split_init(this, count); }
+  void count_down(long count = 1) { __cl_split_arrive(this, count); }
+  void wait() const { __cl_split_wait(this, 0); }
+  bool try_wait() const { return __cl_split_test(this, 0); }
+  void arrive_and_wait(long count = 1) { count_down(count); wait(); }
 };
 
 enum class pipeline_role { producer, consumer };
@@ -52,15 +94,13 @@ template <thread_scope Scope, unsigned char Stages> struct pipeline_shared_state
 template <thread_scope Scope> struct pipeline {
   long* gates;
   unsigned stages, head = 0, tail = 0;
-  void producer_acquire() {
-    if (head >= stages) __cl_split_wait(gates + stages + head % stages, head / stages - 1);
-  }
+  void producer_acquire() { __cl_split_wait(gates + stages + head % stages, head / stages + 1); }
   void producer_commit() {
-    __cl_finish_copies();
-    __cl_split_arrive(gates + head++ % stages);
+    __cl_async_bind(gates + head % stages);
+    __cl_split_arrive(gates + head++ % stages, 1);
   }
   void consumer_wait() { __cl_split_wait(gates + tail % stages, tail / stages); }
-  void consumer_release() { __cl_split_arrive(gates + stages + tail++ % stages); }
+  void consumer_release() { __cl_split_arrive(gates + stages + tail++ % stages, 1); }
   bool quit() { return false; }
 };
 
@@ -77,8 +117,8 @@ template <unsigned char Newest> void pipeline_consumer_wait_prior(pipeline<threa
   __cl_async_wait(Newest);
   pipe.unawaited = Newest;
 }
-template <class Barrier> void pipeline_producer_commit(pipeline<thread_scope_thread>&, Barrier&) {
-  __cl_finish_copies();
+template <class Barrier> void pipeline_producer_commit(pipeline<thread_scope_thread>&, Barrier& barrier) {
+  __cl_async_bind(&barrier);
 }
 
 #define MAKER(...) template <class Group, thread_scope Scope, unsigned char Stages> pipeline<Scope> \
@@ -100,13 +140,20 @@ MAKER(pipeline_role role) {
   }
 }
 
-// The barrier or the pipeline needs no note of the copy: the thread's next arrival or commit takes it along.
-template <class T, class Size, class Waiter> void memcpy_async(T* target, const void* source, Size size, Waiter&) {
+// A pipeline needs no note of the copy, since the thread's next commit takes it along.
+template <thread_scope Scope> void __cl_await(pipeline<Scope>&) {}
+template <thread_scope Scope, class Completion> void __cl_await(barrier<Scope, Completion>& barrier) {
+  __cl_async_bind(&barrier);
+}
+template <class T, class Size, class Waiter>
+void memcpy_async(T* target, const void* source, Size size, Waiter& waiter) {
   __cl_copy_async<__cl_alignment<T, Size>>(target, source, size, 0, 1);
+  __cl_await(waiter);
 }
 template <class Group, class T, class Size, class Waiter>
-void memcpy_async(const Group& group, T* target, const void* source, Size size, Waiter&) {
+void memcpy_async(const Group& group, T* target, const void* source, Size size, Waiter& waiter) {
   __cl_copy_async<__cl_alignment<T, Size>>(target, source, size, group.thread_rank(), group.size());
+  __cl_await(waiter);
 }
 
 }  // namespace cuda

@@ -142,21 +142,24 @@ unsigned __ptx_count(unsigned number, unsigned threads, bool vote) {
   T __ptx_bar_red_##name(unsigned number, bool p) { return __cl_barrier_count(vote) test; }
 COUNTING(popc_u32, unsigned, p, ) COUNTING(and_pred, bool, !p, == 0) COUNTING(or_pred, bool, p, != 0)
 
-// A test of an mbarrier waits as well, which is how the loop around it ends.
-void __ptx_mbarrier_init_b64(__cl_gate* gate, unsigned count) { gate->start(count); }
-void __ptx_mbarrier_inval_b64(__cl_gate* gate) {}
-unsigned long __ptx_mbarrier_arrive_b64(__cl_gate* gate) { return gate->arrive(); }
-unsigned long __ptx_mbarrier_arrive_b64(__cl_gate* gate, unsigned count) { return gate->arrive(count); }
-#define WAITS(name) \
-  bool __ptx_mbarrier_##name##_b64(__cl_gate* gate, unsigned long token, ...) { return gate->wait(token); } \
-  bool __ptx_mbarrier_##name##_parity_b64(__cl_gate* gate, unsigned parity, ...) { return gate->wait_parity(parity); }
-WAITS(test_wait) WAITS(try_wait)
-void __ptx_cp_async_mbarrier_arrive_b64(__cl_gate* gate) { __cl_finish_copies(); }
-void __ptx_cp_async_mbarrier_arrive_noinc_b64(__cl_gate* gate) { __cl_finish_copies(); gate->arrive(); }
+#define AXIS(name, number) \
+  unsigned __ptx_cluster_nctaid_##name() { return __cl_cluster_size(number); } \
+  unsigned __ptx_cluster_ctaid_##name() { return blockIdx.name % __cl_cluster_size(number); } \
+  unsigned __ptx_nclusterid_##name() { return gridDim.name / __cl_cluster_size(number); } \
+  unsigned __ptx_clusterid_##name() { return blockIdx.name / __cl_cluster_size(number); }
+AXIS(x, 0) AXIS(y, 1) AXIS(z, 2)
+unsigned __ptx_cluster_nctarank() { return __cl_cluster_size(0) * __cl_cluster_size(1) * __cl_cluster_size(2); }
+unsigned __ptx_cluster_ctarank() {
+  unsigned row = __ptx_cluster_ctaid_z() * __cl_cluster_size(1) + __ptx_cluster_ctaid_y();
+  return row * __cl_cluster_size(0) + __ptx_cluster_ctaid_x();
+}
 
 // An instruction marked .sync.aligned runs for the whole warp at once.
 void __ptx_converge() { __cl_warp_barrier(0xffffffff); }
 
+void __ptx_require_rows(unsigned rows, int matrices) {
+  if (LANE < 8 * matrices) __cl_require_aligned(__cl_from_shared(rows), 16);
+}
 #define ROW_OF(T, row) ((T*)__cl_from_shared(__cl_shuffle(0xffffffff, rows, 8 * matrix + (row))))
 unsigned __ptx_ldmatrix(unsigned rows, int matrix) { return ROW_OF(unsigned, LANE / 4)[LANE % 4]; }
 void __ptx_stmatrix(unsigned rows, int matrix, unsigned pair) { ROW_OF(unsigned, LANE / 4)[LANE % 4] = pair; }
@@ -166,4 +169,8 @@ unsigned __ptx_ldmatrix_trans(unsigned rows, int matrix) {
 void __ptx_stmatrix_trans(unsigned rows, int matrix, unsigned pair) {
   ROW_OF(unsigned short, LANE % 4 * 2)[LANE / 4] = pair;
   ROW_OF(unsigned short, LANE % 4 * 2 + 1)[LANE / 4] = pair >> 16;
+}
+#define COLUMN_OF(row) (__cl_shuffle(0xffffffff, pair, 4 * (row) + LANE / 8) >> LANE / 4 % 2 * 16 & 0xffff)
+unsigned __ptx_movmatrix_m8n8_trans_b16(unsigned pair) {
+  return COLUMN_OF(LANE % 4 * 2) | COLUMN_OF(LANE % 4 * 2 + 1) << 16;
 }

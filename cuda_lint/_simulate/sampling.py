@@ -1,0 +1,211 @@
+"""Runs a few blocks of a launch with every check on, for `check`, and decides what their faults are worth."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+from itertools import product
+
+from cuda_lint_analyzer.lanes.records import Gap
+from cuda_lint_analyzer.rules import all_rules
+from cuda_lint_analyzer.search.candidate import BLOCK, GRID, SHARED_BYTES, Candidate
+from cuda_lint_analyzer.suspicion import Suspicion
+from cuda_lint_ir import nodes as ir
+from cuda_lint_ir import walk
+from cuda_lint_ir.devices import Device
+from cuda_lint_ir.faults import Claim, FaultKind
+from cuda_lint_ir.findings import Severity
+from cuda_lint_ir.launch import Dim3, Fill, Launch, Pattern, Witness
+from cuda_lint_ir.operations import Effect, Scope
+from cuda_lint_simulator.flows import counters
+from cuda_lint_simulator.results import Ending, Hazard, Kind, Run
+from cuda_lint_simulator.run import LaunchError, Mode, simulate
+
+from .._analysis.confirmation import announce_compile
+from .._analysis.engine_check import EngineCheck
+from .messages import problems
+from .messages.words import listed
+from .records import ZEROS, Choice, Problem
+
+SAMPLE_STEPS = 20_000_000  # warp instructions for one run: about a second
+QUICK_STEPS = 30_000  # for a kernel that the checker has followed, whose run may have to go uncompiled
+_MOST_CLUSTERS = 4  # a grid with more is sampled: the first ones, which meet each other, and the last, which is ragged
+_MOST_GUESSES = 5
+_OTHER_BLOCKS = (128, 256, 384, 160, 288, 512)  # one to four warpgroups, or some and a warp that feeds them
+_OTHER_CLUSTERS = (2, 4)
+_ABOUT_ORDER = frozenset({Kind.ASYNC_RACE, Kind.SHARED_RACE, Kind.BARRIER_MISUSE, Kind.CLUSTER_LIFETIME})
+_MISFITS = frozenset(
+    {Hazard.NEVER_COMPLETES, Hazard.NO_SUCH_BLOCK, Hazard.BAD_COUNT, Hazard.TOO_MANY_ARRIVALS, Hazard.EARLY_ARRIVAL}
+)
+_STOPS = {
+    Kind.ASSERTION: "the simulated launch fails an assertion",
+    Kind.TRAP: "the simulated launch traps",
+    Kind.DEADLOCK: "it may wait for blocks that were not simulated",
+    Kind.CROSS_BLOCK_WAIT: "it waits for blocks that were not simulated",
+}
+
+
+class Sampler:
+    def __init__(self, launched: Candidate, device: Device, check_cancelled: Callable[[], None]) -> None:
+        self._launched = launched
+        self._device = device
+        self._check_cancelled = check_cancelled
+        self._functions = walk.reachable(launched.kernel)[0]
+        self._nodes = [each for function in self._functions for each in walk.statements(function.body.statements)]
+        self._steps, self._mode = SAMPLE_STEPS, Mode.AUTO
+
+    def whole_check(self) -> EngineCheck:
+        """A guessed block or cluster that the barriers do not fit is the guess's fault, so others are tried."""
+        gap = None
+        for witness in self._witnesses():
+            try:
+                run = self._run(witness)
+            except LaunchError as error:
+                gap = gap or Gap(f"it could not be simulated: {error}", ())
+                continue
+            misfit = next((each for each in run.faults if each.hazard in _MISFITS), None)
+            if not (misfit and self._guesses_shape):
+                kinds = _ABOUT_ORDER if self._guesses(witness) else set(Kind)
+                return EngineCheck(self._suspicions(witness, run, kinds), self._gap(witness, run))
+            gap = gap or Gap("no launch was found that fits its barriers", misfit.sites[0])
+        return EngineCheck(gap=gap)
+
+    def counts_and_scopes(self) -> EngineCheck:
+        """A short run that never waits for the compiler. The kernel counts as checked however far it gets."""
+        self._steps, self._mode = QUICK_STEPS, Mode.CACHED
+        witness = next(self._witnesses())
+        kinds = {Kind.BARRIER_MISUSE} if self._guesses(witness) else {Kind.BARRIER_MISUSE, Kind.GLOBAL_RACE}
+        try:
+            return EngineCheck(() if self._guesses_shape else self._suspicions(witness, self._run(witness), kinds))
+        except LaunchError:
+            return EngineCheck()
+
+    @property
+    def _guesses_shape(self) -> bool:
+        return BLOCK in self._launched.guessed or self._guesses_cluster
+
+    @property
+    def _guesses_cluster(self) -> bool:
+        launched = self._launched
+        is_known = self._cluster or (launched.launched_at and GRID not in launched.guessed)
+        return not is_known and any(
+            isinstance(each, ir.Intrinsic) and (each.effect is Effect.MAP_SHARED or each.scope is Scope.CLUSTER)
+            for each in self._nodes
+        )
+
+    @property
+    def _cluster(self) -> Dim3 | None:
+        kernel = self._launched.kernel.kernel
+        return (kernel and kernel.cluster) or self._launched.launch.cluster
+
+    def _witnesses(self) -> Iterator[Witness]:
+        launched = self._launched
+        launch, kernel = launched.launch, launched.kernel.kernel
+        assert kernel
+        others = (Dim3(each) for each in _OTHER_BLOCKS if each <= (kernel.max_threads or each))
+        blocks = dict.fromkeys((launch.block, *(others if BLOCK in launched.guessed else ())))
+        clusters = [*map(Dim3, _OTHER_CLUSTERS), None] if self._guesses_cluster else [self._cluster]
+        fills = {**dict.fromkeys(counters(launched.kernel), ZEROS), **launched.fills}
+        for cluster, block in product(clusters, blocks):
+            grid = launch.grid
+            if cluster and (GRID in launched.guessed or self._guesses_cluster):
+                grid = Dim3(*(-(-size // part) * part for size, part in zip(grid, cluster, strict=True)))
+            tried = launch._replace(grid=grid, block=block, cluster=cluster)
+            yield launched.witness._replace(launch=tried, blocks=_sample(tried), fills=fills)
+
+    def _run(self, witness: Witness) -> Run:
+        return simulate(
+            self._launched.kernel,
+            witness,
+            device=self._device,
+            strict=True,
+            max_steps=self._steps,
+            cancel=lambda: bool(self._check_cancelled()),
+            on_compile=announce_compile,
+            mode=self._mode,
+        )
+
+    def _guesses(self, witness: Witness) -> list[str]:
+        launch, guessed = witness.launch, self._launched.guessed
+        texts = {BLOCK: f"the block is {launch.block}", GRID: f"the grid is {launch.grid}"}
+        texts |= (
+            {SHARED_BYTES: f"the dynamic shared memory is {launch.shared_bytes} bytes"} if launch.shared_bytes else {}
+        )
+        texts |= {name: f"{name} is {value}" for name, value in witness.arguments.items() if isinstance(value, int)}
+        found = [f"the cluster is {launch.cluster or Dim3()}"] if self._guesses_cluster else []
+        found += (text for name, text in texts.items() if name in guessed)
+        return found if len(found) <= _MOST_GUESSES else [*found[:_MOST_GUESSES], "the other guessed arguments suit"]
+
+    def _assumptions(self, witness: Witness, run: Run) -> list[str]:
+        kernel = self._launched.kernel
+        found = [*self._guesses(witness), *(each for function in self._functions for each in function.assumptions)]
+        calls = (each for each in self._nodes if isinstance(each, ir.Opaque) and each.is_call)
+        found += (f"{each.what.partition(',')[0]} holds no barrier" for each in calls if not each.may_synchronize)
+        if kernel.is_guessed and not kernel.assumptions:
+            found.append(f"the kernel is {kernel.name}")
+        return found + ["its tensor maps suit its barriers"] * run.guessed_copies
+
+    def _suspicions(self, witness: Witness, run: Run, kinds: Collection[Kind]) -> list[Suspicion]:
+        launched = self._launched
+        choice = Choice(
+            launched.kernel,
+            self._device,
+            witness.launch,
+            witness.arguments,
+            {},
+            launched_at=launched.launched_at.location if launched.launched_at else None,
+        )
+        found = [
+            each
+            for each in problems.distinct(list(problems.told(choice, run, witness.seed)))
+            if each.fault and each.fault.kind in kinds and each.finding.rule in all_rules()
+        ]
+        made_up = [name for name, each in run.buffers.items() if each.is_made_up and each.extent]
+        made_up = [name for name in made_up if name not in witness.fills]
+        controls = {_control(each) for each in found} if made_up else set()
+        repeated = {fill: self._run(witness._replace(fill=fill)).faults for fill in controls}
+        suspicions = []
+        for problem in found:
+            fault = problem.fault
+            assert fault
+            finding = replace(problem.finding, witness=witness._replace(threads=fault.threads))
+            for assumption in self._assumptions(witness, run):
+                finding = finding.assuming(assumption)
+            if made_up and problems.identity(fault) not in map(problems.identity, repeated[_control(problem)]):
+                finding = finding.assuming(f"the made-up contents of {listed(made_up)} can occur")
+                finding = replace(finding, severity=Severity.INFO)
+            claim = Claim(FaultKind(fault.kind.value), fault.sites)
+            suspicions.append(Suspicion(finding, launched.kernel, claim, is_rough=False, is_guessed=False))
+        return suspicions
+
+    def _gap(self, witness: Witness, run: Run) -> Gap | None:
+        if run.refusal:
+            return Gap(run.refusal.what, run.refusal.site)
+        if run.ending is Ending.OUT_OF_STEPS:
+            return Gap(f"its simulation did not end within {self._steps:,} steps", ())
+        if run.ending is Ending.OUT_OF_MEMORY:
+            return Gap("its simulation ran out of memory", ())
+        if run.ending is not Ending.FINISHED and (last := run.faults[-1]).kind is not Kind.BARRIER_MISUSE:
+            return Gap(_STOPS.get(last.kind, "the simulated launch does not end"), next(iter(last.sites), ()))
+        if run.ending is Ending.FINISHED and run.unreached and self._guesses(witness):
+            return Gap("code that the simulated launch does not reach", run.unreached[0])
+        return (
+            Gap("its tensor maps are encoded out of sight, so the extents of its copies are not known", ())
+            if run.guessed_copies
+            else None
+        )
+
+
+def _sample(launch: Launch) -> tuple[Dim3, ...]:
+    """The first block of each cluster to run."""
+    cluster = launch.cluster or Dim3()
+    clusters = Dim3(*(max(size // part, 1) for size, part in zip(launch.grid, cluster, strict=True)))
+    ranks = dict.fromkeys((*range(min(clusters.volume, _MOST_CLUSTERS - 1)), clusters.volume - 1))
+    return tuple(
+        Dim3(*(index * part for index, part in zip(clusters.position(rank), cluster, strict=True))) for rank in ranks
+    )
+
+
+def _control(problem: Problem) -> Fill:
+    """Other contents: distinct indices end a race that data causes, and zeros end most other such faults."""
+    return Fill(Pattern.RAMP) if problem.fault and problem.fault.kind in problems.RACES else ZEROS

@@ -1,0 +1,38 @@
+"""Names the bytes that a pointer, or an offset in shared memory, leads to."""
+
+from __future__ import annotations
+
+from cuda_lint_ir.shapes import ArrayShape
+
+from ..bytecode.address_space import Area
+from ..engine import codes
+from ..engine.pointers import region_number
+from ..results import Place
+from .execution import Execution
+
+
+def area_at(execution: Execution, pointer: int) -> Area:
+    return execution.bytecode.space.areas[region_number(execution.vm, pointer)]
+
+
+def place_at(execution: Execution, pointer: int, size: int) -> Place:
+    number = region_number(execution.vm, pointer)
+    if not number:
+        return Place("", pointer, size)
+    return _place_in(area_at(execution, pointer), pointer - (number << codes.REGION_SHIFT), size)
+
+
+def shared_place(execution: Execution, offset: int, size: int) -> Place:
+    """The place at an offset in a block's shared memory."""
+    space = execution.bytecode.space
+    areas = [*space.static_shared, *filter(None, [space.dynamic_shared])]
+    area = next(area for area in reversed(areas) if area.region.base <= offset and area.region.end)
+    return _place_in(area, offset - area.region.base, size)
+
+
+def _place_in(area: Area, offset: int, size: int) -> Place:
+    region, shape = area.region, area.shape
+    if shape and region.space not in (codes.SHARED, codes.LOCAL) and not area.variable:
+        shape = ArrayShape(shape, 0)
+    limit = None if region.is_open or region.end == codes.REGION_REACH else region.end
+    return Place(area.name, offset, size, limit, shape, area.variable, area.state)
