@@ -99,12 +99,13 @@ def _affected(part: Part, project: Project, runner: Runner) -> set[str]:
     if overrides.launch != StatedLaunch() and not overrides.kernel:
         return set()  # the launch is meant for the files that were named
     named = {path for path in part.named if os.path.isfile(path)}
+    build_of = part.configuration.options.build_of
     includers: set[str] = set()
     for path in (each for each in named if project.is_cuda(each) or not is_unit(each)):
-        found = project.includers(path, part.configuration.options.build_of(path).include_folders)
+        found = project.includers(path, build_of(path).include_folders)
         # The check of a header's kernels chooses among the files that only call or instantiate them.
         includers.update(filter(project.holds_cuda, found) if project.written_kernels(path) else found)
-    callees = {each for path in named | includers for each in project.callees(path)}
+    callees = {each for path in named | includers for each in project.callees(path, build_of(path).include_folders)}
     return callees | runner.affected(sorted(filter(project.is_cuda, includers - {*part.files})), named)
 
 

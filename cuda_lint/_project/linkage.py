@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from . import symbols
@@ -56,23 +56,14 @@ def callers(
     return sorted(found, key=lambda each: affinity(each.path, definer.path), reverse=True)
 
 
-def callees(user: Text, texts: Iterable[Text]) -> list[str]:
-    """The translation units with a launch that define a function to which `user` may pass sizes."""
+def possible_callees(user: Text, texts: Iterable[Text]) -> Iterator[tuple[Text, str]]:
+    """Each function that `user` may pass sizes to, after the translation unit with a launch that defines it."""
     words = {each.decode() for each in user.words}
-    definers: dict[str, list[str]] = {}
     for text in texts:
         if text is not user and is_unit(text.path) and text.has_launch and _may_share_program(text, user):
             for name in sorted(text.defined_names & words):
-                if user.roles(name) - {Role.DECLARES} == {Role.USES} and symbols.takes_plain_data(text.text, name):
-                    definers.setdefault(name, []).append(text.path)
-    found = {
-        path
-        for paths in definers.values()
-        for best in [max(affinity(each, user.path) for each in paths)]
-        for path in paths
-        if affinity(path, user.path) == best
-    }
-    return sorted(found)
+                if Role.USES in user.roles(name) and symbols.takes_plain_data(text.text, name):
+                    yield text, name
 
 
 def _may_share_program(text: Text, other: Text) -> bool:

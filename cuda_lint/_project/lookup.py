@@ -108,5 +108,9 @@ class Lookup:
             Symbol(name, owner), self._text(definer), naming, lambda each: self.includers(each, folders)
         )
 
-    def callees(self, path: str) -> list[str]:
-        return linkage.callees(self._text(path), self._index(path).texts)
+    def callees(self, path: str, folders: tuple[str, ...]) -> list[str]:
+        found: list[str] = []
+        for text, name in linkage.possible_callees(self._text(path), self._index(path).texts):
+            if text.path not in found and any(each.path == path for each in self.callers(name, "", text.path, folders)):
+                found.append(text.path)
+        return found

@@ -138,9 +138,9 @@ class Project:
         """The files that may use a function of `definer` through a declaration."""
         return list(self.answer(("callers", *symbol, definer, tuple(folders))))
 
-    def callees(self, path: str) -> list[str]:
+    def callees(self, path: str, folders: Sequence[str] = ()) -> list[str]:
         """The files with a launch that define a function to which this one may pass sizes."""
-        return list(self.answer(("callees", path)))
+        return list(self.answer(("callees", path, tuple(folders))))
 
     def answer(self, question: Question) -> Any:
         self._asked.add(question)
