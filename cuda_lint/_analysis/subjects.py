@@ -32,10 +32,6 @@ class Subject:
     search_cuts: list[str] = field(default_factory=list)  # the limits that ended the search for its homes
 
     @property
-    def is_launched(self) -> bool:
-        return any(is_launched(*each) for each in self.homes)
-
-    @property
     def cuts(self) -> list[str]:
         """The limits that kept some of its launches or instances from being seen. Ask after it has been checked."""
         return [*self.search_cuts, *(cut for unit, _ in self.homes for cut in unit.cuts(self.name))]

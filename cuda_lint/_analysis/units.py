@@ -25,7 +25,7 @@ from .linking import MOST_CALLERS, HostFile, LinkedProgram
 
 _GENERATIONS = ("sm_90a", "sm_100a", "sm_120a", "sm_89", "sm_75", "sm_70", "sm_61")
 _MOST_KEPT = 24
-_MOST_KEPT_TOKENS = 2_000_000  # memory follows the size of the units
+_MOST_KEPT_TOKENS = 8_000_000  # for units as large as CUTLASS makes them
 
 
 class Variant(NamedTuple):
@@ -158,10 +158,6 @@ class Units:
         while len(self._kept) > _MOST_KEPT or sum(each.program.length for each in self.kept[:-1]) > _MOST_KEPT_TOKENS:
             del self._kept[next(iter(self._kept))]
         return unit
-
-    def declaring(self, path: str, name: str) -> list[str]:
-        """None are needed: a unit's launches include those of the files that only declare its kernels."""
-        return []
 
     @property
     def kept(self) -> list[Unit]:

@@ -73,9 +73,6 @@ class Lookup:
         includers = map(self._text, self._direct_includers(path, folders, self._index(path)))
         return [each.path for each in includers if each.declares_before(os.path.basename(path))]
 
-    def launchers(self, names: Sequence[str], near: str) -> list[str]:
-        return list({each.path: None for name in names for each in self._index(near).naming(name) if each.has_launch})
-
     def _naming(self, name: str, near: str) -> list[Text]:
         """The likeliest to be linked with `near` first."""
         return sorted(self._index(near).naming(name), key=lambda each: linkage.affinity(each.path, near), reverse=True)

@@ -121,10 +121,6 @@ class Project:
         """The files that derive a class from the method's owner, and declare a function of its name."""
         return list(self.answer(("overriders", *method, near)))
 
-    def launchers(self, names: Collection[str], near: str) -> list[str]:
-        """The files that have a launch and one of the names."""
-        return list(self.answer(("launchers", tuple(names), near)))
-
     def definers(self, name: str, near: str) -> list[str]:
         """The files that define a function of this name for others to link with. The likeliest for `near` is first."""
         return list(self.answer(("definers", name, near)))

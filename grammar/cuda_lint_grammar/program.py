@@ -33,7 +33,6 @@ class TranslationUnit:
             compilation = compilation._replace(defines={**compilation.defines, **self.implied_defines})
             preprocessor = preprocessed(file, files, compilation, is_device_pass=not is_host_only)
         self.device_pass = Pass(preprocessor)
-        self._unit = self.device_pass.unit
         self._device_linker = Linker(self.device_pass)
         self._read_for_host = partial(preprocessed, file, files, compilation, is_device_pass=False)
         self.included = preprocessor.included  # by path, the file itself first
@@ -79,7 +78,9 @@ class TranslationUnit:
 
     def host_launchers(self, kernel: str | None = None) -> Sequence[ir.Function]:
         launchers = (
-            each for each in self._host.launching([kernel] if kernel else None) if each[1].words & LAUNCH_WORDS
+            each
+            for each in self._host.host_code([kernel] if kernel else None).functions
+            if each[1].words & LAUNCH_WORDS
         )
         return self._host.host_instances(launchers, self.host_roots(kernel))
 
@@ -89,7 +90,7 @@ class TranslationUnit:
 
     def may_launch_in(self, path: str) -> bool:
         """Whether a host function in that file may lead to a launch. It lowers nothing."""
-        return any(each.span.source.path == path for _, each in self._host.launching(None))
+        return any(each.span.source.path == path for _, each in self._host.unit.calls.launching)
 
     def instances(self, definition: ir.KernelDefinition) -> Sequence[ir.Function]:
         device = self.device_pass

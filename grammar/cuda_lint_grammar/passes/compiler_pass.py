@@ -17,9 +17,11 @@ from ..preprocess.preprocessor import Preprocessor
 from ..semantics import functions
 from ..semantics.unit import Unit
 from ..syntax import declarations as syntax
-from ..syntax import parallel_algorithms
+from ..syntax import parallel_algorithms, splitter
 from ..syntax.stream import Run, Stream
+from . import host_code
 from .definitions import Definitions, outlines
+from .host_code import HostCode
 from .instances import Defined, Instances
 
 
@@ -43,6 +45,7 @@ class Pass:
         self.instances = Instances(self.unit)
         self.definitions = Definitions(self.unit, preprocessor)
         self._host_instances: dict[syntax.FunctionDeclaration, list[ir.Function]] = {}
+        self._host_code: dict[frozenset[str], HostCode] = {}
         self._leading: dict[str, set[str]] = {}
 
     @cached_property
@@ -65,6 +68,7 @@ class Pass:
         """Counts a call of one of these functions of other units as a launch."""
         self.unit.calls.add_launch_words(names)
         self._leading.clear()
+        self._host_code.clear()
 
     def leading_to(self, names: Iterable[str]) -> set[str]:
         """The names, and those through which host code can get to one of them."""
@@ -72,17 +76,35 @@ class Pass:
             self._leading[name] = self.unit.calls.leading_to([name])
         return set().union(*(self._leading[name] for name in names))
 
-    def launching(self, names: Collection[str] | None, among: Sequence[Defined] | None = None) -> list[Defined]:
-        """The host functions that may launch, and that lead to one of the names if any are given."""
-        among = self.unit.calls.launching if among is None else among
-        leading = self.leading_to(names) if names is not None and among else None
-        return [each for each in among if leading is None or not leading.isdisjoint(each[1].words)]
+    def host_code(self, names: Collection[str] | None) -> HostCode:
+        """The functions that have to run for the launches of these kernels, or for all launches."""
+        calls = self.unit.calls
+        targets = frozenset(calls.launch_words if names is None else names)
+        if targets not in self._host_code:
+            leading = self.leading_to(targets) if calls.launching else set()
+            launching = [each for each in calls.launching if not leading.isdisjoint(each[1].words)]
+            uncalled = {*calls.roots, *filter(self._is_instantiated, launching)}
+            self._host_code[targets] = host_code.choose(launching, uncalled, targets, self._is_spelled)
+        return self._host_code[targets]
+
+    def _is_spelled(self, defined: Defined) -> bool:
+        return not self.is_generic(defined) or self._is_instantiated(defined) or self._owner_is_instantiated(defined)
+
+    def _is_instantiated(self, defined: Defined) -> bool:
+        return bool(defined[1].templates) and any(each.name == defined[1].name for each in self.instantiations)
+
+    def _owner_is_instantiated(self, defined: Defined) -> bool:
+        return any(splitter.last_name(each) == owner_of(defined) for each in self._instantiated_classes)
+
+    @cached_property
+    def _instantiated_classes(self) -> list[Run]:
+        return [each for outline in outlines(self.unit.outline) for each in outline.instantiated_classes]
 
     def roots(self, names: Collection[str] | None) -> list[ir.Function]:
-        """The launching functions that no other calls. A template among them may have its address taken by one."""
-        roots = self.launching(names, self.unit.calls.roots)
-        plain = self.host_instances((each for each in roots if not each[1].templates), ())
-        return plain + self.host_instances((each for each in roots if each[1].templates), plain)
+        """The functions to run host code from. A template among them may have its address taken by another."""
+        code = self.host_code(names)
+        spelled = self.host_instances(code.spelled_roots, ())
+        return spelled + self.host_instances(code.template_roots, spelled)
 
     def host_instances(self, chosen: Iterable[Defined], roots: Sequence[ir.Function]) -> list[ir.Function]:
         found = []
@@ -94,21 +116,18 @@ class Pass:
             found += self._host_instances[defined[1]]
         return found
 
-    def host_code(self, names: Collection[str] | None) -> list[Run]:
-        """The functions and the explicit instantiations that lead to one of the names."""
-        leading = self.leading_to(names) if names is not None else None
-        written = (each for each in self.instantiations if leading is None or each.name in leading)
-        classes = (each for outline in outlines(self.unit.outline) for each in outline.instantiated_classes)
-        launching = self.launching(names)
-        owners = {
-            name for path, each in launching for name in (*path[-1:], *(each.qualifier.texts if each.qualifier else ()))
-        }
-        code = [each.extent for each in (*(declaration for _, declaration in launching), *written)]
-        return [*code, *(each for each in classes if not owners.isdisjoint(each.texts))]
+    def host_tokens(self, names: Collection[str] | None) -> list[Run]:
+        """Those of `host_code`, and of the explicit instantiations that lead to the names."""
+        functions_ = self.host_code(names).functions
+        called = {*(names or ()), *(each.name for _, each in functions_)}
+        owners = set(map(owner_of, functions_))
+        written = (each for each in self.instantiations if each.name in called)
+        code = [each.extent for each in (*(declaration for _, declaration in functions_), *written)]
+        return [*code, *(each for each in self._instantiated_classes if splitter.last_name(each) in owners)]
 
     def host_view(self) -> set[tuple[str, ...]]:
         """All the tokens that its launches depend on. Two passes with the same view launch alike."""
-        return self.definitions.host_view(self.host_code(None))
+        return self.definitions.host_view(self.host_tokens(None))
 
     def is_generic(self, defined: Defined) -> bool:
         """Whether it is a template, or a method of one."""
@@ -122,3 +141,9 @@ class Pass:
     @cached_property
     def _class_templates(self) -> set[str]:
         return {each.name for each in self.declarations if isinstance(each, syntax.RecordDeclaration) and each.template}
+
+
+def owner_of(defined: Defined) -> str:
+    """The name of a function's class or of its innermost namespace. It is empty if it has neither."""
+    path, declaration = defined
+    return splitter.last_name(declaration.qualifier) if declaration.qualifier else "".join(path[-1:])

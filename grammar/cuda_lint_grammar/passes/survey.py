@@ -22,7 +22,7 @@ from ..semantics import functions
 from ..syntax import declarations as syntax
 from ..syntax import splitter
 from ..syntax.stream import Run
-from .compiler_pass import Pass
+from .compiler_pass import Pass, owner_of
 from .definitions import Dependencies
 from .linker import is_exported
 
@@ -62,14 +62,16 @@ class Survey:
         self._host = host
 
     def kernels_launched_from(self, path: str) -> list[ir.KernelDefinition]:
-        words = {word for _, each in self._host.launching(None) if each.span.source.path == path for word in each.words}
+        if not any(each.span.source.path == path for _, each in self._host.unit.calls.launching):
+            return []
         defined = {each.name for each in self._device.kernels}
         prototypes = (each for each in self._host_functions if "__global__" in each.specifiers and not each.body)
-        kernels = [
-            *self._device.kernels,
-            *(functions.kernel_definition(each) for each in prototypes if each.name not in defined),
+        declared = (functions.kernel_definition(each) for each in prototypes if each.name not in defined)
+        return [
+            kernel
+            for kernel in (*self._device.kernels, *declared)
+            if any(each.span.source.path == path for _, each in self._host.host_code([kernel.name]).functions)
         ]
-        return [each for each in kernels if words and not words.isdisjoint(self._host.leading_to([each.name]))]
 
     def kernels_instantiated_in(self, path: str) -> list[ir.KernelDefinition]:
         """The kernels that the explicit instantiations in that file may lead to."""
@@ -82,19 +84,17 @@ class Survey:
 
     def names_instance(self, kernel: str) -> bool:
         """Whether code that is no template leads to the kernel, so that no template argument needs a guess."""
-        host = self._host
-        if not all(map(host.is_generic, host.launching([kernel], host.unit.calls.roots))):
-            return True
-        return len(host.host_code([kernel])) > len(host.launching([kernel]))
+        instantiated = (each.name == kernel for each in self._host.instantiations)
+        return bool(self._host.host_code([kernel]).spelled_roots) or any(instantiated)
 
     def launch_places(self, kernel: str) -> set[Location]:
         """The host functions that name the kernel themselves."""
-        return {each.span.location for _, each in self._host.launching([kernel]) if kernel in each.words}
+        return {each.span.location for _, each in self._host.host_code([kernel]).functions if kernel in each.words}
 
     def fingerprint(self, definition: ir.KernelDefinition) -> frozenset[int]:
         """Hashes of the code that the kernel and its launches depend on. A unit with a subset shows nothing new."""
         own = self._device.definitions.fingerprint([self._device.kernels[definition][1].extent])
-        return own | self._host.definitions.fingerprint(self._host.host_code([definition.name]))
+        return own | self._host.definitions.fingerprint(self._host.host_tokens([definition.name]))
 
     @cached_property
     def defined_names(self) -> Set[str]:
@@ -110,8 +110,9 @@ class Survey:
         """The names of the kernels, and of the functions and macros in headers through which a file can launch one."""
         host = self._host
         leading = host.leading_to(kernels)
-        shared = (each for each in host.launching(kernels) if each[1].span.source.path != host.path)
-        names = {name for path, each in shared for name in (each.name, _owner(path, each)) if name in leading}
+        launching = (each for each in host.unit.calls.launching if not leading.isdisjoint(each[1].words))
+        shared = (each for each in launching if each[1].span.source.path != host.path)
+        names = {name for path, each in shared for name in (each.name, owner_of((path, each))) if name in leading}
         names = {name for name in (*names, *kernels) if name.isidentifier()}
         return names | host.definitions.macros_naming(names)
 
@@ -139,8 +140,8 @@ class Survey:
         host = self._host
         instantiated = {each.name for each in host.instantiations}
         return [
-            Export(each.name, _owner(path, each), each.span.source.path)
-            for path, each in host.launching(names)
+            Export(each.name, owner_of((path, each)), each.span.source.path)
+            for path, each in host.host_code(names).functions
             if (each.span.source.path == host.path or each.name in instantiated)
             and (is_exported(each) or not host.path.lower().endswith((".cu", ".cpp", ".cc", ".cxx", ".c")))
             and each.name.isidentifier()
@@ -150,7 +151,7 @@ class Survey:
 
     def kernel_exports(self, kernel: str) -> list[Export]:
         own = (each for each in self._device.kernels.values() if each[1].name == kernel and is_exported(each[1]))
-        return [Export(kernel, _owner(path, each), each.span.source.path) for path, each in own]
+        return [Export(kernel, owner_of((path, each)), each.span.source.path) for path, each in own]
 
     def undefined_kernel_takers(self) -> list[str]:
         """The functions with no definition that host code may hand a kernel to, as for an opt-in or a launch."""
@@ -209,7 +210,7 @@ class Survey:
 
     def guesses(self, names: Collection[str], definition: ir.KernelDefinition | None = None) -> Guesses:
         """For the host code that leads to the names, and for the kernel if it is defined here."""
-        parts = [self._host.definitions.dependencies(self._host.host_code(names))]
+        parts = [self._host.definitions.dependencies(self._host.host_tokens(names))]
         parts += [self.kernel_code(definition)] if definition and definition in self._device.kernels else []
         words = set().union(*(each.words for each in parts))
         overridable = self._device.preprocessor.overridable | self._host.preprocessor.overridable
@@ -230,7 +231,7 @@ class Survey:
         if any(all(piece.directive or not piece.tokens for piece in each.pieces) for each in files):
             return True
         own = (self._device.kernels[each][1].extent for each in kernels if each in self._device.kernels)
-        host_code = self._host.host_code([each.name for each in kernels])
+        host_code = self._host.host_tokens([each.name for each in kernels])
         parts = self._device.definitions.dependencies(own), self._host.definitions.dependencies(host_code)
         words = parts[0].words | parts[1].words
         uses_default = files and any(map(self._device.definitions.has_default, words))
@@ -249,10 +250,6 @@ class Survey:
                         and counts[method.name] > 1
                     ):
                         yield record.name, method.name
-
-
-def _owner(path: tuple[str, ...], declaration: syntax.FunctionDeclaration) -> str:
-    return splitter.last_name(declaration.qualifier) if declaration.qualifier else "".join(path[-1:])
 
 
 def _takes_address(body: Run, kernels: Collection[str]) -> bool:

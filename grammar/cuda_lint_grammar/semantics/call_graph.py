@@ -25,11 +25,11 @@ class CallGraph:
     def __init__(self, outline: syntax.Outline, has_launches: bool) -> None:
         self._outline = outline
         self._has_launches = has_launches
-        self._launch_words = LAUNCH_WORDS
+        self.launch_words = LAUNCH_WORDS
 
     def add_launch_words(self, names: Set[str]) -> None:
         """Counts functions of other units that launch as launches."""
-        self._launch_words |= names
+        self.launch_words |= names
         self._has_launches |= bool(names)
         for cached in (
             "_initializers",
@@ -53,7 +53,7 @@ class CallGraph:
     def _by_name(self) -> dict[str, list[syntax.FunctionDeclaration]]:
         found = defaultdict(list)
         for path, each in self.functions:
-            found[_called_as(path, each)].append(each)
+            found[called_as(path, each)].append(each)
         return dict(found)
 
     @cached_property
@@ -81,11 +81,11 @@ class CallGraph:
         """
         hosts = [each for each in self.functions if _is_host(each[1])] + self._initializers
         namespaces = Namespaces(self._outline)
-        homes = set(self._launch_words)
+        homes = set(self.launch_words)
         bystanders = namespaces.without(homes) if self._has_launches else set()
         for _ in range(_NAMESPACE_LAYERS if bystanders else 0):
             involved = [(path, each) for path, each in hosts if namespaces.around(each) not in bystanders]
-            names = _leading_to(self._launch_words, _users(involved))
+            names = _leading_to(self.launch_words, _users(involved))
             launching = ((path, each) for path, each in involved if not names.isdisjoint(each.words))
             homes |= {namespaces.around(each) or _global_name(path, each) for path, each in launching} - {"main"}
             left = namespaces.without(homes)
@@ -109,7 +109,7 @@ class CallGraph:
 
     @cached_property
     def launching_names(self) -> frozenset[str]:
-        return frozenset(self.leading_to(self._launch_words) if self._has_launches else ())
+        return frozenset(self.leading_to(self.launch_words) if self._has_launches else ())
 
     @cached_property
     def launching(self) -> list[tuple[Path, syntax.FunctionDeclaration]]:
@@ -125,13 +125,13 @@ class CallGraph:
         called = set()
         for path, each in self.launching:
             assert each.body
-            names, own = self.launching_names, _called_as(path, each)
+            names, own = self.launching_names, called_as(path, each)
             called |= {
                 name
                 for name, after in pairwise(each.body.texts)
                 if name in names and after not in (")", ",", ";", "}") and name != own
             }
-        return [(path, each) for path, each in self.launching if _called_as(path, each) not in called]
+        return [(path, each) for path, each in self.launching if called_as(path, each) not in called]
 
     def may_launch(self, declaration: syntax.FunctionDeclaration) -> bool:
         names_one = _is_host(declaration) and not self.launching_names.isdisjoint(declaration.words)
@@ -144,7 +144,7 @@ class CallGraph:
 def _users(functions: Iterable[tuple[Path, syntax.FunctionDeclaration]]) -> defaultdict[str, list[str]]:
     users = defaultdict(list)
     for path, declaration in functions:
-        name = _called_as(path, declaration)
+        name = called_as(path, declaration)
         for word in declaration.words:
             users[word].append(name)
     return users
@@ -173,7 +173,8 @@ def _is_host(declaration: syntax.FunctionDeclaration) -> bool:
     return "__host__" in declaration.specifiers and not LAUNCH_WORDS.isdisjoint(declaration.words)
 
 
-def _called_as(path: Path, declaration: syntax.FunctionDeclaration) -> str:
+def called_as(path: Path, declaration: syntax.FunctionDeclaration) -> str:
+    """The word by which code calls a function: its name, or its class's for a constructor."""
     if declaration.name != syntax.CONSTRUCTOR or not (declaration.qualifier or path):
         return declaration.name
     return splitter.last_name(declaration.qualifier) if declaration.qualifier else path[-1]

@@ -5,6 +5,7 @@ import pytest
 from cuda_lint._analysis import includers, linking
 from cuda_lint_grammar import limits
 from tests.cuda_lint.user import CLEAN, RACY
+from tests.support import lower
 
 FILL = """\
 template <int N> {} void fill(float* d) {{
@@ -199,3 +200,11 @@ def test_a_header_that_only_headers_include_sees_what_they_declare(user):
     user.write({"k.cuh": kernel, "inner.cuh": '#include "k.cuh"'})
     user.write({"outer.cuh": 'struct Shape { enum { size = 32 }; };\n#include "inner.cuh"'})
     assert errors(user, "k.cuh") == [OVERRUN]
+
+
+def test_templates_that_nothing_instantiates_are_followed_only_in_the_file_of_the_launch():
+    inner = TEMPLATE + "template <class T> void api(T* d) { go<64>(d); }"
+    outer = '#include "k.cuh"\ntemplate <class T> void solver(T* d) { api(d); }\n'
+    assert [each.name for each in lower(outer, {"k.cuh": inner}).host_roots("fill")] == ["api<float>"]
+    used = outer + "void run(float* d) { solver(d); }"
+    assert [each.name for each in lower(used, {"k.cuh": inner}).host_roots("fill")] == ["run"]
