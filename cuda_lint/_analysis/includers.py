@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
@@ -27,7 +28,7 @@ class Home(NamedTuple):
 class Includers:
     """Reads the units that include a file and name a way to its kernels, or that set its macros.
 
-    A header that no unit includes counts as a unit itself, if it names a kernel.
+    Where no unit includes a header that names a kernel, the outermost header that does stands in for one.
     """
 
     def __init__(self, units: Units, path: str, variant: Variant) -> None:
@@ -49,9 +50,9 @@ class Includers:
         if not includers:
             return
         names, asked = set(kernels), set[str]()
-        self._read_all(project.configurers(path, folders) if kernels else (), is_direct=False)
+        self._read_all(project.configurers(path, folders) if kernels else (), names_kernel=False)
         while True:
-            self._read_all(project.users(path, folders, names - asked) if kernels else (), is_direct=not asked)
+            self._read_all(project.users(path, folders, names - asked) if kernels else (), names_kernel=not asked)
             if all(each.path == path for each in self.found):  # it was written to see what its includer declares
                 self._read_context(includers)
             asked |= names
@@ -61,11 +62,15 @@ class Includers:
 
     def _read_context(self, includers: Sequence[str]) -> None:
         """Reads the nearest unit that includes the file. With none, it reads the file and an outermost header."""
-        if units := _cuda_first(list(filter(is_unit, includers))):
-            return self.read(units[0])
-        self.read(self._path)
+        if not any(map(is_unit, includers)):
+            self.read(self._path)
+        self.read(self._unit_for(self._path))
+
+    def _unit_for(self, header: str) -> str:
+        """The nearest unit that includes the header. With none, an outermost header that does, or itself."""
+        includers = self._project.includers(header, self._folders)
         outermost = (each for each in includers if not self._project.includers(each, self._folders))
-        return self.read(next(outermost, includers[-1]))
+        return next(chain(_cuda_first(list(filter(is_unit, includers))), outermost, includers[-1:]), header)
 
     def read(self, path: str) -> None:
         if path not in self._tried:
@@ -73,15 +78,14 @@ class Includers:
             with suppress(UnreadableFile):
                 self.found.append(self._units.variant(path, self._variant))
 
-    def _read_all(self, users: Sequence[str], is_direct: bool) -> None:
+    def _read_all(self, users: Sequence[str], names_kernel: bool) -> None:
         """Units come first, as they mostly include the headers among the users."""
         headers = [each for each in reversed(users) if not is_unit(each)]
         for user in (*_spread(_cuda_first(list(filter(is_unit, users)))), *headers):
             if user in self._tried or any(user in each.program.included for each in self.found if not is_unit(user)):
                 continue
-            around = [user] if is_unit(user) else filter(is_unit, self._project.includers(user, self._folders))
-            unit = next(iter(_cuda_first(list(around))), user if is_direct else None)
-            if unit is None or unit in self._tried:
+            unit = user if is_unit(user) else self._unit_for(user)
+            if unit in self._tried or not (names_kernel or is_unit(unit)):
                 continue
             if len(self.found) < MOST_READ and sum(each.program.length for each in self.found) < _MOST_READ_TOKENS:
                 self.read(unit)

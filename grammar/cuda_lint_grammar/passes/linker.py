@@ -13,6 +13,7 @@ from contextlib import suppress
 from cuda_lint_ir import nodes as ir
 
 from ..errors import Unsupported
+from ..semantics import functions
 from ..semantics.functions import Instance
 from ..syntax.declarations import FunctionDeclaration
 from .compiler_pass import Pass
@@ -70,14 +71,19 @@ class Linker:
         if defined is None:
             return function  # it is not compiled for this target, so no check will ask for its launches
         with suppress(Unsupported):
-            if not instance.rests_on_guess and (found := device.instances.matching(defined, instance)):
+            if found := device.instances.matching(defined, instance):
+                found.assumptions += (each for each in function.assumptions if each not in found.assumptions)
+                found.is_guessed |= function.is_guessed
                 return found
+        assert function.kernel
+        function.kernel = function.kernel._replace(definition=functions.kernel_definition(defined[1]))
+        own_code = self.own.definitions.fingerprint([instance.declaration.extent])
+        if instance.rests_on_guess and own_code == device.definitions.fingerprint([defined[1].extent]):
+            return function  # the device pass might guess other arguments, and has the same code
         if twin := self._twin(instance):
             return twin.function
-        assert function.kernel
-        definition = next(key for key, each in device.kernels.items() if each is defined)
         body = ir.Body(statements=[ir.Opaque(_NOT_IN_DEVICE_PASS, (), function.span, may_synchronize=True)])
-        return ir.Function(function.name, function.span, lambda: body, function.kernel._replace(definition=definition))
+        return ir.Function(function.name, function.span, lambda: body, function.kernel)
 
     def _twin(self, instance: Instance) -> Instance | None:
         """The same instance in the device pass, found by lowering the code that names it there too.

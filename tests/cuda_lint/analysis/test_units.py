@@ -197,7 +197,7 @@ def test_a_header_that_only_headers_include_sees_what_they_declare(user):
         FILL.format("__global__").replace("s[N]", "s[Shape::size]")
         + "inline void go(float* d) { fill<1><<<1, 64>>>(d); }"
     )
-    user.write({"k.cuh": kernel, "inner.cuh": '#include "k.cuh"'})
+    user.write({"k.cuh": kernel, "inner.cuh": '#include "k.cuh"\n// It has fill.'})
     user.write({"outer.cuh": 'struct Shape { enum { size = 32 }; };\n#include "inner.cuh"'})
     assert errors(user, "k.cuh") == [OVERRUN]
 
