@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.grammar.harness import gaps, kernel
+from tests.grammar.harness import gaps, kernel, launches
+from tests.support import lower
 
 
 @pytest.mark.parametrize(
@@ -50,3 +51,16 @@ def test_a_class_that_is_not_in_sight_is_blamed():
 
 def test_a_launched_function_behind_any_macro_is_a_kernel():
     assert kernel("template <int N> ENTRY void k() {} void run() { k<2><<<1, 1>>>(); }").name == "k<2>"
+
+
+def test_the_numbers_in_such_a_class_are_guessed_and_named():
+    function = kernel("""template <class R> __global__ void k(int* out) {
+        __shared__ typename R::size_type s[R::block_size]; *out = s[0]; }""")
+    assert gaps(function) == set()
+    assert sorted(function.assumptions) == ["R::block_size is 256", "R::size_type is int"]
+
+
+def test_a_kernel_mends_the_types_that_its_launcher_has_guessed():
+    program = lower("""template <class T, class U> __global__ void k(T* p, U at) { p[at] = 0; }
+        template <class T, class U> void run(T* p, U at) { k<<<1, 1>>>(p, at); }""")
+    assert [each.kernel.function.name for each in launches(program.host_roots())] == ["k<float, int>"]

@@ -24,3 +24,9 @@ def test_cluster(text, cluster):
 
 def test_launch_bounds_after_another_attribute():
     assert kernel("__global__ void __cluster_dims__(2) __launch_bounds__(64, 2) k() {}").kernel.max_threads == 64
+
+
+@pytest.mark.parametrize(("sizes", "counts_clusters"), [("(64, 2, 1)", False), ("(64, 2, 1), (2, 1, 1)", True)])
+def test_block_size(sizes, counts_clusters):
+    found = kernel(f"__block_size__({sizes}) __global__ void k() {{}}").kernel
+    assert (found.block, found.grid_counts_clusters) == (Dim3(64, 2), counts_clusters)

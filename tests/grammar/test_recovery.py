@@ -34,7 +34,7 @@ def stored(function):
         ("p[0] = p * 2;", "this operator on a pointer", False),
         ("p[0] = Point().*member;", "a pointer to a member", True),
         ("absent(p);", "absent(), whose definition was not found", False),
-        ("absent_sync();", "absent_sync(), whose definition was not found", True),
+        ("absent_sync();", "absent_sync(), whose definition was not found", False),
     ],
 )
 def test_costs_one_statement(statement, what, may_synchronize):

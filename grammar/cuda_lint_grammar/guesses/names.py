@@ -43,6 +43,10 @@ class Spelling(Enum):
     WARP_SIZE = r"(?i:.*(?:warp_?size|wave_?size|lanes).*)"
     INTEGER_TYPE = r"(?i:.*(?:ind|idx|id_?t|int(?!er)|offset|count|size|key|label).*)"  # else a type is a float
     POINTER_TYPE = r"(?:.*[a-z]It|(?i:.*(?:iter(?:ator)?|ptr|pointer)|it))(?i:_?t(?:ype)?)?\d*"
+    NUMBER_MEMBER = (
+        r"(?i:(?:size|index|idx?|key|value|mapped|difference|offset|data|scalar|element)_?t(?:ype)?|dtype\w*)"
+    )
+    FLAG_MEMBER = r"(?:use|is|has|enable)_\w+|k?(?:Use|Is|Has|Enable)[A-Z]\w*"  # is true
     FUNCTION_TYPE = r"(?:\w*(?:Lambda|Op|Fn|Func|Functor|Function|Comparator|Compare|Predicate))(?:T|Type|_t)?"
     COMPARISON = r"(?i:.*(?:co?mp|less|greater|equal|pred).*)"  # a function object that gives a bool
 

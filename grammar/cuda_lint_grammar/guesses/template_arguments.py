@@ -30,28 +30,48 @@ VARIANTS = 3
 _OTHER_NUMBERS = (32, 64, 128, 256, 16, 8, 4, 2, 1, 512, 1024, 0)
 _MOST_NUMBER_TRIALS = 120  # each reads only the assertions
 _MOST_TYPE_TRIALS = 12  # each lowers the function and its callees
-_TOKENS_IN_A_TRIAL = 30_000  # since a host function may lead to thousands of instances
-_TOKENS_IN_ALL_TRIALS = 90_000
+_TOKENS_ON_THE_DEVICE = 15_000  # lowered in one trial
+_TOKENS_ON_THE_HOST = 2_000  # fewer, since a dispatch leads to thousands of instances, and types matter less there
+_FULL_TRIALS = 3  # of that many tokens; shorter code gets more trials
 _STAND_INS = {"__cl_sum": "a function that adds its arguments", "__cl_comparison": "a function that compares with <"}
 
 Arguments = dict[str, Entity]
 
 
 def complete(overload: Overload, known: Arguments, variant: int = 0) -> Instance:
-    """The instance for the known arguments, with a guess for each that is missing or unknown."""
+    """The instance for the known arguments, with a guess for each that is missing or unknown. It lowers nothing."""
     missing = [each for each in overload.template_parameters if _is_missing(each, known.get(each.name))]
     if not missing:
         return overload.instance(known)
     key = (*known.items(), variant)
     if key not in overload.guessed:
         guesser = _Guesser(overload, missing)
-        first = overload.guessed.get((*known.items(), 0))
-        kept = {each.name: first.scope.names[each.name] for each in missing if first and each.value_type is None}
-        chosen = guesser.fit_numbers(guesser.first_guess(known | kept, variant, kept))
-        with suppress(Unsupported):
-            overload.guessed[key] = guesser.instance(chosen)  # what a call of itself gets, during the trials
-        overload.guessed[key] = guesser.instance(chosen if first else guesser.fit_types(chosen))
+        overload.guessed[key] = guesser.instance(guesser.fit_declaration(guesser.first_guess(known, variant)))
     return overload.guessed[key]
+
+
+def mended(instance: Instance) -> Instance:
+    """The instance with better guesses for those of its types that it, or the code that names it, has only guessed."""
+    overload, chosen = instance.overload, dict(instance.scope.names)
+    is_caller_guessed = any(each.rests_on_guess for each in overload.scope.unit.being_lowered[-1:])
+    guessed = [each for each in overload.template_parameters if each.name in instance.made_up]
+    doubted = [
+        each for each in overload.template_parameters if is_caller_guessed and _is_plain_guess(chosen[each.name])
+    ]
+    guesser = _Guesser(overload, list(dict.fromkeys([*guessed, *doubted])))
+    given_types = tuple((name, chosen[name]) for name in guesser.open_types)
+    if given_types and given_types not in overload.mended:  # the other numbers of a dispatch need no trials
+        overload.mended[given_types] = {}
+        better = guesser.fit_types(chosen)
+        overload.mended[given_types] = {name: better[name] for name, type in given_types if better[name] != type}
+    with suppress(Unsupported):
+        if changes := overload.mended.get(given_types):
+            return guesser.instance(chosen | changes)
+    return instance
+
+
+def _is_plain_guess(given: Entity | None) -> bool:
+    return (given.to if isinstance(given, Pointer) else given) in (types.FLOAT, types.INT)
 
 
 def _is_missing(parameter: TemplateParameter, given: Entity | None) -> bool:
@@ -64,7 +84,7 @@ def variants(overload: Overload, count: int) -> list[Instance]:
     refusal = None
     for variant in range(VARIANTS if overload.template_parameters else 1):
         try:
-            found += [complete(overload, {}, variant)] if len(found) < count else []
+            found += [mended(complete(overload, {}, variant))] if len(found) < count else []
         except Unsupported as error:
             refusal = error
     if refusal and not found:
@@ -79,7 +99,7 @@ def class_instance(template: Template) -> Entity:
 
 
 def _not_given(name: str) -> UnknownType:
-    return UnknownType(name, f"the template argument {name}, which no code in sight supplies")
+    return UnknownType(name, f"the template argument {name}, which no code in sight supplies", is_unsupplied=True)
 
 
 def by_name(parameter: TemplateParameter, scope: Scope, variant: int = 0) -> Entity:
@@ -118,8 +138,10 @@ class _Guesser:
     def __init__(self, overload: Overload, missing: list[TemplateParameter]) -> None:
         self.overload = overload
         self.missing = missing
+        self.open_types = [each.name for each in missing if not (each.value_type or each.is_template)]
         self.texts = overload.declaration.extent.texts
-        self.tokens_left = _TOKENS_IN_ALL_TRIALS
+        self.tokens_in_a_trial = _TOKENS_ON_THE_DEVICE if overload.declaration.runs_on_device else _TOKENS_ON_THE_HOST
+        self.tokens_left = _FULL_TRIALS * self.tokens_in_a_trial
 
     def instance(self, chosen: Arguments) -> Instance:
         count = len(self.overload.instances)
@@ -129,15 +151,14 @@ class _Guesser:
             named = ((name, str(each)) for name, each in guesses.items() if not isinstance(each, UnknownType))
             instance.guesses = [f"the template argument {name} is {_STAND_INS.get(text, text)}" for name, text in named]
             instance.is_guessed = any(map(_holds_number, guesses.values()))
-            instance.is_made_up = True
+            instance.made_up = frozenset(guesses)
         return instance
 
-    def first_guess(self, known: Arguments, variant: int, kept: Arguments) -> Arguments:
+    def first_guess(self, known: Arguments, variant: int) -> Arguments:
         chosen = dict(known)
         scope = self.overload.scope.child(chosen)
         for each in self.missing:
-            if each.name not in kept:
-                chosen[each.name] = self._from_own_text(each, chosen) or by_name(each, scope, variant)
+            chosen[each.name] = self._from_own_text(each, chosen) or by_name(each, scope, variant)
         return chosen
 
     def _from_own_text(self, parameter: TemplateParameter, chosen: Arguments) -> Entity | None:
@@ -150,13 +171,26 @@ class _Guesser:
                 return resolve.one_word_type(texts[at + 2], self.overload.scope)
         return _not_given(name) if any(texts[at + 1] == "::" for at in uses) else None
 
-    def fit_numbers(self, chosen: Arguments) -> Arguments:
+    def fit_declaration(self, chosen: Arguments) -> Arguments:
+        """Changes the guesses until the declaration and its assertions accept them, if they can."""
+        changes: list[Arguments] = [{}]
+        for name in self.open_types:
+            changes += [{name: types.INT}, {name: _not_given(name)}]
+        changes.append({name: _not_given(name) for name in self.open_types})
+        return self._fit_numbers(next((chosen | each for each in changes if self._is_accepted(chosen | each)), chosen))
+
+    def _is_accepted(self, chosen: Arguments) -> bool:
+        try:
+            self.instance(chosen)
+        except OverLimit:
+            raise
+        except Unsupported:
+            return False
+        return True
+
+    def _fit_numbers(self, chosen: Arguments) -> Arguments:
         """Changes one number at a time for as long as that makes more of the function's assertions hold."""
-        if (
-            "static_assert" not in self.texts
-            and not self.overload.declaration.constraints
-            and "enable_if" not in " ".join(self.texts[:200])
-        ):
+        if "static_assert" not in self.texts and self._is_accepted(chosen):
             return chosen
         failures, trials = self._failures(chosen), 0
         for trial in self._other_numbers(chosen) if failures else ():
@@ -180,17 +214,11 @@ class _Guesser:
                     yield {parameter.name: Constant(guess.type, value)}
 
     def _failures(self, chosen: Arguments) -> int:
-        try:
-            return evaluation.failed_assertions(self.instance(chosen))
-        except OverLimit:
-            raise
-        except Unsupported:
-            return len(self.texts)  # worse than any number of assertions
+        """A declaration that refuses the guess is worse than any number of assertions."""
+        return evaluation.failed_assertions(self.instance(chosen)) if self._is_accepted(chosen) else len(self.texts)
 
     def fit_types(self, chosen: Arguments) -> Arguments:
         """Changes one type at a time for as long as the code then has fewer misfits."""
-        if all(each.value_type or each.is_template for each in self.missing):
-            return chosen
         found, tried = self._misfits(chosen), set[tuple[str, Entity]]()
         for _ in range(_MOST_TYPE_TRIALS):
             change = next((each for each in self._other_types(chosen, found) if each not in tried), None)
@@ -198,29 +226,27 @@ class _Guesser:
                 break
             tried.add(change)
             name, type = change
+            if not self._is_accepted(chosen | {name: type}):
+                continue
             after = self._misfits(chosen | {name: type})
-            is_set_aside = isinstance(type, UnknownType) and any(each.found == type for each in after or ())
-            # To mend one misfit may only uncover the next in the same statement.
-            if after is not None and (found is None or is_set_aside or (len(after) <= len(found) and after != found)):
+            is_set_aside = isinstance(type, UnknownType) and any(each.found == type for each in after)
+            if _is_progress(found, after, is_set_aside):
                 tried = {each for each in tried if each[0] == name} | {(name, chosen[name])}
                 chosen, found = chosen | {name: type}, after
         return chosen
 
-    def _other_types(self, chosen: Arguments, found: list[Misfit] | None) -> Iterator[tuple[str, Entity]]:
-        """With None for the misfits, the declaration itself refuses the guess."""
-        open_names = [each.name for each in self.missing if each.value_type is None and not each.is_template]
-        for name in open_names if found is None else ():
-            yield from ((name, each) for each in (types.INT, _not_given(name)) if each != chosen[name])
+    def _other_types(self, chosen: Arguments, found: list[Misfit]) -> Iterator[tuple[str, Entity]]:
+        open_names = self.open_types
         for name in sorted(open_names, key=lambda each: not isinstance(chosen[each], UnknownType)):
             if isinstance(unknown := chosen[name], UnknownType):
-                members = {each.member for each in found or () if each.found == unknown and each.member}
+                members = {each.member for each in found if each.found == unknown and each.member}
                 members |= {
                     self.texts[at + 2]
                     for at, text in enumerate(self.texts[:-2])
                     if text == name and self.texts[at + 1] == "::"
                 } - {"template"}
                 yield from ((name, each) for each in similar_classes.find(self.overload.scope, name, members, chosen))
-        for misfit in dict.fromkeys(each._replace(member="") for each in found or () if each.need is not Need.OTHER):
+        for misfit in dict.fromkeys(each._replace(member="") for each in found if each.need is not Need.OTHER):
             for name in sorted(open_names, key=lambda each: not self._is_used_as(each, misfit.need)):
                 if other := self._mended(name, chosen[name], misfit):
                     yield name, other
@@ -245,14 +271,9 @@ class _Guesser:
             return None if isinstance(guess, UnknownType) else _not_given(name)
         return Pointer(_number_type(name)) if misfit.need is Need.POINTER else types.INT
 
-    def _misfits(self, chosen: Arguments) -> list[Misfit] | None:
-        """Lowers the instance and its callees, nearest first, and gives what they note."""
-        try:
-            functions = [self.instance(chosen).function]
-        except OverLimit:
-            raise
-        except Unsupported:
-            return None
+    def _misfits(self, chosen: Arguments) -> list[Misfit]:
+        """Lowers the instance and its callees, and gives what they note. A kernel mends its own types."""
+        functions = [self.instance(chosen).function]
         unit, found, spent = self.overload.scope.unit, list[Misfit](), 0
         for function in functions:
             instance = unit.instances.get(function)
@@ -260,13 +281,21 @@ class _Guesser:
                 instance
                 and instance.rests_on_guess
                 and instance not in unit.being_lowered
-                and spent < _TOKENS_IN_A_TRIAL
+                and spent < self.tokens_in_a_trial
             ):
                 spent += function.length
-                functions += (each for each in _callees(function) if each not in functions)
+                functions += (each for each in _callees(function) if not each.kernel and each not in functions)
                 found += instance.misfits
         self.tokens_left -= spent
         return found
+
+
+def _is_progress(before: list[Misfit], after: list[Misfit], is_set_aside: bool) -> bool:
+    """To mend one misfit may only uncover the next, and to leave a type unknown shows every member that it needs."""
+    lost_before, lost_after = (sum(each.need is Need.OTHER for each in side) for side in (before, after))
+    if lost_after != lost_before:
+        return lost_after < lost_before
+    return is_set_aside or (len(after) <= len(before) and after != before)
 
 
 def _callees(function: ir.Function) -> dict[ir.Function, None]:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..semantics import resolve, types
-from ..semantics.types import Class, Pointer
+from ..semantics import deduction, resolve, types
+from ..semantics.types import Class, Pointer, Type
 from ..syntax import parser, tree
 from ..syntax.stream import Run
-from . import conversions, expressions, objects, places, unknowns
+from . import conversions, expressions, folding, host_calls, objects, operators, places, unknowns
 from .operands import InitList, Operand
 
 if TYPE_CHECKING:
@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 
 def lower(b: Builder, node: tree.Allocation) -> Operand:
     span, type = node.span, resolve.type_id(parser.type_id(node.type, b.scope.kind), b.scope)
+    for length in reversed(node.inner_lengths):
+        type = resolve.derive(
+            type, tree.Declarator(derivations=(tree.ArrayOf(parser.expression(length, b.scope.kind)),)), b.scope
+        )
     placement = _lowered(b, node.placement)
     arguments, is_direct = _initializer(b, node)
     is_placed = bool(placement) and isinstance(placement[0].type, (Pointer, types.Array))
@@ -28,11 +32,21 @@ def lower(b: Builder, node: tree.Allocation) -> Operand:
             conversions.discard(b, count)
     elif node.count is None and b.is_host and isinstance(type, Class):
         target = b.temporary(type, span)  # so that what its constructor stores can decide a launch
+    elif b.is_host and not placement and node.count and not deduction.holds_unknown(type):
+        return _on_heap(b, type, node)
     else:
         inputs = [*placement, *_lowered(b, node.count), *arguments]
         return unknowns.call(b, "NEW", inputs, span, Pointer(type), what="memory from 'new'")
     objects.initialize(b, target, arguments, is_direct)
     return Operand(Pointer(type), span, target.address)
+
+
+def _on_heap(b: Builder, type: Type, node: tree.Allocation) -> Operand:
+    """The host's `new T[n]`. Only its size and its being host memory matter, so nothing is constructed in it."""
+    span = node.span
+    count = conversions.converted(b, _lowered(b, node.count)[0], types.SIZE)
+    size = Operand(types.SIZE, span, folding.integer(types.shape_of(type).size, types.SIZE.scalar))
+    return host_calls.allocate(b, operators.combine(b, "*", count, size, span), type, span)
 
 
 def _lowered(b: Builder, tokens: Run | None) -> list[Operand]:

@@ -124,8 +124,8 @@ class Builder:
         return ir.Get(scalar, result) if scalar and result else folding.NULL
 
     def assume(self, assumption: str) -> None:
-        if self.instance and assumption not in self.instance.function.assumptions:
-            self.instance.function.assumptions.append(assumption)
+        if self.instance:
+            self.instance.assume(assumption)
 
 
 class _Diversion:

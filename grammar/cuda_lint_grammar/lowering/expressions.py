@@ -13,7 +13,7 @@ from cuda_lint_ir.source import Span
 
 from .. import limits
 from ..errors import Unparsed, Unsupported, excerpt
-from ..guesses import misfits
+from ..guesses import members, misfits
 from ..guesses.misfits import Need
 from ..semantics import class_deduction, constraints, resolve, types
 from ..semantics.entities import Constant, Entity, Field, FunctionValue, Local, Overloads, Static, Template
@@ -116,7 +116,9 @@ def _name(b: Builder, node: tree.Name) -> Operand:
         return builtin
     if types.is_unknown(found) and node.text == "__func__":
         return literals.function_name(b, node.span)
-    return of_entity(b, found, node.span)
+    return of_entity(
+        b, members.as_value(found, node, b.scope) if type(found) is types.UnknownType else found, node.span
+    )
 
 
 def of_entity(b: Builder, entity: Entity, span: Span, owner: Operand | None = None) -> Operand:

@@ -81,11 +81,7 @@ def _stand_in(b: Builder, run: Run, error: Unsupported) -> None:
         pointers.append(ir.Get(Scalar.PTR, b.result_address))
     called = (word for word, after in pairwise(texts) if after == "(")
     is_named_so = not (is_blind or b.is_host) and any(map(synchronization.is_named_like_barrier, called))
-    b.emit(
-        ir.Opaque(
-            error.what, tuple(pointers), span, is_blind or is_named_so, is_named_so, named_like_barrier=is_named_so
-        )
-    )
+    b.emit(ir.Opaque(error.what, tuple(pointers), span, is_blind, is_named_so, named_like_barrier=is_named_so))
     if only_returns:
         return_unknown(b, error.what, span)
 

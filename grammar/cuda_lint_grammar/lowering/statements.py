@@ -14,6 +14,7 @@ from cuda_lint_ir.source import Span
 
 from .. import limits
 from ..errors import OverLimit, Unparsed, Unsupported
+from ..guesses import misfits
 from ..preprocess.operators import ASSIGNMENTS
 from ..semantics import declare, deduction, resolve, types
 from ..semantics.entities import Constant, Local
@@ -274,6 +275,7 @@ def _using(b: Builder, run: Run) -> None:
 def _static_assert(b: Builder, run: Run) -> None:
     """The compiler has checked it, unless the template's arguments are our guess."""
     if b.instance and b.instance.rests_on_guess and _is_refuted(b, run):
+        misfits.note(b.scope, types.VOID, misfits.Need.OTHER)
         b.effect(Effect.ASSERT, run.span, folding.FALSE)
 
 

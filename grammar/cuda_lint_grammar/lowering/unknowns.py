@@ -98,7 +98,7 @@ def call(
             blamed,
             tuple(pointers),
             span,
-            may_synchronize or named_like_barrier,
+            may_synchronize,
             is_call=True,
             callee=name,
             named_like_barrier=named_like_barrier,

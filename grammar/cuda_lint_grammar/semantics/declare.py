@@ -100,7 +100,8 @@ def _nested_class_outside(scope: Scope, name: str) -> syntax.RecordDeclaration |
 def alias(scope: Scope, declaration: syntax.AliasDeclaration) -> Entity:
     if declaration.is_type:
         return resolve.type_id(parser.type_id(declaration.target, scope.kind), scope)
-    return resolve.entity(parser.expression(declaration.target, scope.kind), scope)
+    target = parser.expression(declaration.target, scope.kind)
+    return resolve.name(target, scope) if isinstance(target, tree.Name) else resolve.entity(target, scope)
 
 
 def object_entity(scope: Scope, name: str, declaration: syntax.ObjectDeclaration) -> Entity | None:

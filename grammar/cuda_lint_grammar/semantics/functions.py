@@ -60,6 +60,7 @@ class Overload:
         self.parameter_runs = [item for item in items if item.texts not in (["void"], ["..."])]
         self._patterns: dict[tuple[Entity, ...], list[ParameterInfo]] = {}
         self.guessed: dict[tuple[object, ...], Instance] = {}  # by the known arguments and the variant
+        self.mended: dict[tuple[object, ...], dict[str, Entity]] = {}  # the better guesses for some guessed types
         self._asked: dict[tuple[tuple[str, Entity], ...], Instance] = {}
 
     @cached_property
@@ -277,7 +278,7 @@ class Instance:
         self.depth = scope.unit.lowering_depth + 1 if is_generic else 0  # of the instantiations that led to it
         self.namer = scope.unit.being_lowered[-1] if is_generic and scope.unit.being_lowered else None
         self.guesses: list[str] = []  # about its template arguments
-        self.is_made_up = False  # nothing in sight instantiates it with these arguments
+        self.made_up: frozenset[str] = frozenset()  # the template parameters whose arguments are guesses
         self.misfits: list[Misfit] = []
         self.is_guessed = False  # a value among them was made up
         self._follows_guess = is_generic and any(each.rests_on_guess for each in scope.unit.being_lowered[-1:])
@@ -321,7 +322,11 @@ class Instance:
     @property
     def rests_on_guess(self) -> bool:
         """Its template arguments, or those of the function that first named it, were made up."""
-        return self.is_made_up or self._follows_guess
+        return bool(self.made_up) or self._follows_guess
+
+    def assume(self, assumption: str) -> None:
+        if assumption not in self.function.assumptions:
+            self.function.assumptions.append(assumption)
 
     @property
     def recurs_on_unknown(self) -> bool:
@@ -335,7 +340,7 @@ class Instance:
             namer = namer.namer
         return namer is not None
 
-    @property
+    @cached_property
     def is_kernel(self) -> bool:
         return "__global__" in self.overload.specifiers
 

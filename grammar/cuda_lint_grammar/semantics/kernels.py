@@ -33,13 +33,15 @@ def describe(instance: Instance, definition: ir.KernelDefinition) -> ir.Kernel:
     bounds = _sizes(attributes.get("__launch_bounds__"), scope)
     fixed = attributes.get("__block_size__")
     tuples = [each.stream.inside(each.start) for each in fixed.items() if each.texts[:1] == ["("]] if fixed else []
-    cluster = tuples[1] if tuples[1:] else None
+    block, cluster = [*tuples, None, None][:2]
     return ir.Kernel(
         definition,
         parameters,
         max_threads=bounds[0] if bounds else None,
         is_defined=declaration.body is not None,
         cluster=_dimensions(cluster or attributes.get("__cluster_dims__"), scope),
+        block=_dimensions(block, scope),
+        grid_counts_clusters=cluster is not None,
     )
 
 

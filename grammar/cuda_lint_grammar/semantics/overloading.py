@@ -35,7 +35,7 @@ def choose(
     choices = overloads.candidates[0].scope.unit.choices
     call = overloads, this and (this.type.cv, this.is_lvalue), allow_user, *map(likeness, arguments)
     if known := choices.get(call):
-        return known
+        return _workable(known)
     only_templates = overloads.arguments == ()  # as in `f<>(x)`
     ranked = (
         rank(each, overloads.arguments or (), arguments, this, allow_user)
@@ -45,7 +45,11 @@ def choose(
     winner = best(filter(None, ranked))
     if winner and all(map(is_alike_by_type, arguments)):
         choices[call] = winner.instance
-    return winner.instance if winner else None
+    return _workable(winner.instance) if winner else None
+
+
+def _workable(instance: functions.Instance) -> functions.Instance:
+    return template_arguments.mended(instance) if instance.is_kernel and instance.arguments else instance
 
 
 def likeness(argument: Operand) -> tuple[object, ...]:
@@ -208,7 +212,9 @@ def only_instance(overloads: Overloads, wanted: Type | None = None) -> functions
         try:
             known = templates.given_by_name(overload.template_parameters, overloads.arguments or ())
             is_launchable = "__global__" in overload.specifiers and overloads.arguments is not None
-            return template_arguments.complete(overload, known) if is_launchable else overload.instance(known)
+            return (
+                _workable(template_arguments.complete(overload, known)) if is_launchable else overload.instance(known)
+            )
         except Unsupported:
             continue
     return None

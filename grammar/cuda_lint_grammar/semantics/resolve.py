@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from cuda_lint_ir.scalars import Scalar
 
 from ..errors import UnknownLength, Unsupported, excerpt
-from ..guesses import misfits
+from ..guesses import members, misfits
 from ..guesses.misfits import Need
 from ..syntax import keywords, mentions, parser, tree
 from ..syntax.declarations import CONVERSION
@@ -87,7 +87,7 @@ def _undeclared(written: tree.Name, owner: Entity | None, scope: Scope) -> Entit
         if value is not None:
             return Constant(types.INT, value)
     if isinstance(owner, UnknownType):
-        return UnknownType(written.text, owner.reason, types.origin_of(owner))
+        return UnknownType(written.text, owner.reason, types.origin_of(owner), is_unsupplied=owner.is_unsupplied)
     return UnknownType(written.text)
 
 
@@ -127,6 +127,7 @@ def entity(written: tree.Expression, scope: Scope) -> Entity:
         return type_id(written, scope)
     if isinstance(written, tree.Name):
         found = name(written, scope)
+        found = members.as_value(found, written, scope) if type(found) is UnknownType else found
         if isinstance(found, (Type, Constant, FunctionValue, Template, Namespace, Overloads, Pack)):
             return found
         if isinstance(found, Static) and isinstance(found.type, Class) and not found.type.record.methods(CONVERSION):
@@ -236,7 +237,9 @@ def specified(specifiers: tree.Specifiers, scope: Scope, auto: Type = AUTO) -> T
         base = auto if "auto" in words else types.builtin_type(words)
     elif isinstance(named, tree.Name):
         base = name(named, scope)
-        if isinstance(base, Template):
+        if type(base) is UnknownType:
+            base = members.as_type(base, named, scope)
+        elif isinstance(base, Template):
             base = Placeholder(base.name, template=base)
         elif not isinstance(base, Type):
             base = UnknownType(named.text)

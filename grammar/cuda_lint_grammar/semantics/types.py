@@ -138,6 +138,7 @@ class UnknownType(Type):
     reason: str = field(default="", compare=False)  # what to blame, where that is not the name's being undeclared
     origin: str = field(default="", compare=False)  # the undeclared name that it derives from, where that is another
     is_type: bool = field(default=False, compare=False)  # it is known to be no value
+    is_unsupplied: bool = field(default=False, compare=False)  # it is, or is a member of, an unknown template argument
 
     def spelling(self) -> str:
         return self.name

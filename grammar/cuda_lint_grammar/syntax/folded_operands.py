@@ -38,7 +38,7 @@ def lambda_(reader: Lookahead, start: int, end: int) -> tuple[tree.Expression, i
 
 def allocation(reader: Lookahead, start: int, end: int) -> tuple[tree.Expression, int] | None:
     stream, texts = reader.stream, reader.texts
-    at, placement, count, initializer = start + 1, None, None, None
+    at, placement, initializer = start + 1, None, None
     if texts[at] == "(":
         placement, at = stream.inside(at), stream.skip(at)
     first, has_type = at, False
@@ -52,11 +52,14 @@ def allocation(reader: Lookahead, start: int, end: int) -> tuple[tree.Expression
     type = Run(stream, first, at)
     if placement and not has_type:  # `new (T)`
         type, placement = placement, None
+    lengths = []
     while at < end and texts[at] == "[":
-        count, at = count or stream.inside(at), stream.skip(at)
+        lengths.append(stream.inside(at))
+        at = stream.skip(at)
     if at < end and texts[at] in ("(", "{"):
         initializer = Run(stream, at, at := stream.skip(at))
-    return tree.Allocation(placement, type, count, initializer, Run(stream, start, at).span), at
+    count = lengths[0] if lengths else None
+    return tree.Allocation(placement, type, count, tuple(lengths[1:]), initializer, Run(stream, start, at).span), at
 
 
 def requirements(reader: Lookahead, start: int, end: int) -> tuple[tree.Expression, int] | None:

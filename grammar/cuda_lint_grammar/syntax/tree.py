@@ -205,6 +205,7 @@ class Allocation(Node):
     placement: Run | None
     type: Run
     count: Run | None
+    inner_lengths: tuple[Run, ...]  # the `[3]` of `new int[n][3]`
     initializer: Run | None  # with its brackets
     span: Span
 

@@ -268,3 +268,22 @@ HD long long t(int x) {
   return C<t.v[3]>::n * 100 + t.v[x - 3];
 }
 
+// using_a_member_of_a_base = 81
+namespace n {
+constexpr int g = 4;
+}
+using n::g;
+template <class T> struct B {
+  const T k;
+  HD B(T k) : k(k) {}
+};
+template <class T> struct D : B<T> {
+  using B<T>::k;
+  HD D(T v) : B<T>(v) {}
+  HD int f() { return k; }
+};
+HD long long t(int x) {
+  D<int> d(x);
+  return d.f() * 10 + d.k + g;
+}
+

@@ -61,7 +61,16 @@
 #define AT_DISPATCH_INTEGRAL_TYPES(type, name, ...) __CL_DISPATCH(scalar_t, int, long, __VA_ARGS__)
 #define AT_DISPATCH_INTEGRAL_TYPES_AND(a, type, name, ...) __CL_DISPATCH(scalar_t, int, long, __VA_ARGS__)
 #define AT_DISPATCH_INDEX_TYPES(type, name, ...) __CL_DISPATCH(index_t, int, long, __VA_ARGS__)
-#define AT_DISPATCH_V2(type, name, body, ...) __CL_DISPATCH(scalar_t, float, double, body)
+#define AT_DISPATCH_V2(type, name, body, ...) ({ \
+    typedef __cl_listed_types<__VA_ARGS__>::first the_first_type; \
+    typedef __cl_listed_types<__VA_ARGS__>::last the_last_listed_type; \
+    __CL_DISPATCH(scalar_t, the_first_type, the_last_listed_type, body); })
+#define AT_EXPAND(...) __VA_ARGS__
+#define AT_FLOATING_TYPES at::kFloat, at::kDouble
+#define AT_INTEGRAL_TYPES at::kInt, at::kLong
+#define AT_INTEGRAL_TYPES_V2 AT_INTEGRAL_TYPES
+#define AT_ALL_TYPES at::kFloat, at::kLong
+#define AT_ALL_TYPES_AND_COMPLEX AT_ALL_TYPES
 #define AT_WRAP(...) __VA_ARGS__
 
 // Here the cases are written out, and each is tried under a condition of its own.

@@ -1,6 +1,6 @@
 // Thrust's iterators, its algorithms under `thrust::seq`, and the jobs that `syntax/parallel_algorithms.py` launches.
 // provides thrust: seq __cl_sequential (make_)?(counting|constant|transform)_iterator distance advance next prev
-// provides thrust: identity
+// provides thrust: identity raw_reference_cast
 // provides thrust: for_each(_n)? transform(_reduce)? copy(_n|_if)? fill(_n)? sequence reduce inner_product count(_if)?
 // provides thrust: find(_if)? (any|all|none)_of (min|max)_element (lower|upper)_bound binary_search equal reverse
 // provides thrust: remove(_if)? unique replace (stable_)?sort(_by_key)? is_sorted (in|ex)clusive_scan swap_ranges
@@ -53,6 +53,8 @@ template <class It> void advance(It& it, long distance) { it += distance; }
 template <class It> It next(It it, long distance = 1) { return it + distance; }
 template <class It> It prev(It it, long distance = 1) { return it - distance; }
 template <class T = void> struct identity { template <class U> U operator()(U value) const { return value; } };
+
+template <class T> T&& raw_reference_cast(T&& value) { return (T&&)value; }
 
 struct __cl_sequential {};
 constexpr __cl_sequential seq = {};

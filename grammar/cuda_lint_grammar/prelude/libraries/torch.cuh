@@ -7,6 +7,7 @@
 // provides c10: Half BFloat16 complex irange Float8_e(4m3fn|5m2) ScalarType __cl_range
 // provides torch: ScalarType Half BFloat16 (Default|Restrict)PtrTraits \w*TensorAccessor(32|64)?
 // provides: gpuAtomic(Add|AddNoReturn|Max|Min) WARP_(SHFL\w*|BALLOT|SYNC) THCCeilDiv __cl_scalar_type
+// provides: __cl_listed_types
 
 namespace at {
 
@@ -99,6 +100,10 @@ template <at::ScalarType Kind> struct __cl_scalar_type { typedef float type; };
 STANDS_FOR(Byte, unsigned char) STANDS_FOR(Char, signed char) STANDS_FOR(Short, short) STANDS_FOR(Int, int)
 STANDS_FOR(Long, long) STANDS_FOR(Half, __half) STANDS_FOR(Double, double) STANDS_FOR(Bool, bool)
 STANDS_FOR(BFloat16, __nv_bfloat16)
+template <at::ScalarType First, at::ScalarType... Rest> struct __cl_listed_types {
+  typedef typename __cl_scalar_type<First>::type first;
+  typedef typename __cl_scalar_type<(First, ..., Rest)>::type last;
+};
 
 template <class T, class U> T gpuAtomicAdd(T* address, U value) { return __cl_atomic_add(address, value); }
 template <class T, class U> void gpuAtomicAddNoReturn(T* address, U value) { __cl_atomic_add(address, value); }

@@ -3,7 +3,7 @@
 // provides std: tuple make_tuple forward_as_tuple tuple_(size(_v)?|element(_t)?) reference_wrapper c?ref
 // provides std: plus minus multiplies divides negate identity (less|greater)(_equal)? (not_)?equal_to
 // provides std: (bit|logical)_(and|or) bit_xor __cl_apply __cl_ignore
-// provides cuda: minimum maximum
+// provides cuda: minimum maximum proclaim_(return_type|copyable_arguments)
 
 namespace std {
 
@@ -40,6 +40,7 @@ template <class T> struct tuple<T> {
   T first;
   tuple() = default;
   constexpr tuple(T first) : first(first) {}
+  template <class U> constexpr tuple(const tuple<U>& other) : first(other.first) {}
   template <size_t I> constexpr T& get() { return first; }
   template <class U> constexpr tuple& operator=(const tuple<U>& other) { first = other.first; return *this; }
 };
@@ -48,6 +49,7 @@ template <class T, class U, class... Rest> struct tuple<T, U, Rest...> {
   tuple<U, Rest...> rest;
   tuple() = default;
   constexpr tuple(T first, U second, Rest... others) : first(first), rest(second, others...) {}
+  template <class... Us> constexpr tuple(const tuple<Us...>& other) : first(other.first), rest(other.rest) {}
   template <size_t I> constexpr auto& get() {
     if constexpr (I == 0) return first;
     else return rest.template get<I - 1>();
@@ -130,4 +132,6 @@ struct identity { template <class T> constexpr T operator()(T a) const { return 
 
 namespace cuda {
 FUNCTOR(minimum, T, b < a ? b : a) FUNCTOR(maximum, T, a < b ? b : a)
+template <class Result, class F> F proclaim_return_type(F f) { return f; }
+template <class F> F proclaim_copyable_arguments(F f) { return f; }
 }  // namespace cuda
