@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
@@ -31,7 +32,7 @@ _OTHER_NUMBERS = (32, 64, 128, 256, 16, 8, 4, 2, 1, 512, 1024, 0)
 _MOST_NUMBER_TRIALS = 120  # each reads only the assertions
 _MOST_TYPE_TRIALS = 12  # each lowers the function and its callees
 _TOKENS_ON_THE_DEVICE = 15_000  # lowered in one trial
-_TOKENS_ON_THE_HOST = 2_000  # fewer, since a dispatch leads to thousands of instances, and types matter less there
+_TOKENS_ON_THE_HOST = 1_000  # fewer, since a dispatch leads to thousands of instances, and types matter less there
 _FULL_TRIALS = 3  # of that many tokens; shorter code gets more trials
 _STAND_INS = {"__cl_sum": "a function that adds its arguments", "__cl_comparison": "a function that compares with <"}
 
@@ -54,6 +55,8 @@ def mended(instance: Instance) -> Instance:
     """The instance with better guesses for those of its types that it, or the code that names it, has only guessed."""
     overload, chosen = instance.overload, dict(instance.scope.names)
     is_caller_guessed = any(each.rests_on_guess for each in overload.scope.unit.being_lowered[-1:])
+    if not (instance.made_up or is_caller_guessed):
+        return instance
     guessed = [each for each in overload.template_parameters if each.name in instance.made_up]
     doubted = [
         each for each in overload.template_parameters if is_caller_guessed and _is_plain_guess(chosen[each.name])
@@ -139,9 +142,12 @@ class _Guesser:
         self.overload = overload
         self.missing = missing
         self.open_types = [each.name for each in missing if not (each.value_type or each.is_template)]
-        self.texts = overload.declaration.extent.texts
         self.tokens_in_a_trial = _TOKENS_ON_THE_DEVICE if overload.declaration.runs_on_device else _TOKENS_ON_THE_HOST
         self.tokens_left = _FULL_TRIALS * self.tokens_in_a_trial
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return self.overload.declaration.extent.texts
 
     def instance(self, chosen: Arguments) -> Instance:
         count = len(self.overload.instances)
@@ -274,19 +280,16 @@ class _Guesser:
     def _misfits(self, chosen: Arguments) -> list[Misfit]:
         """Lowers the instance and its callees, and gives what they note. A kernel mends its own types."""
         functions = [self.instance(chosen).function]
-        unit, found, spent = self.overload.scope.unit, list[Misfit](), 0
+        unit, found = self.overload.scope.unit, list[Misfit]()
+        start = unit.tokens_lowered
         for function in functions:
             instance = unit.instances.get(function)
-            if (
-                instance
-                and instance.rests_on_guess
-                and instance not in unit.being_lowered
-                and spent < self.tokens_in_a_trial
-            ):
-                spent += function.length
+            if unit.tokens_lowered - start > self.tokens_in_a_trial:
+                break
+            if instance and instance.rests_on_guess and instance not in unit.being_lowered:
                 functions += (each for each in _callees(function) if not each.kernel and each not in functions)
                 found += instance.misfits
-        self.tokens_left -= spent
+        self.tokens_left -= unit.tokens_lowered - start
         return found
 
 

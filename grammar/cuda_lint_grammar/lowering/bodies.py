@@ -48,6 +48,7 @@ def lower(instance: Instance) -> ir.Body:
         instance.overload.specifiers.isdisjoint({"__device__", "__global__"}) and not instance.overload.is_library
     )
     unit.being_lowered.append(instance)
+    unit.tokens_lowered += declaration.body.end - declaration.body.start if declaration.body else 0
     try:
         _declare_parameters(b, instance)
         body = declaration.body

@@ -15,7 +15,7 @@ from ..semantics import resolve, types
 from ..semantics.entities import Constant, Field, FunctionValue, Local, Overloads
 from ..semantics.types import Class, Reference, Type
 from ..syntax import tree
-from . import builder, builtins, conversions, expressions, folding, objects, operators, places
+from . import builder, builtins, conversions, expressions, folding, literals, objects, operators, places
 from .evaluator import Evaluator, NotConstant, OutOfSteps
 from .operands import InitList, Operand
 
@@ -57,14 +57,20 @@ def contents(scope: Scope, type: Type, declared: tree.Declared) -> dict[int, ir.
     assert declared.declarator.span
     if not types.has_data(type):
         return {}
-    b = builder.Builder(scope)
+    b, inner = builder.Builder(scope), _only_member(type)
+    written = declared.arguments[0] if declared.arguments else None
+    while isinstance(written, tree.Braces) and len(written.items) == 1:
+        written = written.items[0]
     try:
+        if (
+            isinstance(written, tree.Numbers)
+            and isinstance(inner, types.Array)
+            and (scalar := types.scalar_of(inner.element))
+        ):
+            return literals.cells(written, scalar)
         arguments = expressions.lower_all(b, declared.arguments or ())
         listed = arguments[0] if arguments else None
-        inner = _only_member(type)
-        if inner is not type and isinstance(listed, InitList) and len(listed.items) == 1:
-            listed = listed.items[0]  # it has braces of its own
-        if isinstance(inner, types.Array) and isinstance(listed, InitList) and (flat := table(inner, listed)):
+        if isinstance(type, types.Array) and isinstance(listed, InitList) and (flat := table(type, listed)):
             return flat.initial
         target = b.temporary(type.plain, declared.declarator.span)
         objects.initialize(b, target, arguments, declared.is_direct)

@@ -235,7 +235,7 @@ def _cast(b: Builder, node: tree.Cast) -> Operand:
 
 def _braces(b: Builder, node: tree.Braces) -> Operand:
     if node.items and isinstance(node.items[0], tree.Numbers):
-        return InitList(literals.table(b, node.items[0]), node.span)
+        return InitList(list(literals.table(node.items[0])), node.span)
     start, temporaries = len(b.statements), len(b.temporaries)
     values = [item.value if isinstance(item, tree.Designated) else item for item in node.items]
     designators = [item.field if isinstance(item, tree.Designated) else "" for item in node.items]

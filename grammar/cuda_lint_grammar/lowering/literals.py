@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -18,20 +19,19 @@ from ..semantics.entities import Constant, Overloads
 from ..semantics.types import CONST, Array, Pointer, Type
 from ..syntax import tree
 from ..syntax.declarations import CONSTRUCTOR, DESTRUCTOR
-from . import calls, folding, operators, unknowns
+from . import calls, folding, unknowns
 from .operands import FunctionSet, Operand, StringLiteral
 
 if TYPE_CHECKING:
     from .builder import Builder
 
-_DIGITS_OF_A_LONG = 19
 _ELEMENTS = {"L": types.WIDE_CHARS["wchar_t"], "u": types.WIDE_CHARS["char16_t"], "U": types.WIDE_CHARS["char32_t"]}
 
 
 def lower(b: Builder, node: tree.Literal) -> Operand:
     text, span = node.text, node.span
-    if number := _integer(text):
-        return Operand(number[0], span, number[1])
+    if number := _number(text, span):
+        return number
     if text in ("true", "false"):
         return Operand(types.BOOL, span, folding.TRUE if text == "true" else folding.FALSE)
     if text == "nullptr":
@@ -42,10 +42,6 @@ def lower(b: Builder, node: tree.Literal) -> Operand:
         return unknowns.operand("'this'", span)
     if text.endswith("'"):
         return _character(text, span)
-    if real := literals.floating(text):
-        if real[1] == "f":
-            return Operand(types.FLOAT, span, ir.Const(Scalar.F32, fold(Op.CONVERT, Scalar.F64, Scalar.F32, real[0])))
-        return Operand(types.DOUBLE, span, ir.Const(Scalar.F64, real[0]))
     number_text, is_suffixed, suffix = text.partition("_")
     operators_found = b.scope.find(f'operator""_{suffix}') if is_suffixed else None
     if isinstance(operators_found, Overloads):
@@ -76,16 +72,29 @@ def _integer_type(value: int, suffix: str, is_decimal: bool) -> types.Arithmetic
     return types.UNSIGNED_LONG_LONG
 
 
-def table(b: Builder, node: tree.Numbers) -> list[Operand]:
-    found = []
+def table(node: tree.Numbers) -> Iterator[Operand]:
     for text in node.texts:
-        if text.isdecimal() and text[0] != "0" and len(text) < _DIGITS_OF_A_LONG:  # by far the commonest form
-            type = types.INT if (value := int(text)) < 2**31 else types.LONG
-            found.append(Operand(type, node.span, ir.Const(type.scalar, value)))
-        else:
-            number = lower(b, tree.Literal(text.removeprefix("-"), node.span))
-            found.append(operators.unary_on(b, "-", number, node.span) if text[0] == "-" else number)
-    return found
+        number = _number(text.removeprefix("-"), node.span)
+        if number is None or number.value is None:
+            raise Unsupported(f"the literal {text[:40]}", node.span)
+        yield Operand(number.type, node.span, folding.apply(Op.NEG, number.value)) if text[0] == "-" else number
+
+
+@lru_cache(maxsize=4)  # a header's table is the same in every unit
+def cells(node: tree.Numbers, scalar: Scalar) -> dict[int, ir.Literal]:
+    """The contents of an array that the numbers initialise, by byte offset."""
+    values = (folding.convert(each.value, scalar) for each in table(node) if each.value)
+    return {at * scalar.size: each for at, each in enumerate(values) if isinstance(each, ir.Const)}
+
+
+def _number(text: str, span: Span) -> Operand | None:
+    if integer := _integer(text):
+        return Operand(integer[0], span, integer[1])
+    if (real := literals.floating(text)) is None:
+        return None
+    if real[1] == "f":
+        return Operand(types.FLOAT, span, ir.Const(Scalar.F32, fold(Op.CONVERT, Scalar.F64, Scalar.F32, real[0])))
+    return Operand(types.DOUBLE, span, ir.Const(Scalar.F64, real[0]))
 
 
 def _character(text: str, span: Span) -> Operand:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -20,15 +20,14 @@ from .call_graph import LAUNCH_WORDS, CallGraph
 from .scopes import PreludeScope, RootScope, Scope
 
 if TYPE_CHECKING:
-    from ..lowering.inlining import Plan
+    from .evaluation import Plan
     from .functions import Instance, Overload
     from .records import Record
 
 
 class Unit:
-    def __init__(self, stream: Stream, missing_headers: Collection[str] = ()) -> None:
+    def __init__(self, stream: Stream) -> None:
         self.stream = stream
-        self.missing_headers = missing_headers  # the names of those that were not found
         self.outline = splitter.outline(stream.whole)
         self.calls = CallGraph(self.outline, has_launches=not LAUNCH_WORDS.isdisjoint(stream.texts))
         self.missing_macros = MissingMacros(self, stream)
@@ -49,6 +48,7 @@ class Unit:
         self.is_linked: Callable[[Instance], bool] = lambda instance: False  # whether another unit defines a prototype
         self.nesting = Nesting()
         self.instantiations = 0
+        self.tokens_lowered = 0  # a measure of the work done so far
 
     def count_instantiation(self) -> None:
         self.instantiations += 1

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 
-from ..preprocess.tokens import join
+from ..preprocess.tokens import Token, join
 from . import keywords, tree
 from .lookahead import Lookahead
 from .stream import Run
 
 _LONG_TABLE = 200  # tokens
-_NUMBER = re.compile(r"-?\d[\w.+-]*")
+_MOST_TABLES = 32
+_TABLES: dict[tuple[Token, Token, int], tree.Numbers | None] = {}  # units share a header's tokens, and so its tables
+_NUMBER = re.compile(r"-?\d[\da-zA-Z.+-]*")
 
 
 def lambda_(reader: Lookahead, start: int, end: int) -> tuple[tree.Expression, int] | None:
@@ -75,5 +77,13 @@ def numbers(inside: Run) -> tree.Numbers | None:
     """The contents of a pair of braces, if they are a long list of numbers and nothing else."""
     if inside.end - inside.start < _LONG_TABLE or inside.stream.texts[inside.start][0] not in "-0123456789":
         return None
-    texts = " ".join(inside.texts).replace("- ", "-").removesuffix(" ,").split(" , ")
-    return tree.Numbers(texts, inside.span) if all(map(_NUMBER.fullmatch, texts)) else None
+    tokens = inside.stream.tokens
+    if any(each.spelling for each in tokens[inside.start : inside.end]):
+        return None  # a macro in it may mean something else in the next unit
+    key = tokens[inside.start], tokens[inside.end - 1], inside.end - inside.start
+    if key not in _TABLES:
+        if len(_TABLES) >= _MOST_TABLES:
+            del _TABLES[next(iter(_TABLES))]
+        texts = " ".join(inside.texts).replace("- ", "-").removesuffix(" ,").split(" , ")
+        _TABLES[key] = tree.Numbers(texts, inside.span) if all(map(_NUMBER.fullmatch, texts)) else None
+    return _TABLES[key]
