@@ -257,7 +257,7 @@ def invoke(
     is_virtual = this and overload.has_this and not is_qualified and virtuals.may_be_overridden(declaration.name, this)
     if this and is_virtual and not (b.is_host and b.scope.unit.calls.may_launch(declaration)):
         return virtuals.call(b, instance, this, arguments, span)
-    if (declaration.body is None and not (b.is_host and b.scope.unit.is_linked(instance))) or instance.is_kernel:
+    if (declaration.body is None and not b.scope.unit.is_linked(instance)) or instance.is_kernel:
         name = overload.record.name if declaration.name == CONSTRUCTOR and overload.record else declaration.name
         return _call_prototype(b, name, instance, this if overload.has_this else None, arguments, span)
     values = []
