@@ -25,6 +25,10 @@ class Source:
         line = bisect_right(self.line_starts, offset)
         return line, offset - self.line_starts[line - 1] + 1
 
+    def locate(self, start: int, end: int) -> Location:
+        """Where users see a range. For a text that was taken out of another file, it is in that file."""
+        return Location(self.path, *self.position(start), *self.position(end))
+
 
 class Location(NamedTuple):
     """A range that needs no source text. The end column is the one after the last character."""
@@ -50,11 +54,11 @@ class Span(NamedTuple):
 
     @property
     def line(self) -> int:
-        return self.source.position(self.start)[0]
+        return self.location.line
 
     @property
     def location(self) -> Location:
-        return Location(self.source.path, *self.source.position(self.start), *self.source.position(self.end))
+        return self.source.locate(self.start, self.end)
 
 
 Site = tuple[Span, ...]

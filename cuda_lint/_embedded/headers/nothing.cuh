@@ -1,0 +1,1 @@
+// Stands for the headers of CuPy and PyCUDA whose names the prelude already has.
