@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
 
-from .._project.paths import is_unit
+from .._project.paths import CUDA_UNIT_SUFFIXES, is_unit
 from .._project.project import UnreadableFile
 from .units import Unit, Units, Variant
 
@@ -44,7 +44,7 @@ class Includers:
     def search(self, kernels: Collection[str]) -> None:
         """Each unit that is read may show more names that lead to the kernels, such as a wrapper's or a macro's."""
         project, path, folders = self._project, self._path, self._folders
-        if path.lower().endswith(".cu"):
+        if path.lower().endswith(CUDA_UNIT_SUFFIXES):
             self.read(path)
         includers = project.includers(path, folders)
         if not includers:
@@ -126,7 +126,7 @@ def _lacks_context(home: Home, homes: Sequence[Home]) -> bool:
 
 
 def _cuda_first(paths: Sequence[str]) -> list[str]:
-    return sorted(paths, key=lambda each: not each.lower().endswith(".cu"))
+    return sorted(paths, key=lambda each: not each.lower().endswith(CUDA_UNIT_SUFFIXES))
 
 
 def _spread(paths: Sequence[str]) -> Iterator[str]:

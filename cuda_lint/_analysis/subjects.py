@@ -13,6 +13,7 @@ from cuda_lint_ir.findings import Finding
 from cuda_lint_ir.source import Span
 
 from .._project.index import has_launch
+from .._project.paths import CUDA_UNIT_SUFFIXES
 from .._project.project import Project
 from . import includers
 from .includers import Home, Includers
@@ -90,7 +91,7 @@ class FileSubjects:
     def _gather(self) -> None:
         project = self._units.project
         text = project.text(self.path)
-        is_unit = self.path.lower().endswith(".cu")
+        is_unit = self.path.lower().endswith(CUDA_UNIT_SUFFIXES)
         if not (is_unit or self._subjects or has_launch(text) or "##" in text or project.kernel_macros(self.path)):
             return
         self._search(AS_BUILT)

@@ -12,7 +12,7 @@ from cuda_lint_ir.launch import StatedLaunch
 from .._analysis.results import FileReport, KernelReport
 from .._config.configuration import Configurations, Overrides
 from .._errors import closest
-from .._project.paths import is_unit
+from .._project.paths import is_container, is_unit
 from .._project.project import Project
 from .._review.review import Review, order, review
 from .runner import Means, Runner
@@ -98,7 +98,7 @@ def _affected(part: Part, project: Project, runner: Runner) -> set[str]:
     overrides = part.configuration.overrides
     if overrides.launch != StatedLaunch() and not overrides.kernel:
         return set()  # the launch is meant for the files that were named
-    named = {path for path in part.named if os.path.isfile(path)}
+    named = {path for path in part.named if os.path.isfile(path) and not is_container(path)}
     build_of = part.configuration.options.build_of
     includers: set[str] = set()
     for path in (each for each in named if project.is_cuda(each) or not is_unit(each)):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .._analysis.results import FileReport
 from .._config.options import Options
+from .._project.paths import is_container
 from .._project.project import Project, UnreadableFile
 
 if TYPE_CHECKING:
@@ -58,6 +59,8 @@ class Runner:
         return found
 
     def _at_hand(self, path: str) -> FileReport | None:
+        if is_container(path) and not self._project.is_cuda(path):
+            return FileReport(path)
         try:
             self._project.text(path)
         except UnreadableFile as error:

@@ -73,7 +73,11 @@ class Selection:
             part = self._part(folder, top)
             part.is_whole |= folder == part.configuration.root
             # A link to nothing, such as an editor's lock, hides no kernel.
-            files = (path for path in listing.files if os.path.exists(path) or not os.path.islink(path))
+            files = (
+                path
+                for path in (*listing.files, *listing.containers)
+                if os.path.exists(path) or not os.path.islink(path)
+            )
             part.files += (path for path in files if not part.configuration.excludes(path))
 
     def _drop_second_names(self) -> None:

@@ -6,10 +6,10 @@ from collections.abc import Callable, Set
 from dataclasses import replace
 
 from .._analysis import dependents
-from .._analysis.pipeline import check_file
 from .._analysis.results import INTERNAL_ERROR, FileReport
 from .._analysis.units import Units
 from .._config.options import Build, Options
+from .._embedded.files import check_file
 from .._project.project import Project
 from .._stack import with_deep_stack
 from .cache import BUILD, ResultCache

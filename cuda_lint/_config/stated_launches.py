@@ -53,7 +53,8 @@ def parse_comment(text: str) -> StatedLaunch:
 
 def above(kernel: Span) -> StatedLaunch:
     """From the comments that stand above a kernel's first line, with no code between."""
-    own = (each for each in directives(kernel.source) if each.is_above and each.subject_line == kernel.line)
+    line = kernel.source.position(kernel.start)[0]
+    own = (each for each in directives(kernel.source) if each.is_above and each.subject_line == line)
     return combined(*reversed([parse_comment(each.text) for each in own if each.is_launch]), StatedLaunch())
 
 

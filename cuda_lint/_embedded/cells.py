@@ -8,6 +8,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from cuda_lint_grammar.written import KERNEL_KEYWORD
@@ -83,7 +84,9 @@ class Notebook:
         for at, (path, text, flags) in enumerate(files):
             if KERNEL_KEYWORD in text.string or has_launch(text.string):
                 ordered = [*reversed(files[at + 1 :]), *files[: at + 1]]
-                texts = {each.path: each.text for each in ordered if each.path == path or self._may_join(each, files[at])}
+                texts = {
+                    each.path: each.text for each in ordered if each.path == path or self._may_join(each, files[at])
+                }
                 yield EmbeddedSource(path, texts, self.path, self._build(path, flags, root))
 
     def _may_join(self, other: Written, own: Written) -> bool:
@@ -91,7 +94,12 @@ class Notebook:
         name, own_name = os.path.basename(other.path), os.path.basename(own.path)
         is_linked = any(name in each and own_name in each for each in self.commands)
         is_program = "main(" in other.text.string or other.path.startswith(self.path)
-        return is_linked or name in own.text.string or own_name in other.text.string or not (is_program or name.endswith((".cu", ".cpp")))
+        return (
+            is_linked
+            or name in own.text.string
+            or own_name in other.text.string
+            or not (is_program or name.endswith((".cu", ".cpp")))
+        )
 
     def _build(self, path: str, flags: Sequence[str], root: str) -> Build:
         command = next((_words(each) for each in self.commands if os.path.basename(path) in each), ["nvcc", *flags])
@@ -109,5 +117,5 @@ def _words(line: str) -> list[str]:
 
 
 def _option(words: list[str], *names: str) -> str | None:
-    pairs = [*zip(words, words[1:], strict=False), *(each.partition("=")[::2] for each in words if "=" in each)]
+    pairs = [*pairwise(words), *(each.partition("=")[::2] for each in words if "=" in each)]
     return next((value for name, value in pairs if name in names), None)

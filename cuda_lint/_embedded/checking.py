@@ -25,7 +25,7 @@ _LEAST_CHECKED_FIRST = (Status.SKIPPED, Status.PARTIAL, Status.CHECKED, Status.I
 
 
 def check_container(units: Units, path: str, plain: FileReport) -> FileReport:
-    """`plain` is the file's report as C++. Its kernels that only Python launches are checked as Python compiles them."""
+    """`plain` is the file's report as C++. A kernel that only Python launches is checked as Python compiles it."""
     try:
         reports = [_check_source(units, each, path) for each in extraction.sources_of(units.project, path)]
     except UnreadableFile as error:
@@ -58,10 +58,14 @@ def _check_source(units: Units, source: EmbeddedSource, path: str) -> FileReport
     foreign = {each.name for each in report.kernels} - {each.name for each in own}
     findings = [_assuming(each, source) for each in report.findings if each.kernel not in foreign]
     if source.gap:
-        findings += (not_analyzed.finding(each.name, each.location, source.gap) for each in own if each.status is Status.CHECKED)
+        findings += (
+            not_analyzed.finding(each.name, each.location, source.gap) for each in own if each.status is Status.CHECKED
+        )
     homes = [file_of(each.location.path) for each in report.kernels if each.name in foreign]
     homes += (each for each in report.launches_into if each not in source.texts)
-    return FileReport(path, tuple(_qualified(each, source) for each in own), tuple(findings), tuple(homes), report.problem)
+    return FileReport(
+        path, tuple(_qualified(each, source) for each in own), tuple(findings), tuple(homes), report.problem
+    )
 
 
 def _assuming(finding: Finding, source: EmbeddedSource) -> Finding:
@@ -91,4 +95,8 @@ def _least_checked(kernels: Iterable[KernelReport]) -> list[KernelReport]:
 
 def _thoroughness(kernel: KernelReport) -> tuple[int, bool, int]:
     proof = kernel.proof
-    return _LEAST_CHECKED_FIRST.index(kernel.status), bool(proof and proof.is_proved), -len(proof.assumptions if proof else ())
+    return (
+        _LEAST_CHECKED_FIRST.index(kernel.status),
+        bool(proof and proof.is_proved),
+        -len(proof.assumptions if proof else ()),
+    )

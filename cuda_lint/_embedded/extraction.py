@@ -27,7 +27,11 @@ def sources_of(project: Project, path: str) -> list[EmbeddedSource]:
         return [*nvrtc_strings.sources(project, path), *(each for each in read if _has_kernel_in(each, path))]
     own = _Reading(project, path)
     has_kernels = "__global__" in project.text(path)
-    others = [_Reading(project, each) for each in project.readers(path) if _is_readable(project, each)] if has_kernels else []
+    others = (
+        [_Reading(project, each) for each in project.readers(path) if _is_readable(project, each)]
+        if has_kernels
+        else []
+    )
     foreign = [each for reading in others for each in reading.records]
     own.called_elsewhere = {place for each in foreign for place in each.called}
     found = python_sources.compiled([*own.records, *foreign], project.root)
@@ -49,7 +53,9 @@ def _is_readable(project: Project, path: str) -> bool:
 
 
 def _has_kernel_in(source: EmbeddedSource, path: str) -> bool:
-    return any(notebooks.file_of(each.source.path) == path for each in sources.kernel_keywords(source.texts[source.path]))
+    return any(
+        notebooks.file_of(each.source.path) == path for each in sources.kernel_keywords(source.texts[source.path])
+    )
 
 
 class _Reading:
@@ -65,7 +71,9 @@ class _Reading:
                 self.notebook.add(Source(notebooks.cell_path(path, cell.number), cell.text))
         else:
             self.notebook.scripts.append(Script(Source(path, project.text(path))))
-        self.programs = [each for each in (self.notebook.scripts, *([one] for one in self.notebook.written_scripts)) if each]
+        self.programs = [
+            each for each in (self.notebook.scripts, *([one] for one in self.notebook.written_scripts)) if each
+        ]
 
     @property
     def records(self) -> list[Records]:

@@ -19,9 +19,7 @@ from .._fixes import search
 from .._fixes.edits import offsets_of
 from .._fixes.search import Fix
 from .._project import notebooks
-from .._project.paths import is_container
 from .._project.project import Project
-from .._stack import with_deep_stack
 from . import checking, extraction
 from .overlay import Overlay, options_for
 from .sources import EmbeddedSource, MappedSource
@@ -34,27 +32,26 @@ class _Change(NamedTuple):
 
 
 def find_fix(
-    project: Project, options: Options, home: str, finding: Finding, may_edit: Callable[[str], bool] = lambda path: True
+    project: Project, options: Options, home: str, finding: Finding, may_edit: Callable[[str], bool]
 ) -> Fix | None:
-    """As `search.find_fix`, for a finding in any kind of file."""
-    fix = None if is_container(home) else search.find_fix(project, options, home, finding, may_edit)
-    if fix or not (search.is_fixable(finding) and project.has_embedded_cuda(home)):
-        return fix
-
-    def fix_in_any_source() -> Fix | None:
-        fixes = (_fix_in(project, options, home, each, finding, may_edit) for each in extraction.sources_of(project, home))
-        return next(filter(None, fixes), None)
-
-    return with_deep_stack(fix_in_any_source)
+    fixes = (_fix_in(project, options, home, each, finding, may_edit) for each in extraction.sources_of(project, home))
+    return next(filter(None, fixes), None)
 
 
 def _fix_in(
-    project: Project, options: Options, home: str, source: EmbeddedSource, finding: Finding, may_edit: Callable[[str], bool]
+    project: Project,
+    options: Options,
+    home: str,
+    source: EmbeddedSource,
+    finding: Finding,
+    may_edit: Callable[[str], bool],
 ) -> Fix | None:
     if finding.kernel not in source.texts[source.path].string:
         return None
     overlay, own_options = Overlay(project, source, is_mapped=False), options_for(source, options)
-    report = pipeline.check_file(Units(overlay, replace(own_options, kernel=options.kernel or finding.kernel)), source.path)
+    report = pipeline.check_file(
+        Units(overlay, replace(own_options, kernel=options.kernel or finding.kernel)), source.path
+    )
     same = next((each for each in report.findings if _is_same(source, each, finding)), None)
     fix = same and search.find_fix(overlay, own_options, source.path, same, source.texts.__contains__)
     if not fix:
@@ -80,7 +77,10 @@ def _is_same(source: EmbeddedSource, unmapped: Finding, finding: Finding) -> boo
 def _change(text: Text, edit: Edit) -> _Change | None:
     """An edit at the place where its range is written. None where it would write a placeholder's value in its stead."""
     start, end = offsets_of(Source("", text.string), edit.location)
-    is_filled_in = (not each.is_verbatim and each.origin and not _is_escape(each.origin.text) for each in text.cut(start, end).segments)
+    is_filled_in = (
+        not each.is_verbatim and each.origin and not _is_escape(each.origin.text)
+        for each in text.cut(start, end).segments
+    )
     if any(is_filled_in):
         return None
     origin = text.origin(start, end)
@@ -97,7 +97,9 @@ def _spellings(project: Project, changes: list[_Change]) -> Iterator[tuple[tuple
     for line_end, braces, percent in product((_as_it_is, _in_adjacent_literal, _escaped), (False, True), (False, True)):
         texts = (re.sub("[{}]", r"\g<0>\g<0>", each.text) if braces else each.text for each in changes)
         texts = (each.replace("%", "%%") if percent else each for each in texts)
-        spelled = tuple(_Change(each.span, line_end(each.span, text)) for each, text in zip(changes, texts, strict=True))
+        spelled = tuple(
+            _Change(each.span, line_end(each.span, text)) for each, text in zip(changes, texts, strict=True)
+        )
         if spelled not in seen:
             seen.add(spelled)
             yield tuple(Edit(each.span.location, each.text) for each in spelled), _applied(project, spelled)

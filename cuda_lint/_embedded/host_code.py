@@ -51,13 +51,24 @@ class _Writer:
         self._callee = callee
         self._names: dict[Value, str] = dict(source.macros.items())
         self._taken = {*re.findall(r"#\s*define\s+(\w+)", source.text.string), *re.findall(r"\w+", callee.name)}
-        self._taken |= {*source.macros.values(), "dim3", "assert", "ceil", "floor", "sqrt", "log", "log2", "pow", "rint"}
+        self._taken |= {
+            *source.macros.values(),
+            "dim3",
+            "assert",
+            "ceil",
+            "floor",
+            "sqrt",
+            "log",
+            "log2",
+            "pow",
+            "rint",
+        }
         self._shown: set[str] = set()
         self._parameters: list[str] = []
         self._lines: list[str] = []
         given = launch.arguments or ()
         pointers = callee.pointers if callee.pointers is not None and len(callee.pointers) == len(given) else None
-        self._is_pointer = pointers or [None] * len(given)
+        self._is_pointer: Sequence[bool | None] = pointers or [None] * len(given)
         numbers = (each for each, is_pointer in zip(given, self._is_pointer, strict=True) if not is_pointer)
         self._sizes = terms.unknowns(launch.grid, launch.block, launch.shared_bytes, *numbers)
 
@@ -72,9 +83,12 @@ class _Writer:
             self._lines.append(f"cudaFuncSetAttribute({kernel}, cudaFuncAttributeMaxDynamicSharedMemorySize, {limit});")
         arguments = [self._argument(*each) for each in zip(launch.arguments or (), self._is_pointer, strict=True)]
         if launch.arguments is None:
-            arguments = [self._argument(Unknown(f"argument {at}"), each) for at, each in enumerate(self._callee.pointers or (), 1)]
+            arguments = [
+                self._argument(Unknown(f"argument {at}"), each)
+                for at, each in enumerate(self._callee.pointers or (), 1)
+            ]
         if launch.is_cooperative:
-            self._lines.append(f"cudaLaunchAttribute cooperative = {{cudaLaunchAttributeCooperative, {{1}}}};")
+            self._lines.append("cudaLaunchAttribute cooperative = {cudaLaunchAttributeCooperative, {1}};")
             self._lines.append(f"cudaLaunchConfig_t configuration = {{{grid}, {block}, {shared}, 0, &cooperative, 1}};")
             self._lines.append(f"cudaLaunchKernelEx({', '.join(['&configuration', kernel, *arguments])});")
         else:
@@ -201,6 +215,6 @@ def _asks_device(condition: Value) -> bool:
 def _limits_in(condition: Value) -> Iterator[Unknown]:
     """The results of unseen code that a condition compares a large constant with."""
     for each in terms.subterms(condition):
-        if isinstance(each, Term) and each.op in ("<", "<="):
-            if any(isinstance(side, int | float) and side >= _SMALLEST_LIMIT for side in each.operands):
-                yield from (unknown for unknown in terms.unknowns(each) if not unknown.is_input)
+        sides = each.operands if isinstance(each, Term) and each.op in ("<", "<=") else ()
+        if any(isinstance(side, int | float) and side >= _SMALLEST_LIMIT for side in sides):
+            yield from (unknown for unknown in terms.unknowns(each) if not unknown.is_input)

@@ -43,7 +43,9 @@ class KernelNames:
 
     def callees(self, name: Value) -> list[Callee]:
         """Empty where it is not known which kernel is meant."""
-        text = name if isinstance(name, Text) else Text.hole(name if isinstance(name, Unknown) else Unknown("name"), None)
+        text = (
+            name if isinstance(name, Text) else Text.hole(name if isinstance(name, Unknown) else Unknown("name"), None)
+        )
         found = _NAME.fullmatch(text.string)
         plain = self._plain(found["plain"]) if found else None
         if not found or not plain:
@@ -81,7 +83,9 @@ class KernelNames:
 
 
 def _may_read(name: Text, instance: str) -> bool:
-    return bool(re.fullmatch(re.escape("".join(name.string.split())).replace(HOLE, ".*") + ".*", "".join(instance.split())))
+    return bool(
+        re.fullmatch(re.escape("".join(name.string.split())).replace(HOLE, ".*") + ".*", "".join(instance.split()))
+    )
 
 
 def _head(name: Span) -> _Head:

@@ -98,7 +98,9 @@ def _with_like_holes_joined(text: Text) -> Text:
     """The same operand has the same value wherever it stands."""
     first: dict[str, Unknown] = {}
     holes = [(each, each.hole) for each in text.holes if isinstance(each.hole, Unknown)]
-    return text.spliced((at.start, at.start + 1, Text.hole(first.setdefault(each.name, each), at.origin)) for at, each in holes)
+    return text.spliced(
+        (at.start, at.start + 1, Text.hole(first.setdefault(each.name, each), at.origin)) for at, each in holes
+    )
 
 
 def _contents(token: Token, literal: re.Match[str]) -> Text:

@@ -31,10 +31,14 @@ class Overlay(Project):
     With `is_mapped`, places are in the user's file; without, they are in these texts, as a search for a fix needs.
     """
 
-    def __init__(self, project: Project, source: EmbeddedSource, is_mapped: bool, changed: Mapping[str, str] = {}) -> None:
+    def __init__(
+        self, project: Project, source: EmbeddedSource, is_mapped: bool, changed: Mapping[str, str] = {}
+    ) -> None:
         texts = {path: changed.get(path, text.string) for path, text in source.texts.items()}
         super().__init__(project.root, texts, _NoFiles(project.root))
-        self._project = project.with_texts(others) if (others := {k: v for k, v in changed.items() if k not in texts}) else project
+        self._project = (
+            project.with_texts(others) if (others := {k: v for k, v in changed.items() if k not in texts}) else project
+        )
         self._source = source
         self._is_mapped = is_mapped
         self._own: dict[str, SourceFile] = {}
@@ -54,7 +58,7 @@ class Overlay(Project):
         return self._own[path]
 
     def answer(self, question: Question) -> Any:
-        kind, subject, *rest = question
+        kind, subject = question[:2]
         if kind == "text" and subject not in self.unsaved:
             return self._project.answer(question)
         if kind == "headers":

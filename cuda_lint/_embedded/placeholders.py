@@ -23,7 +23,8 @@ from .text import HOLE, Text
 
 _UNFILLED = re.compile(
     rf"""{COMMENT_OR_LITERAL} | (?P<whole> \{{\{{\s*(?P<jinja>[A-Za-z_][\w.|()\[\] *+/-]*?)\s*\}}\}}
-    | \$\{{(?P<braced>[^{{}}\n]+)\}} | \$(?P<dollar>[A-Za-z_]\w*) | %\((?P<key>\w+)\)[\d.]*[sdifgr] | @(?P<at>\w+)@ )""",
+    | \$\{{(?P<braced>[^{{}}\n]+)\}} | \$(?P<dollar>[A-Za-z_]\w*)
+    | %\((?P<key>\w+)\)[\d.]*[sdifgr] | @(?P<at>\w+)@ )""",
     re.VERBOSE | re.DOTALL,
 )
 _FORMAT_FIELD = re.compile(r"\{\{|\}\}|\{(\w*)(?:[!:][^{}\s]*)?\}")
@@ -31,7 +32,9 @@ _COMMENT_OR_LITERAL = re.compile(COMMENT_OR_LITERAL, re.VERBOSE | re.DOTALL)
 _LAST_TOKEN = re.compile(r"(\w+|\S)\s*\Z")
 _NEXT_TOKEN = re.compile(r"\s*(\w+|\S|\Z)")
 _NUMBER_SUFFIX = re.compile(r"(?:\.0*)?[fFuUlL]{0,3}(?![\w.])")
-_DECLARATOR = re.compile(rf"\s*(?:const\s*)?[*&][*&\s]*(?:(?:const|__restrict__|__restrict)\s*)*[\w{HOLE}]+\s*[,)=;\[(]")
+_DECLARATOR = re.compile(
+    rf"\s*(?:const\s*)?[*&][*&\s]*(?:(?:const|__restrict__|__restrict)\s*)*[\w{HOLE}]+\s*[,)=;\[(]"
+)
 _ABSTRACT_POINTER = re.compile(r"\s*(?:const\s*)?[*&]+\s*[)>]")
 _QUALIFIERS = frozenset({"const", "volatile", "static", "extern", "constexpr", "typedef", "__shared__", "__constant__"})
 _CASTS = re.compile(r"(?:_cast|numeric_limits|complex|vector)\s*<\s*\Z|\busing\s+\w+\s*=\s*\Z|\bsizeof\s*\(\s*\Z")
@@ -67,7 +70,9 @@ def with_unfilled_as_holes(text: Text) -> Text:
     names = ("jinja", "braced", "dollar", "key", "at")
     if re.search(r"%\(\w+\)[sd]", text.string):
         text = text.substituted("%%", lambda _: Text.made("%"))
-    return text.substituted(_UNFILLED, lambda each: each["whole"] and hole(next(filter(None, each.group(*names)))) or None)
+    return text.substituted(
+        _UNFILLED, lambda each: hole(next(filter(None, each.group(*names)))) if each["whole"] else None
+    )
 
 
 def fill(text: Text) -> Filled:
@@ -94,7 +99,9 @@ class _Filler:
             changes.append((each.start, suffix.end() if suffix else each.start + 1, new))
         text = self._text.spliced(changes)
         guesses = [f"{_name(value)} is {spelling}" for value, spelling in self._types.items()]
-        gaps = (f"the parameters in {_name(each.hole)} are not known" for each, role in roles if role is _Role.PARAMETERS)
+        gaps = (
+            f"the parameters in {_name(each.hole)} are not known" for each, role in roles if role is _Role.PARAMETERS
+        )
         return Filled(replace(text, guesses=(*text.guesses, *guesses)), self._macros, self._types, next(gaps, None))
 
     def _spelled(self, value: Value, role: _Role, at: int) -> str:
@@ -152,14 +159,22 @@ class _Filler:
             return _Role.TYPE
         if following == "(" or previous in (".", "struct", "class", "namespace") or _follows_type(previous):
             return _Role.WORD
-        is_listed = previous in "(," and following in ",)" and not re.search(r"(?:__\w+__|alignas)\s*\([^()]*\Z|=[^;]*\Z", before)
+        is_listed = (
+            previous in "(,"
+            and following in ",)"
+            and not re.search(r"(?:__\w+__|alignas)\s*\([^()]*\Z|=[^;]*\Z", before)
+        )
         return _Role.PARAMETERS if is_listed and not is_in_body else _Role.NUMBER
 
     def _role_in_directive(self, line: str, after: str) -> _Role:
         if re.fullmatch(r"\s*#\s*(?:include.*|define\s+|ifn?def\s+)", line):
             return _Role.WORD
         whole = re.fullmatch(r"\s*#\s*define\s+(\w+)\s+", line) if re.match(r"[ \t]*(?:\n|\Z)", after) else None
-        declares = rf"(?:[(,;{{]|const|__shared__)\s*{whole[1]}(?:[ \t]+\w|\s*\*\s*(?:__restrict__\s*)?\w+\s*=)" if whole else ""
+        declares = (
+            rf"(?:[(,;{{]|const|__shared__)\s*{whole[1]}(?:[ \t]+\w|\s*\*\s*(?:__restrict__\s*)?\w+\s*=)"
+            if whole
+            else ""
+        )
         heads = "".join(re.findall(r"__(?:global|device)__[^{;]*", self._code))
         if whole and (re.search(declares, self._code) or re.search(rf"\b{whole[1]}\s*[*&]", heads)):
             return _Role.TYPE

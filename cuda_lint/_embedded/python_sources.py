@@ -74,7 +74,7 @@ def _readings(program: Program) -> Iterator[tuple[Text, tuple[str, ...]]]:
         directions = [True]
     else:
         directions = [True, False]
-    found = {}
+    found: dict[tuple[Text, tuple[str, ...]], None] = {}
     for prefers_then in directions:
         text = formatting.settled(whole, program.path, prefers_then)
         flags = terms.narrowed(program.flags, (*program.path, *text.conditions))
@@ -122,7 +122,9 @@ def _source(variant: _Variant, root: str) -> EmbeddedSource:
     whole = Text.joined([filled.text, instantiation, *list(functions.values())[:_MOST_LAUNCHES]])
     path = _path_of(text, variant.container)
     build = _build(variant.flags, os.path.dirname(variant.container), root)
-    return EmbeddedSource(path, {path: whole}, variant.container, build, filled.gap or variant.gap or gap, has_unseen_launches)
+    return EmbeddedSource(
+        path, {path: whole}, variant.container, build, filled.gap or variant.gap or gap, has_unseen_launches
+    )
 
 
 def _launches(variant: _Variant, conditions: Path) -> Iterator[Launch]:
@@ -170,7 +172,9 @@ def lost(scripts: Sequence[Script], records: Records, seen: set[Place]) -> Itera
             container = file_of(keywords[0].source.path)
             path, guess = _path_of(text, container), "the string is compiled as it is written"
             texts = {path: filled.text.assuming(guess)}
-            yield EmbeddedSource(path, texts, container, gap=filled.gap, has_unseen_launches=True, is_used=bool(places & escaped))
+            yield EmbeddedSource(
+                path, texts, container, gap=filled.gap, has_unseen_launches=True, is_used=bool(places & escaped)
+            )
 
 
 def _literal(span: Span) -> Text:

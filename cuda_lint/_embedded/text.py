@@ -103,7 +103,8 @@ class Text:
 
     def spliced(self, changes: Iterable[tuple[int, int, Text]]) -> Text:
         """The text with some ranges replaced. They come in order."""
-        parts, at = [], 0
+        parts: list[Text] = []
+        at = 0
         for start, end, text in changes:
             parts += self.cut(at, start), text
             at = end
@@ -112,10 +113,12 @@ class Text:
     def substituted(self, pattern: str | re.Pattern[str], new: Callable[[re.Match[str]], Text | None]) -> Text:
         """Like `re.sub`, but a match for which `new` gives None stays."""
         matches = ((each, new(each)) for each in re.finditer(pattern, self.string))
-        return self.spliced((*each.span(), text.standing_at(self.origin(*each.span()))) for each, text in matches if text)
+        return self.spliced(
+            (*each.span(), text.standing_at(self.origin(*each.span()))) for each, text in matches if text
+        )
 
     def standing_at(self, origin: Span | None) -> Text:
-        """The text as a part of another. A word or a number is shown where it is put in, and code where it is written."""
+        """The text as a part of another. A word is shown where it is put in, and code where it is written."""
         if origin is None or "\n" in self.string or ";" in self.string:
             return self
         return replace(self, segments=tuple(Segment(each.start, origin, hole=each.hole) for each in self.segments))

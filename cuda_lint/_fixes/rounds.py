@@ -9,6 +9,7 @@ from cuda_lint_ir.findings import Finding, Severity
 from cuda_lint_ir.source import Location
 
 from .._batch.check import CheckedPart
+from .._project.notebooks import file_of
 from .._project.project import Project
 
 _MOST_ROUNDS = 20  # each mends what the last one uncovered or moved; the limit only guards against a cycle
@@ -29,7 +30,8 @@ def mend(
     """Fixes the errors and warnings in the files that were asked for, until a round changes nothing."""
     if not checked.review.findings:
         return Mended(checked, 0, [])
-    from .search import find_fix, is_fixable
+    from .._embedded.files import find_fix
+    from .search import is_fixable
 
     def fixable() -> list[tuple[Finding, str]]:
         pairs = zip(checked.review.findings, checked.review.homes, strict=True)
@@ -45,7 +47,7 @@ def mend(
         # From the bottom up, so that a fix seldom moves a finding that is still to come.
         for done, (finding, home) in enumerate(reversed(found)):
             on_progress(done, len(found))
-            paths = sorted({home, *(at.path for at in _places(finding))})
+            paths = sorted({home, *(file_of(at.path) for at in _places(finding))})
             state = finding.location, finding.rule, finding.kernel, *map(project.text_or_nothing, paths)
             is_moved = any(_has_moved(checked.project, project, at.path, at.end_line) for at in _places(finding))
             if is_moved or state in failures or editable.isdisjoint(paths):
@@ -57,7 +59,7 @@ def mend(
         if project is checked.project:
             break
         checked = recheck(project)
-    unfixed = {at.path for finding, _ in fixable() for at in _places(finding)}
+    unfixed = {file_of(at.path) for finding, _ in fixable() for at in _places(finding)}
     return Mended(checked, fixes, sorted(read_only & unfixed))
 
 

@@ -9,6 +9,7 @@ from cuda_lint_ir.findings import Finding
 from cuda_lint_ir.launch import Fill, Witness
 
 from .._analysis.results import KernelReport
+from .._project import notebooks
 from .._project.paths import shown_path
 from .._review.proofs import proof_of
 
@@ -23,7 +24,7 @@ def report(kernels: Iterable[KernelReport], findings: Iterable[Finding]) -> Json
 def kernel(each: KernelReport) -> Json:
     at, proof = each.location, proof_of(each)
     return {
-        "path": shown_path(at.path),
+        **_file(at.path),
         "line": at.line,
         "name": each.name,
         "status": each.status.value,
@@ -39,17 +40,23 @@ def finding(each: Finding) -> Json:
         "severity": each.severity.value,
         "evidence": each.evidence.value,
         **each.location._asdict(),
-        "path": shown_path(each.location.path),
+        **_file(each.location.path),
         "kernel": each.kernel,
         "message": each.message,
         "related": [
-            {"path": shown_path(at.path), "line": at.line, "column": at.column, "message": message}
+            {**_file(at.path), "line": at.line, "column": at.column, "message": message}
             for at, message, _ in each.related
         ],
         "assumptions": list(each.assumptions),
         "help": each.help or None,
         "witness": witness(each.witness) if each.witness else None,
     }
+
+
+def _file(path: str) -> Json:
+    """In a notebook, lines count within a cell."""
+    file, cell = notebooks.split(path)
+    return {"path": shown_path(file), **({"cell": cell} if cell else {})}
 
 
 def witness(each: Witness) -> Json:

@@ -65,6 +65,14 @@ class Containers:
                 yield path, data
 
 
+def may_quote_kernel(cpp: str) -> bool:
+    """Whether a C++ text may have a kernel in a string literal."""
+    return 'R"' in cpp or any(
+        '"' in cpp[cpp.rfind("\n", 0, each.start()) + 1 : each.start()].replace('"C"', "")
+        for each in re.finditer("__global__", cpp)
+    )
+
+
 def _has_cuda_word(data: bytes) -> bool:
     return any(word.encode() in data for word in CUDA_WORDS)
 

@@ -4,30 +4,34 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from cuda_lint_grammar.preprocess.files import SourceFile
 from cuda_lint_grammar.written import undefined_kernel_macros, written_kernels
 
 from . import linkage
+from .containers import Containers
 from .index import Index, Text
-from .paths import closeness, is_source, is_under, upward
+from .paths import closeness, is_container, is_source, is_under, upward
 from .symbols import Role, Symbol
 from .tree import Scope, Tree
 
 
 class Lookup:
-    def __init__(self, tree: Tree, unsaved: Collection[str], text: Callable[[str], Text]) -> None:
+    def __init__(self, tree: Tree, unsaved: Mapping[str, str], text: Callable[[str], Text]) -> None:
         self._tree = tree
         self._unsaved = unsaved
         self._text = text
+        self._containers = Containers(tree, unsaved)
+        self.may_embed = self._containers.may_embed
+        self.readers = self._containers.readers
         self._indexes: dict[Scope, Index] = {}
         self._direct: dict[tuple[str, tuple[str, ...], Index], list[str]] = {}
 
     def _index(self, near: str) -> Index:
         scope = self._tree.scope(os.path.dirname(near))
         if scope not in self._indexes:
-            unsaved = (path for path in self._unsaved if is_under(path, scope.folder))
+            unsaved = (path for path in self._unsaved if is_under(path, scope.folder) and not is_container(path))
             self._indexes[scope] = Index(list(dict.fromkeys([*self._tree.files(scope), *unsaved])), self._text)
         return self._indexes[scope]
 

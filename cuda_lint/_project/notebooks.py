@@ -60,7 +60,9 @@ def cell_text(notebook: str, number: int) -> str:
 
 def with_cell(notebook: str, number: int, text: str) -> str:
     """A notebook's text with one cell's source replaced. Every other character stays, and so does the layout."""
-    start, end = _member(notebook, _item(notebook, _member(notebook, notebook.index("{"), "cells")[0], number), "source")
+    start, end = _member(
+        notebook, _item(notebook, _member(notebook, notebook.index("{"), "cells")[0], number), "source"
+    )
     old = notebook[start:end]
     if not (layout := re.fullmatch(r'\[(\s*)".*"(\s*)\]', old, re.DOTALL)):
         return notebook[:start] + json.dumps(text, ensure_ascii=old.isascii()) + notebook[end:]

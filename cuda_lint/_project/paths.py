@@ -6,9 +6,11 @@ import os
 from collections.abc import Iterator
 from itertools import takewhile
 
-CUDA_SUFFIXES = (".cu", ".cuh")
-UNIT_SUFFIXES = (".cu", ".cpp", ".cc", ".cxx", ".c")
+CUDA_UNIT_SUFFIXES = (".cu", ".hip")
+CUDA_SUFFIXES = (*CUDA_UNIT_SUFFIXES, ".cuh")
+UNIT_SUFFIXES = (*CUDA_UNIT_SUFFIXES, ".cpp", ".cc", ".cxx", ".c")
 HEADER_SUFFIXES = (".cuh", ".h", ".hpp", ".hh", ".hxx", ".inl", ".inc", ".tpp", ".ipp", ".tcc")
+CONTAINER_SUFFIXES = (".py", ".ipynb")
 
 
 def is_source(path: str) -> bool:
@@ -18,6 +20,11 @@ def is_source(path: str) -> bool:
 def is_unit(path: str) -> bool:
     """Whether a compiler is given such a file, and not just an `#include`."""
     return path.lower().endswith(UNIT_SUFFIXES)
+
+
+def is_container(path: str) -> bool:
+    """Whether it is a Python file or a notebook, which may contain CUDA but is no C++ itself."""
+    return path.lower().endswith(CONTAINER_SUFFIXES)
 
 
 def is_under(path: str, folder: str) -> bool:

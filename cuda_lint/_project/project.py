@@ -13,11 +13,11 @@ from typing import Any
 from cuda_lint_grammar.preprocess.files import SourceFile
 from cuda_lint_grammar.written import KERNEL_KEYWORD, WrittenKernel, written_kernels
 
-from . import textfile
+from . import containers, notebooks, textfile
 from .index import Text, has_launch
 from .linkage import Caller
 from .lookup import Lookup
-from .paths import CUDA_SUFFIXES
+from .paths import CUDA_SUFFIXES, is_container
 from .symbols import Symbol
 from .textfile import UnreadableFile
 from .tree import Tree
@@ -48,18 +48,18 @@ class Project:
     def refreshed(self, stale: Collection[str], unsaved: Mapping[str, str], relist: bool = False) -> Project:
         """One that reads the stale files again, and keeps the others as they were read and lexed."""
         changed = Project(self.root, unsaved, None if relist else self.tree)
-        changed._files = {path: file for path, file in self._files.items() if path not in stale}
+        changed._files = {path: file for path, file in self._files.items() if notebooks.file_of(path) not in stale}
         changed._texts = {path: text for path, text in self._texts.items() if path not in stale}
         changed._answers = {
             question: text
             for question, text in self._answers.items()
-            if question[0] == "text" and question[1] not in stale
+            if question[0] == "text" and notebooks.file_of(question[1]) not in stale
         }
         return changed
 
     @property
     def paths_read(self) -> set[str]:
-        return {*self._texts, *(question[1] for question in self._answers if question[0] == "text")}
+        return {*self._texts, *(notebooks.file_of(each[1]) for each in self._answers if each[0] == "text")}
 
     def text(self, path: str) -> str:
         """Raises `UnreadableFile`."""
@@ -82,7 +82,20 @@ class Project:
 
     def is_cuda(self, path: str) -> bool:
         """Whether it may hold a kernel or a launch."""
+        if is_container(path):
+            return self.has_embedded_cuda(path)
         return path.lower().endswith(CUDA_SUFFIXES) or self.holds_cuda(path)
+
+    def has_embedded_cuda(self, path: str) -> bool:
+        """Whether it may have kernels that are compiled at run time: in its strings or cells, or as Python reads it."""
+        if is_container(path):
+            return bool(self.answer(("may_embed", path)))
+        text = self.text_or_nothing(path)
+        return KERNEL_KEYWORD in text and (containers.may_quote_kernel(text) or bool(self.readers(path)))
+
+    def readers(self, path: str) -> list[str]:
+        """The few Python files and notebooks that may import this module, or read this CUDA file."""
+        return list(self.answer(("readers", path)))
 
     def holds_cuda(self, path: str) -> bool:
         """Whether its own text has a word that makes a kernel or a launch."""
@@ -160,8 +173,12 @@ class Project:
             self._asked = outer
 
     def _read(self, path: str) -> str | UnreadableFile:
+        file, cell = notebooks.split(path)
         try:
-            return self.unsaved[path] if path in self.unsaved else textfile.read(path)
+            if cell:
+                return notebooks.cell_text(self.text(file), cell)
+            most = containers.MOST_BYTES if is_container(path) else textfile.MOST_BYTES
+            return self.unsaved[path] if path in self.unsaved else textfile.read(path, most)
         except UnreadableFile as error:
             return error
 

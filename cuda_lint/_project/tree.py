@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from . import textfile
 from .ignoring import Git
-from .paths import is_source, is_under
+from .paths import is_container, is_source, is_under
 
 MOST_ENTRIES = 50_000  # of any kind, in one scope
 MOST_SOURCES = 5_000
@@ -20,6 +20,7 @@ class Listing(NamedTuple):
     folders: tuple[str, ...] = ()
     entries: int = 0
     problem: str | None = None
+    containers: tuple[str, ...] = ()  # the Python files and notebooks
 
 
 class Scope(NamedTuple):
@@ -68,6 +69,10 @@ class Tree:
             return list(self._listing(scope.folder).files[:MOST_SOURCES])
         return [path for _, listing in self.walk(scope.folder) for path in listing.files]
 
+    def containers(self, scope: Scope) -> list[str]:
+        listings = (each for _, each in self.walk(scope.folder, lambda _: not scope.is_deep))
+        return [path for each in listings for path in each.containers]
+
     @property
     def folders_read(self) -> list[str]:
         return list(self._listings)
@@ -85,12 +90,13 @@ class Tree:
             try:
                 with os.scandir(folder) as found:
                     entries = [(each.path, each.is_dir(follow_symlinks=False)) for each in found]
-                wanted = (each for each in sorted(entries) if each[1] or is_source(each[0]))
+                wanted = (each for each in sorted(entries) if each[1] or is_source(each[0]) or is_container(each[0]))
                 kept = [each for each in wanted if not self._is_left_out(*each)]
                 self._listings[folder] = Listing(
-                    tuple(path for path, is_folder in kept if not is_folder),
+                    tuple(path for path, is_folder in kept if not is_folder and is_source(path)),
                     tuple(path for path, is_folder in kept if is_folder),
                     len(entries),
+                    containers=tuple(path for path, is_folder in kept if not is_folder and is_container(path)),
                 )
             except OSError as error:
                 self._listings[folder] = Listing(problem=textfile.cause(error))

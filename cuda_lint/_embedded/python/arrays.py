@@ -1,4 +1,4 @@
-"""Models of the arrays of NumPy, CuPy, PyCUDA and PyTorch: their shapes, their types, and whether they are still new."""
+"""Models of the arrays of NumPy, CuPy, PyCUDA and PyTorch: their shapes, their types, and whether they are new."""
 
 from __future__ import annotations
 
@@ -51,7 +51,17 @@ BYTE, _INT, _SINGLE, _DOUBLE = (_DTYPES[each] for each in ("uint8", "int64", "fl
 _CONTENTS = {"empty": Contents.UNWRITTEN, "zeros": Contents.ZEROS}
 _FILLED = {"empty": 1, "zeros": 1, "ones": 1, "ndarray": 1, "GPUArray": 1, "full": 2}  # and where the dtype stands
 _SAME_DATA = frozenset(
-    {"asarray", "asanyarray", "array", "ascontiguousarray", "asfortranarray", "asnumpy", "copy", "to_gpu", "to_gpu_async"}
+    {
+        "asarray",
+        "asanyarray",
+        "array",
+        "ascontiguousarray",
+        "asfortranarray",
+        "asnumpy",
+        "copy",
+        "to_gpu",
+        "to_gpu_async",
+    }
     | {"to_device", "In", "Out", "InOut", "from_numpy", "tensor", "as_tensor", "from_dlpack", "clone", "contiguous"}
     | {"cuda", "cpu", "numpy", "detach", "get", "astype", "to", "type", "requires_grad_", "pin_memory"}
 )
@@ -92,7 +102,13 @@ def _shape_of(value: Value) -> Value:
 
 
 def _dtype_of(value: Value) -> Value:
-    return value.dtype if isinstance(value, Array) else value.attribute("dtype") if isinstance(value, Unknown) else Unknown("dtype")
+    return (
+        value.dtype
+        if isinstance(value, Array)
+        else value.attribute("dtype")
+        if isinstance(value, Unknown)
+        else Unknown("dtype")
+    )
 
 
 def _given_shape(values: Sequence[Value]) -> Value:
@@ -114,7 +130,11 @@ def attribute_of_unknown(owner: Unknown, name: str) -> Value:
         return count(owner.attribute("shape"))
     if name == "nbytes":
         return terms.apply("*", count(owner.attribute("shape")), owner.attribute("dtype").attribute("itemsize"))
-    return owner.attribute("dtype").attribute(name) if name == "itemsize" and "dtype" not in owner.name else owner.attribute(name)
+    return (
+        owner.attribute("dtype").attribute(name)
+        if name == "itemsize" and "dtype" not in owner.name
+        else owner.attribute(name)
+    )
 
 
 def attribute(m: Machine, owner: Array | DType, name: str) -> Value:
@@ -138,7 +158,13 @@ def attribute(m: Machine, owner: Array | DType, name: str) -> Value:
 
 
 def _item_size(of: Value) -> Value:
-    return of.size if isinstance(of, DType) else of.attribute("itemsize") if isinstance(of, Unknown) else Unknown("itemsize")
+    return (
+        of.size
+        if isinstance(of, DType)
+        else of.attribute("itemsize")
+        if isinstance(of, Unknown)
+        else Unknown("itemsize")
+    )
 
 
 def _view(m: Machine, array: Value, shape: Value) -> Array:
@@ -154,7 +180,11 @@ def combined(sign: str, a: Value, b: Value) -> Value:
     is_alike = isinstance(other, Array) and (other.shape, other.dtype) == (array.shape, array.dtype)
     is_scaled = isinstance(other, int | float) and (sign in ("*", "/") or isinstance(other, float))
     is_float = isinstance(array.dtype, DType) and "float" in array.dtype.name
-    return Array(array.shape, array.dtype if is_float else Unknown("dtype")) if sign and (is_alike or is_scaled) else ABSENT
+    return (
+        Array(array.shape, array.dtype if is_float else Unknown("dtype"))
+        if sign and (is_alike or is_scaled)
+        else ABSENT
+    )
 
 
 def convert(callee: Value, call: Arguments) -> Value:
@@ -203,7 +233,9 @@ def call(callee: External, call: Arguments) -> Value:
             return new((size,), None, default if any(isinstance(each, float) for each in call.positional) else _INT)
         case "linspace" if terms.is_number(size := call.get(2, "num", "steps", default=50)):
             return new((size,), None)
-        case "eye" | "identity" if terms.is_number(first) and terms.is_number(columns := call.get(1, "M", default=first)):
+        case "eye" | "identity" if terms.is_number(first) and terms.is_number(
+            columns := call.get(1, "M", default=first)
+        ):
             return new((first, columns), None)
         case "rand" | "randn" if call.positional:
             return new(_given_shape(call.positional[: 1 if "curandom" in callee.name else None]), None)
@@ -252,7 +284,9 @@ def method(receiver: Value, name: str, call: Arguments) -> Value:
             return _same_data(receiver, call.get(0, "dtype"), call)
         case "to":
             types = [each for each in map(dtype, call.values) if isinstance(each, DType)]
-            is_moved = all(isinstance(each, Text | bool) or "device" in getattr(each, "name", "") for each in call.values)
+            is_moved = all(
+                isinstance(each, Text | bool) or "device" in getattr(each, "name", "") for each in call.values
+            )
             return _same_data(receiver, types[0] if types else None if is_moved else Unknown("dtype"), call)
         case _ if name in _SAME_DATA and not call.values and name != "type":
             return _same_data(receiver, None, call)

@@ -137,7 +137,9 @@ def _call_one(m: Machine, callee: Value, arguments: Arguments) -> Value:
         case Class():
             return instantiate(m, callee, arguments)
         case Instance():
-            names = [each for each in ("__call__", "forward") if any(each in one.attributes for one in callee.of.lineage)]
+            names = [
+                each for each in ("__call__", "forward") if any(each in one.attributes for one in callee.of.lineage)
+            ]
             result = call_method(m, callee, names[0], arguments, arguments.node) if names else ABSENT
         case Partial():
             keywords = callee.keywords | arguments.keywords
@@ -215,7 +217,9 @@ def _bound(function: Function, arguments: Arguments) -> dict[str, Value]:
     spec = function.node.args
     positional = [each.arg for each in (*spec.posonlyargs, *spec.args)]
     places = {name: at for at, name in enumerate(positional)} | {each.arg: None for each in spec.kwonlyargs}
-    variables = {name: arguments.get(at, name, default=function.defaults.get(name, ABSENT)) for name, at in places.items()}
+    variables = {
+        name: arguments.get(at, name, default=function.defaults.get(name, ABSENT)) for name, at in places.items()
+    }
     variables = {name: Unknown(name) if each is ABSENT else each for name, each in variables.items()}
     if spec.vararg:
         rest = arguments.positional[len(positional) :]

@@ -26,7 +26,11 @@ _LIMITS = {
     "maxsharedmemoryperblockoptin": "cudaDevAttrMaxSharedMemoryPerBlockOptin",
     "sharedmemoryperblockoptin": "cudaDevAttrMaxSharedMemoryPerBlockOptin",
     "warpsize": "cudaDevAttrWarpSize",
-    **{f"max{what}dim{axis}": f"cudaDevAttrMax{what.title()}Dim{axis.upper()}" for what in ("block", "grid") for axis in "xyz"},
+    **{
+        f"max{what}dim{axis}": f"cudaDevAttrMax{what.title()}Dim{axis.upper()}"
+        for what in ("block", "grid")
+        for axis in "xyz"
+    },
 }
 OPT_IN = re.compile(r"max_?dynamic_?shared", re.IGNORECASE)
 _COMPILERS = {
@@ -69,7 +73,10 @@ def call(callee: External, call: Arguments) -> Value:
             return _flags_of_options(call)
         case "LaunchConfig":
             names = [("grid",), ("cluster",), ("block",), ("shmem_size",), ("cooperative_launch", "is_cooperative")]
-            given = {each[0]: call.get(at if len(call.positional) != 2 else {0: 0, 2: 1}.get(at), *each) for at, each in enumerate(names)}
+            given = {
+                each[0]: call.get(at if len(call.positional) != 2 else {0: 0, 2: 1}.get(at), *each)
+                for at, each in enumerate(names)
+            }
             return Instance(_CONFIGURATION, {key: each for key, each in given.items() if each is not ABSENT}, m.path)
         case "launch" if callee.package == "cuda":
             return _launch_configured(call)
@@ -144,7 +151,9 @@ def _flags_of_options(call: Arguments) -> Value:
     flags: list[Value] = []
     for keyword, flag in ("define_macro", "-D"), ("include_path", "-I"), ("arch", "-arch="):
         given = call.get(None, keyword)
-        is_one = isinstance(given, Text) or (flag == "-D" and isinstance(given, tuple) and isinstance(given[:1] and given[0], Text))
+        is_one = isinstance(given, Text) or (
+            flag == "-D" and isinstance(given, tuple) and isinstance(given[:1] and given[0], Text)
+        )
         for each in [given] if is_one else members.some_items(given)[0]:
             parts = [each[0], Text.made("="), each[-1]] if isinstance(each, tuple) and each else [each]
             flags.append(Text.joined(map(formatting.formatted, [Text.made(flag), *parts])))
@@ -233,9 +242,11 @@ def _launch(
         assert isinstance(kernel, Kernel)
         items = members.items(given)
         arguments = None if items is None else tuple(_argument(m, each) for each in items)
-        sizes = (tuple(members.items(each) or ()) or each for each in (grid, block))
+        grid, block = (tuple(members.items(each) or ()) or each for each in (grid, block))
         limit = kernel.shared_limit
-        launch = Launch(name, *sizes, shared, arguments, limit, is_cooperative, m.path, call.span, m.launch_guesses)
+        launch = Launch(
+            name, grid, block, shared, arguments, limit, is_cooperative, m.path, call.span, m.launch_guesses
+        )
         kernel.program.launches.append(launch)
 
     def with_kernel(kernel: Value) -> None:

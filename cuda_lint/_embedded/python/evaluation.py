@@ -90,7 +90,9 @@ class _Evaluation:
         made = next((each for each in m.instances if of in each.of.lineage), None) or self._receivers.get(of)
         if made is None:
             made = self._receivers[of] = Instance(of, {})
-            constructor = next((each.attributes["__init__"] for each in of.lineage if "__init__" in each.attributes), None)
+            constructor = next(
+                (each.attributes["__init__"] for each in of.lineage if "__init__" in each.attributes), None
+            )
             if isinstance(constructor, Function) and constructor is not method:
                 variables = _open_arguments(constructor)
                 with m.changed(is_live=True):

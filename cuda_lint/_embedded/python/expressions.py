@@ -56,7 +56,9 @@ def _evaluate(m: Machine, node: ast.expr) -> Value:
             return m.for_each(owner, lambda each: members.item(m, each, key, node))
         case ast.Compare():
             operands = [value(each) for each in (node.left, *node.comparators)]
-            return terms.all_of(operators.compare(m, op, *operands[at : at + 2], node) for at, op in enumerate(node.ops))
+            return terms.all_of(
+                operators.compare(m, op, operands[at], operands[at + 1], node) for at, op in enumerate(node.ops)
+            )
         case ast.Tuple() | ast.List() | ast.Set():
             items, is_open = spread(m, node.elts)
             return tuple(items) if isinstance(node, ast.Tuple) and not is_open else List(items, m.path, is_open)

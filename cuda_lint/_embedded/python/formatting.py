@@ -75,7 +75,9 @@ def lookup_in(m: Machine, table: Value, keywords: dict[str, Value] | None = None
     def find(name: str) -> Value:
         if keywords and name in keywords:
             return keywords[name]
-        found = m.for_each(table, lambda each: each.entries.get(Text.made(name), ABSENT) if isinstance(each, Dict) else ABSENT)
+        found = m.for_each(
+            table, lambda each: each.entries.get(Text.made(name), ABSENT) if isinstance(each, Dict) else ABSENT
+        )
         return missing.part(Text.made(name), name) if found is ABSENT else found
 
     return find
@@ -123,7 +125,9 @@ def rendered(m: Machine, template: Template, named: Lookup, keeps: Callable[[str
     text = with_code_settled(m, template.text)
     if pattern := _EXPRESSIONS.get(template.package):
         text = text.substituted(CONTROL, lambda _: Text.hole(Unknown("a statement of the template"), None))
-        return text.substituted(pattern, lambda found: formatted(_evaluated(m, found[1].strip(), named, found[1].strip())))
+        return text.substituted(
+            pattern, lambda found: formatted(_evaluated(m, found[1].strip(), named, found[1].strip()))
+        )
 
     def filled(found: re.Match[str]) -> Text | None:
         name = found["key"] or found["braced"]

@@ -64,7 +64,7 @@ def undefined(m: Machine, name: str) -> Value:
             return scope.variables[name]
     if library := next((each for each in reversed(module.starred) if isinstance(each, External)), None):
         return _member(library, name)
-    if name in _CUSTOMARY or name in _MODELLED or name[:1].isupper() and not name.isupper():
+    if name in _CUSTOMARY or name in _MODELLED or (name[:1].isupper() and not name.isupper()):
         return External(_CUSTOMARY.get(name, name))
     return Unknown(name) if name == "_" else module.variables.setdefault(name, Unknown(name, has_variable=True))
 
@@ -77,7 +77,9 @@ def loaded(m: Machine, value: Value) -> Value:
         scope, inner = _scope(m, value.module), os.path.join(value.module, value.name)
         found = scope.variables.get(value.name, ABSENT) if scope else ABSENT
         if found is ABSENT or found == value:
-            starred = [Import(each.module, value.name) for each in scope.starred if isinstance(each, Import)] if scope else []
+            starred = (
+                [Import(each.module, value.name) for each in scope.starred if isinstance(each, Import)] if scope else []
+            )
             is_module = m.files.module(inner) is not None
             found = Import(inner) if is_module else next(iter(starred), External(f"?.{value.name}"))
         value = found
@@ -93,7 +95,14 @@ def _scope(m: Machine, stem: str) -> Scope | None:
     if stem not in m.modules and len(m.modules) < _MOST_MODULES and (source := m.files.module(stem)):
         scope = m.modules[stem] = Scope()
         script = Script(source)
-        fresh = {"path": (), "is_live": True, "exits": Exits(), "stack": [], "launch_guesses": (), "expects_failure": False}
+        fresh = {
+            "path": (),
+            "is_live": True,
+            "exits": Exits(),
+            "stack": [],
+            "launch_guesses": (),
+            "expects_failure": False,
+        }
         with (
             m.changed(scope=scope, script=script, steps_left=_MOST_MODULE_STEPS, epoch=m.new_epoch(), **fresh),
             suppress(OutOfSteps),

@@ -34,7 +34,9 @@ def run_for(m: Machine, node: ast.For | ast.AsyncFor) -> None:
     _finish(m, node.orelse, exits)
 
 
-def iterate(m: Machine, node: ast.For | ast.AsyncFor | ast.comprehension, iterable: Value, body: Callable[[], None]) -> None:
+def iterate(
+    m: Machine, node: ast.For | ast.AsyncFor | ast.comprehension, iterable: Value, body: Callable[[], None]
+) -> None:
     """Runs the body for each item, with the loop's target set to it."""
 
     def trip(item: Value) -> None:
@@ -70,7 +72,9 @@ def counted(start: Value, stop: Value, step: Value) -> Value:
         first = range(start, stop, step)[: _MOST_COUNTED_TRIPS + 1]
         if len(first) <= _MOST_COUNTED_TRIPS:
             return tuple(first)
-    return Range(start, stop, step) if step != 0 and all(map(terms.is_number, (start, stop, step))) else Unknown("a range")
+    return (
+        Range(start, stop, step) if step != 0 and all(map(terms.is_number, (start, stop, step))) else Unknown("a range")
+    )
 
 
 def _item(iterable: Value, number: Unknown) -> Value:
@@ -105,7 +109,9 @@ def run_while(m: Machine, node: ast.While) -> None:
         if m.is_live and holds is not False:
             exits.breaks.clear()  # the state after the general trip covers them
             m.path = start
-            _general_trip(m, node, lambda: terms.all_of((expressions.condition(m, node.test), m.unknown(node.test))), body)
+            _general_trip(
+                m, node, lambda: terms.all_of((expressions.condition(m, node.test), m.unknown(node.test))), body
+            )
     _finish(m, node.orelse, exits)
 
 

@@ -13,7 +13,6 @@ from typing import NamedTuple, Protocol
 from cuda_lint_grammar.written import KERNEL_KEYWORD
 from cuda_lint_ir.source import Source, Span
 
-
 from ..sources import Place
 from ..text import Text
 from . import terms

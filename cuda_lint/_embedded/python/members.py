@@ -45,7 +45,9 @@ def attribute(m: Machine, owner: Value, name: str, node: ast.expr) -> Value:
         case Import():
             return Import(owner.module, name)
         case External():
-            return cuda_libraries.device_limit(name) or arrays.named_dtype(owner, name) or External(f"{owner.name}.{name}")
+            return (
+                cuda_libraries.device_limit(name) or arrays.named_dtype(owner, name) or External(f"{owner.name}.{name}")
+            )
         case Unknown():
             return cuda_libraries.device_limit(name) or arrays.attribute_of_unknown(owner, name)
         case Array() | DType():
@@ -98,7 +100,9 @@ def _present(value: Value) -> Value:
     if not isinstance(value, Choice) or ABSENT not in terms.alternatives(value):
         return value
     then, otherwise = _present(value.then), _present(value.otherwise)
-    return then if otherwise is ABSENT else otherwise if then is ABSENT else terms.choice(value.condition, then, otherwise)
+    return (
+        then if otherwise is ABSENT else otherwise if then is ABSENT else terms.choice(value.condition, then, otherwise)
+    )
 
 
 def set_attribute(m: Machine, owner: Value, name: str, value: Value) -> None:
@@ -179,7 +183,9 @@ def item(m: Machine, owner: Value, key: Value, node: ast.expr) -> Value:
     match key:
         case int(index) if known is not None and -len(known) <= index < len(known):
             return known[index]
-        case Slice(int() | None as start, int() | None as stop, int() | None as step) if known is not None and step != 0:
+        case Slice(int() | None as start, int() | None as stop, int() | None as step) if (
+            known is not None and step != 0
+        ):
             part = known[start:stop:step]
             return List(list(part), m.path) if isinstance(owner, List) else tuple(part)
         case Term() | Unknown() if known and not isinstance(owner, Text):

@@ -33,7 +33,9 @@ def call(receiver: Value, name: str, call: Arguments) -> Value:
             is_closed = table is ABSENT or (isinstance(table, Dict) and not table.is_open)
             given = {*call.keywords, *(each.string for each in members.some_items(table)[0] if isinstance(each, Text))}
             lookup = formatting.lookup_in(call.m, table, call.keywords)
-            return formatting.rendered(call.m, receiver, lookup, lambda each: is_safe and is_closed and each not in given)
+            return formatting.rendered(
+                call.m, receiver, lookup, lambda each: is_safe and is_closed and each not in given
+            )
         case File():
             return _of_file(receiver, name, call)
         case Kernel() | Program():
@@ -73,7 +75,9 @@ def _of_string(text: Text, name: str, call: Arguments) -> Value:
             which = first.string if isinstance(first, Text) else None
             start = 0 if name == "rstrip" else len(text.string) - len(text.string.lstrip(which))
             return text.cut(start, len(text.string if name == "lstrip" else text.string.rstrip(which)))
-        case "split" | "splitlines" if first is ABSENT or (isinstance(first, Text) and first.string and not call.positional[1:]):
+        case "split" | "splitlines" if first is ABSENT or (
+            isinstance(first, Text) and first.string and not call.positional[1:]
+        ):
             return List(list(_split(text, first if isinstance(first, Text) else None, name)), m.path)
     given = [each.string for each in call.positional if isinstance(each, Text) and each.is_known]
     if name in _ON_PLAIN_STRINGS and text.is_known and len(given) == len(call.positional):
@@ -98,7 +102,9 @@ def replaced(call: Arguments, text: Text, pattern: str, new: Value, count: Value
 def _split(text: Text, separator: Text | None, name: str) -> list[Text]:
     if separator is None:
         pattern = r"[^\n]*(?=\n)|[^\n]+" if name == "splitlines" else r"\S+"
-        found = (each for each in re.finditer(pattern, text.string) if each[0] or text.string[each.start() - 1 :][:1] == "\n")
+        found = (
+            each for each in re.finditer(pattern, text.string) if each[0] or text.string[each.start() - 1 :][:1] == "\n"
+        )
         return [text.cut(*each.span()) for each in found]
     cuts = [at for each in re.finditer(re.escape(separator.string), text.string) for at in each.span()]
     return [text.cut(start, end) for start, end in zip([0, *cuts[1::2]], [*cuts[::2], len(text.string)], strict=True)]
@@ -109,7 +115,12 @@ def _joined(separator: Text, iterable: Value, call: Arguments) -> Text:
     parts = [_with_separator(separator if at else Text.made(""), each) for at, each in enumerate(known)]
     if is_complete:
         return Text.joined(parts)
-    if any("\n" in each.string or ";" in each.string for part in known for each in terms.alternatives(part) if isinstance(each, Text)):
+    if any(
+        "\n" in each.string or ";" in each.string
+        for part in known
+        for each in terms.alternatives(part)
+        if isinstance(each, Text)
+    ):
         return Text.joined(parts).assuming(f"the parts that are joined on line {call.span.line} each come once")
     is_named = isinstance(iterable, Unknown) and (iterable.has_variable or iterable.made_from)
     return formatting.formatted(iterable if is_named else call.unknown())

@@ -33,7 +33,9 @@ def binary(m: Machine, op: ast.operator, a: Value, b: Value, left: ast.expr, rig
     carries_source = any(isinstance(each, Unknown) and each.made_from for each in (a, b))
     if sign and terms.is_number(a) and terms.is_number(b) and not carries_source:
         return terms.apply(sign, a, b)
-    if sign == "+" and (carries_source or any(isinstance(each, Text) for one in (a, b) for each in terms.alternatives(one))):
+    if sign == "+" and (
+        carries_source or any(isinstance(each, Text) for one in (a, b) for each in terms.alternatives(one))
+    ):
         whole = _operand_text(m, a, left) + _operand_text(m, b, right)
         return whole if len(whole.string) <= _LONGEST_TEXT else m.unknown(left)
     if sign == "%" and isinstance(a, Text):
@@ -52,7 +54,7 @@ def _operand_text(m: Machine, value: Value, node: ast.expr) -> Text:
 def _on_objects(m: Machine, sign: str, a: Value, b: Value) -> Value:
     match sign, a, b:
         case "+", tuple(), tuple():
-            return (*a, *b)  # type: ignore[misc]
+            return (*a, *b)
         case "+", List() | tuple(), _:
             whole = List([], m.path)
             members.extend(m, whole, a)

@@ -80,7 +80,9 @@ class Script:
         if self._widens_tabs and (indent := self._indents.get(start)):
             column += len(indent) - len(indent.expandtabs())
         before = text[start : start + max(column, 0)]
-        return start + len(before if before.isascii() else before.encode(errors="replace")[:column].decode(errors="ignore"))
+        return start + len(
+            before if before.isascii() else before.encode(errors="replace")[:column].decode(errors="ignore")
+        )
 
     @cached_property
     def _lines(self) -> list[Span]:

@@ -26,7 +26,11 @@ _MOST_COMBINATIONS = 256
 def is_harmless(callee: External) -> bool:
     """Whether it surely compiles and launches nothing."""
     is_standard = "." not in callee.name or callee.package in sys.stdlib_module_names
-    return is_standard and callee.package not in _RUNS_PROGRAMS and not (callee.name == callee.last and callee.last[0].isupper())
+    return (
+        is_standard
+        and callee.package not in _RUNS_PROGRAMS
+        and not (callee.name == callee.last and callee.last[0].isupper())
+    )
 
 
 def call(callee: External, call: Arguments) -> Value:

@@ -103,7 +103,9 @@ def assign(m: Machine, target: ast.expr, value: Value) -> None:
         case ast.Attribute():
             m.note(value)
             _name_after_variable(value, m.unknown(target).name)
-            m.for_each(expressions.evaluate(m, target.value), lambda each: members.set_attribute(m, each, target.attr, value))
+            m.for_each(
+                expressions.evaluate(m, target.value), lambda each: members.set_attribute(m, each, target.attr, value)
+            )
         case ast.Subscript():
             m.note(value)
             owner, key = expressions.evaluate(m, target.value), expressions.evaluate(m, target.slice)
@@ -170,9 +172,11 @@ def _run_with(m: Machine, node: ast.With | ast.AsyncWith) -> None:
 
 
 def _run_try(m: Machine, node: ast.Try | ast.TryStar) -> None:
-    """The body is taken to succeed. A handler runs for its launches, and for the variables that the body left unknown."""
+    """The body is taken to succeed. A handler runs for its launches, and for what the body left unknown."""
     before, guesses = m.state, m.launch_guesses
-    has_way_out = any(not isinstance(each.body[-1], ast.Raise) and _does_more_than_print(each) for each in node.handlers)
+    has_way_out = any(
+        not isinstance(each.body[-1], ast.Raise) and _does_more_than_print(each) for each in node.handlers
+    )
     if has_way_out:
         guesses += (f"the handler on line {node.handlers[0].lineno} is not there for this launch",)
     with m.changed(launch_guesses=guesses):

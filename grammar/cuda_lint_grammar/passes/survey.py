@@ -143,7 +143,7 @@ class Survey:
             Export(each.name, owner_of((path, each)), each.span.source.path)
             for path, each in host.host_code(names).functions
             if (each.span.source.path == host.path or each.name in instantiated)
-            and (is_exported(each) or not host.path.lower().endswith((".cu", ".cpp", ".cc", ".cxx", ".c")))
+            and (is_exported(each) or not host.path.lower().endswith((".cu", ".hip", ".cpp", ".cc", ".cxx", ".c")))
             and each.name.isidentifier()
             and each.name != "main"
             and any(map(_PLAIN_DATA.fullmatch, each.parameters.texts))
