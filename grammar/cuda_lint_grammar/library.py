@@ -21,6 +21,8 @@ from .syntax.stream import Stream
 FOLDER = Path(__file__).with_name("prelude")
 _PROVIDES = re.compile(r"\n// provides ?([\w:]*): (.*)")
 _FIXED_START = re.compile(r"\w+(?![?*{])")
+HIP_MODEL = "<prelude>/hip/runtime.h"  # a translation unit that has included this is HIP
+_HIP_HEADER = re.compile(r"hip(?:cub|rand)?/.*")
 _NAMESPACE = Outline()
 
 
@@ -44,6 +46,11 @@ def macros() -> dict[str, Macro]:
                 piece.macro.is_weak = name == "libraries/frameworks.h"
                 found[piece.macro.name] = piece.macro
     return found
+
+
+def hip_header(name: str) -> SourceFile | None:
+    """The model of HIP, if the name is that of one of its headers."""
+    return _file(HIP_MODEL.removeprefix("<prelude>/")) if _HIP_HEADER.fullmatch(name) else None
 
 
 def headers() -> list[str]:

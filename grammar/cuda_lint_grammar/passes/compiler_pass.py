@@ -30,8 +30,9 @@ def preprocessed(file: SourceFile, files: Files, compilation: Compilation, is_de
     macros = library.macros() | compilation.macros(is_device_pass)
     for name in () if compilation.is_cuda else ("__CUDACC__", "__NVCC__"):
         del macros[name]
-    preprocessor = Preprocessor(files, macros, compilation.forced_branches)
-    preprocessor.run(file, compilation.forced_includes)
+    preprocessor = Preprocessor(files, macros, compilation.forced_branches, library.hip_header)
+    implied = ["hip/hip_runtime.h"] if file.source.path.lower().endswith(".hip") else []
+    preprocessor.run(file, [*implied, *compilation.forced_includes])
     return preprocessor
 
 

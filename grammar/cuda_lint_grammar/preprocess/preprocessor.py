@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from cuda_lint_ir.source import Source, Span
 
@@ -25,8 +25,11 @@ _MOST_WAITS = 32  # definitions among the arguments of one use of a macro
 class Preprocessor:
     """Use one for one run. Its public attributes then tell how the unit was read."""
 
-    def __init__(self, files: Files, macros: Mapping[str, Macro], forced: Collection[Piece] = ()) -> None:
-        """`forced` names conditional branches to take whatever their conditions say."""
+    def __init__(self, files: Files, macros: Mapping[str, Macro], forced: Collection[Piece] = (), model: Callable[[str], SourceFile | None] = lambda name: None) -> None:
+        """`forced` names conditional branches to take whatever their conditions say.
+
+        `model` gives our own text for a header whose macros a unit only has once it includes it.
+        """
         self.macros = {**macros, **SPECIAL_MACROS}
         self.tokens: list[Token] = []
         self.included: dict[str, SourceFile] = {}  # by path, the file itself first
@@ -36,6 +39,7 @@ class Preprocessor:
         self.pieces_read: set[Piece] = set()
         self.problems: list[tuple[Span, str]] = []  # limits that cut the unit short
         self._files = files
+        self._model = model
         self._expander = Expander(self.macros)
         self._branches = Branches(self._expander, self._has_header, forced)
         self.implied_defines = self._branches.implied
@@ -182,7 +186,7 @@ class Preprocessor:
     def _include(self, piece: Piece, name: str, angled: bool) -> None:
         if headers.is_modelled(name):
             return
-        file = self._files.include(name, piece.source.path, angled)
+        file = self._model(name) or self._files.include(name, piece.source.path, angled)
         if file is None:
             if not headers.is_system(name):
                 self.missing_headers.setdefault(name, MissingHeader(name, piece.span, angled))
