@@ -14,7 +14,7 @@ from .._config.configuration import Configurations, Overrides
 from .._errors import closest
 from .._project.paths import is_container, is_unit
 from .._project.project import Project
-from .._review.review import Review, order, review
+from .._review.review import Review, order, place_order, review
 from .runner import Means, Runner
 from .selection import Part, Problem, Selection
 
@@ -86,7 +86,7 @@ class Check:
             failing = _FAILING[each.part.configuration.settings.fail_on]
             outcome.has_failed |= any(finding.severity in failing for finding in seen.findings)
         outcome.entries.sort(key=lambda each: order(each.finding))
-        outcome.kernels.sort(key=lambda each: (each.location, each.name))
+        outcome.kernels.sort(key=lambda each: (place_order(each.location), each.name))
         outcome.problems.sort()
         if self._selection.excluded and not any(each.reports for each in parts):
             outcome.remarks.append("the settings exclude every path that was named")

@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 from cuda_lint_ir.source import Location, Source, Span
 
+from .._project.notebooks import file_of
+from .._project.paths import is_container
+
 _COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
 _COMMENT_OR_LITERAL = re.compile(
     rf"""(?P<comment>{_COMMENT}) | R"(?P<tag>[^\s()\\]{{0,16}})\(.*?\)(?P=tag)"
@@ -17,6 +20,10 @@ _COMMENT_OR_LITERAL = re.compile(
 )
 _DIRECTIVE = re.compile(r"(?:^[ \t]*[/*!]*|//)[ \t]*(?P<whole>cuda-lint:(?P<text>[^\n]*))", re.MULTILINE)
 _NO_CODE = re.compile(rf"(?:\s+|{_COMMENT})*+", re.DOTALL)
+_IN_PYTHON = re.compile(r"""(?:\#|//|/\*)[ \t]*(?P<whole>cuda-lint:(?P<text>(?:(?!\\n|\*/|"{3}|'{3})[^\n])*))""")
+_NO_PYTHON_CODE = re.compile(  # blanks, comments, and what opens a string
+    r"""(?:\s+|\#(?![ \t]*(?:pragma|define|if|e[ln]))[^\n]*|//[^\n]*|/\*.*?\*/|(?:[\w. ]+=\s*)?[rRfF]{0,2}["']+\(?)*+"""
+)
 
 
 class Directive(NamedTuple):
@@ -34,8 +41,26 @@ class Directive(NamedTuple):
 def directives(source: Source) -> tuple[Directive, ...]:
     if "cuda-lint:" not in source.text:
         return ()
-    comments = (found for found in _COMMENT_OR_LITERAL.finditer(source.text) if found["comment"])
-    return tuple(each for comment in comments for each in _within(source, comment))
+    if is_container(file_of(source.path)):
+        return tuple(_in_mixed_code(source, 0, len(source.text)))
+    found: list[Directive] = []
+    for each in _COMMENT_OR_LITERAL.finditer(source.text):
+        if each["comment"]:
+            found += _within(source, each)
+        elif each["tag"] is not None and "__global__" in each[0]:  # a source for NVRTC
+            found += _in_mixed_code(source, *each.span())
+    return tuple(found)
+
+
+def _in_mixed_code(source: Source, start: int, end: int) -> Iterator[Directive]:
+    """The comments of Python, and those of C++ inside strings. Only the latter can state a launch."""
+    for found in _IN_PYTHON.finditer(source.text, start, end):
+        line = source.position(found.start())[0]
+        gap = _NO_PYTHON_CODE.match(source.text, source.line_starts[line - 1])
+        assert gap
+        at = Span(source, found.start("whole"), found.start("whole") + len(found["whole"].rstrip())).location
+        directive = Directive(found["text"].strip(), at, source.position(gap.end())[0], gap.end() > found.start())
+        yield directive._replace(is_above=False) if directive.is_launch and found[0][0] == "#" else directive
 
 
 def _within(source: Source, comment: re.Match[str]) -> Iterator[Directive]:

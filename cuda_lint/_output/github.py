@@ -7,6 +7,7 @@ import os
 from cuda_lint_ir.findings import Finding, Severity
 
 from .._batch.selection import Problem
+from .._project import notebooks
 from .._project.paths import is_under, portable, shown_path
 from . import notes
 from .terminal import harmless
@@ -16,8 +17,11 @@ _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: 
 
 def annotation(finding: Finding) -> str:
     at = finding.location
-    properties: dict[str, object] = {"file": _in_workspace(at.path), "line": at.line, "endLine": at.end_line}
-    if at.line == at.end_line:  # GitHub takes no columns for a range of lines
+    file, cell = notebooks.split(at.path)
+    properties: dict[str, object] = {"file": _in_workspace(file)}
+    if not cell:  # GitHub would count the lines of the notebook's JSON
+        properties |= {"line": at.line, "endLine": at.end_line}
+    if at.line == at.end_line and not cell:  # GitHub takes no columns for a range of lines
         properties |= {"col": at.column, "endColumn": at.end_column}
     lines = [
         # The log shows only the message, so it names the place too.

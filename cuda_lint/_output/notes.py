@@ -49,7 +49,7 @@ def notes(finding: Finding) -> Iterator[str]:
 def replay_command(entry: Entry, flags: Sequence[str]) -> str | None:
     """The command that simulates a finding's launch. `flags` are those of this check that it needs too."""
     at = entry.finding.location
-    if entry.finding.witness is None:
+    if entry.finding.witness is None or entry.project.has_embedded_cuda(entry.home):
         return None
     home = shown_path(entry.home)
     place = str(at.line) if at.path == entry.home else _place(at)

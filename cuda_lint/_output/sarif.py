@@ -13,6 +13,7 @@ from cuda_lint_ir.source import Location
 from .. import __version__
 from .._batch.selection import Problem
 from .._config import rule_pages
+from .._project import notebooks
 from .._project.paths import is_under, portable, upward
 from . import notes
 from .json_report import Json
@@ -75,11 +76,16 @@ def _result(finding: Finding, rule_index: int, root: str) -> Json:
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
         "level": _LEVELS[finding.severity],
-        "message": _message(finding.message, *notes.notes(finding)),
+        "message": _message(finding.message, *_cell(finding.location), *notes.notes(finding)),
         "locations": [_location(finding.location, root)],
         "relatedLocations": related,
         "properties": {"kernel": finding.kernel, "evidence": finding.evidence.value},
     }
+
+
+def _cell(at: Location) -> list[str]:
+    cell = notebooks.split(at.path)[1]
+    return [f"in cell {cell}, line {at.line}"] if cell else []
 
 
 def _message(*lines: str) -> Json:
@@ -89,7 +95,11 @@ def _message(*lines: str) -> Json:
 
 
 def _location(at: Location, root: str) -> Json:
+    file, cell = notebooks.split(at.path)
     region = {"startLine": at.line, "startColumn": at.column, "endLine": at.end_line, "endColumn": at.end_column}
+    if cell:  # a region would count the lines of the notebook's JSON
+        physical = {"artifactLocation": _artifact(file, root), "region": {"startLine": 1}}
+        return {"physicalLocation": physical, "properties": {"cell": cell, **region}}
     return {"physicalLocation": {"artifactLocation": _artifact(at.path, root), "region": region}}
 
 

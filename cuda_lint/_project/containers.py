@@ -6,6 +6,8 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 
+from cuda_lint_grammar.preprocess.files import COMMENT_OR_LITERAL
+
 from . import notebooks, textfile
 from .paths import closeness, is_container, is_under
 from .tree import Scope, Tree
@@ -65,12 +67,12 @@ class Containers:
                 yield path, data
 
 
-def may_quote_kernel(cpp: str) -> bool:
-    """Whether a C++ text may have a kernel in a string literal."""
-    return 'R"' in cpp or any(
-        '"' in cpp[cpp.rfind("\n", 0, each.start()) + 1 : each.start()].replace('"C"', "")
-        for each in re.finditer("__global__", cpp)
-    )
+def quotes_kernel(cpp: str) -> bool:
+    """Whether a C++ text has `__global__` in a string literal."""
+    if 'R"' not in cpp and not re.search(r'__global__[^\n]*["\\]', cpp):
+        return False
+    literals = re.finditer(COMMENT_OR_LITERAL, cpp, re.VERBOSE | re.DOTALL)
+    return any("__global__" in each[0] for each in literals if each[0].startswith('"'))
 
 
 def _has_cuda_word(data: bytes) -> bool:

@@ -91,7 +91,7 @@ class Project:
         if is_container(path):
             return bool(self.answer(("may_embed", path)))
         text = self.text_or_nothing(path)
-        return KERNEL_KEYWORD in text and (containers.may_quote_kernel(text) or bool(self.readers(path)))
+        return KERNEL_KEYWORD in text and (containers.quotes_kernel(text) or bool(self.readers(path)))
 
     def readers(self, path: str) -> list[str]:
         """The few Python files and notebooks that may import this module, or read this CUDA file."""

@@ -13,6 +13,7 @@ from cuda_lint_ir.source import Source
 
 from .._errors import UsageError
 from .._project import textfile
+from .._project.notebooks import file_of
 from .._project.paths import portable, shown_path
 
 VERSION = 1
@@ -34,7 +35,7 @@ def entry(finding: Finding, source: Source) -> Entry:
     at = finding.location
     start = source.line_starts[min(at.line, len(source.line_starts)) - 1]
     code = source.text[start : start + 400].partition("\n")[0]
-    return Entry(os.path.realpath(at.path), finding.rule, finding.kernel, (code.partition("//")[0].strip() or code))
+    return Entry(os.path.realpath(file_of(at.path)), finding.rule, finding.kernel, (code.partition("//")[0].strip() or code))
 
 
 class Baseline:

@@ -8,11 +8,13 @@ from dataclasses import dataclass, field, replace
 
 from cuda_lint_ir.findings import Finding, Severity, Status
 from cuda_lint_ir.launch import StatedLaunch
-from cuda_lint_ir.source import Source
+from cuda_lint_ir.source import Location, Source
 
 from .._analysis.results import FileReport
 from .._config import rule_pages
 from .._config.configuration import Configuration
+from .._project import notebooks
+from .._project.paths import is_container
 from .._project.project import Project
 from . import baseline, proofs
 from .suppressions import FileComments, Suppression
@@ -35,7 +37,13 @@ def review(configuration: Configuration, project: Project, reports: Sequence[Fil
 
 
 def order(finding: Finding) -> tuple[object, ...]:
-    return finding.location, finding.rule, finding.kernel, finding.message
+    return place_order(finding.location), finding.rule, finding.kernel, finding.message
+
+
+def place_order(at: Location) -> tuple[object, ...]:
+    """Sorts a notebook's cells by their numbers."""
+    file, cell = notebooks.split(at.path)
+    return file, cell or 0, *at[1:]
 
 
 class _Reviewer:
@@ -67,19 +75,29 @@ class _Reviewer:
 
     def _comments_in(self, path: str) -> FileComments:
         if path not in self._comments:
-            kernels = self._reports[path].kernels if path in self._reports else ()
+            report = self._reports.get(notebooks.file_of(path))
+            kernels = [each for each in report.kernels if each.location.path == path] if report else []
             self._comments[path] = FileComments(Source(path, self._project.text_or_nothing(path)), kernels)
         return self._comments[path]
 
+    def _all_comments(self) -> Iterator[tuple[FileComments, str]]:
+        """With the file that they are in. A Python file with no kernels may speak of comments, but has none."""
+        for path, report in self._reports.items():
+            if not is_container(path) or report.kernels or report.launches_into:
+                cells = notebooks.cells(self._project.text(path)) if notebooks.is_notebook(path) else None
+                parts = [notebooks.cell_path(path, each.number) for each in cells if each.is_code] if cells else [path]
+                yield from ((self._comments_in(each), path) for each in parts)
+
     def _invalid_comments(self) -> Iterator[tuple[Finding, str]]:
-        return ((finding, path) for path in self._reports for finding in self._comments_in(path).invalid)
+        return ((finding, path) for comments, path in self._all_comments() for finding in comments.invalid)
 
     def _missing_proofs(self) -> Iterator[tuple[Finding, str]]:
         for report in self._reports.values() if self._settings.require_proofs else ():
             yield from ((finding, report.path) for finding in proofs.missing_proofs(report.kernels))
 
     def _suppresses(self, finding: Finding, home: str) -> bool:
-        paths = {home, finding.location.path, *(each.location.path for each in finding.related)}
+        kernels = self._reports[home].kernels if home in self._reports else ()
+        paths = {*[home] * (not is_container(home)), *(each.location.path for each in kernels if each.name == finding.kernel), finding.location.path, *(each.location.path for each in finding.related)}
         covering = [
             each for path in paths for each in self._comments_in(path).suppressions if each.covers(finding, home)
         ]
@@ -91,8 +109,8 @@ class _Reviewer:
         overrides = self._configuration.overrides
         if overrides.kernel or overrides.launch != StatedLaunch():
             return
-        for path in self._reports:
-            for each in self._comments_in(path).suppressions:
+        for comments, path in self._all_comments():
+            for each in comments.suppressions:
                 idle = [rule for rule in each.rules if rule not in each.used and self._settings.reports(rule)]
                 if idle and self._saw_all_for(each, path):
                     yield from ((each.unused(rule), path) for rule in idle)
@@ -101,6 +119,8 @@ class _Reviewer:
         """Whether every kernel that could give a finding there was fully checked."""
         if suppression.kernel:
             return suppression.kernel.status is Status.CHECKED
+        if is_container(path) and self._reports[path].launches_into:
+            return False
         includers = self._project.includers(path, self._configuration.options.build_of(path).include_folders)
         users = [path, *filter(self._project.is_cuda, includers)]
         return all(

@@ -13,6 +13,7 @@ from .._analysis.results import KernelReport
 from .._config import rule_pages, stated_launches
 from .._config.comments import Directive, directives
 from .._errors import UsageError, closest
+from .._project.notebooks import file_of
 
 _IGNORE = re.compile(r"ignore\s*\[(?P<rules>[^\]]*)\](?P<reason>.*)")
 _FORM = "ignore[RULE] and the reason"
@@ -35,7 +36,7 @@ class Suppression:
         if finding.rule not in self.rules:
             return False
         if self.kernel and self.directive.is_above and self.is_for_whole_kernel:
-            return finding.kernel == self.kernel.name and home == path
+            return finding.kernel == self.kernel.name and home == file_of(path)
         places = (finding.location, *(each.location for each in finding.related))
         return any(each.path == path and each.line <= line <= each.end_line for each in places)
 

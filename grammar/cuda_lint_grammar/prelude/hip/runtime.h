@@ -36,6 +36,8 @@
 #define hipGridDim_x gridDim.x
 #define hipGridDim_y gridDim.y
 #define hipGridDim_z gridDim.z
+#define __AMDGCN_WAVEFRONT_SIZE 32
+#define __AMDGCN_WAVEFRONT_SIZE__ 32
 #define __lane_id() __cl_lane()
 #define __builtin_amdgcn_s_barrier() __syncthreads()
 #define __builtin_amdgcn_wave_barrier() __syncwarp(__activemask())

@@ -15,7 +15,7 @@ from cuda_lint_ir.operations import Effect, Op
 from cuda_lint_ir.source import Location
 
 if TYPE_CHECKING:
-    from .._analysis.pipeline import KernelAnalysis
+    from .pipeline import KernelAnalysis
 
 _WAVEFRONT = 64
 _BETWEEN_LANES = (Effect.SHUFFLE, Effect.BALLOT, Effect.MATCH, Effect.ACTIVE_MASK, Effect.WARP_BARRIER)
