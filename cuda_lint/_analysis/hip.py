@@ -31,7 +31,9 @@ def qualified(analysis: KernelAnalysis) -> KernelAnalysis:
     kernels = dict.fromkeys(filter(None, [analysis.kernel, *(each.kernel for each in analysis.launches)]))
     statements = [each for kernel in list(kernels)[:_MOST_INSTANCES] for each in _statements(kernel)]
     races = (each.finding for each in analysis.suspicions if each.finding.rule == "shared-race")
-    at = _use_of_64_lanes(statements) or next((each.location for each in races if _relies_on_64(each, statements)), None)
+    at = _use_of_64_lanes(statements) or next(
+        (each.location for each in races if _relies_on_64(each, statements)), None
+    )
     launches = [each.launch for each in analysis.launches]
 
     def judged(finding: Finding) -> Finding:
@@ -87,7 +89,11 @@ def _is_between_lanes(statement: ir.Statement) -> bool:
 def _is_32(value: ir.Expression, holding_32: set[ir.Variable]) -> bool:
     while isinstance(value, ir.Apply) and value.op is Op.CONVERT:
         value = value.operands[0]
-    return value.value == WARP_SIZE if isinstance(value, ir.Const) else isinstance(value, ir.Get) and value.variable in holding_32
+    return (
+        value.value == WARP_SIZE
+        if isinstance(value, ir.Const)
+        else isinstance(value, ir.Get) and value.variable in holding_32
+    )
 
 
 def _relies_on_64(race: Finding, statements: Sequence[ir.Statement]) -> bool:

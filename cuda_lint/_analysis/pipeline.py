@@ -21,7 +21,7 @@ from cuda_lint_ir.launch import StatedLaunch
 
 from .._config import stated_launches
 from .._project.project import UnreadableFile
-from . import hip, confirmation, engine_check, launches, stated_check, targets
+from . import confirmation, engine_check, hip, launches, stated_check, targets
 from .includers import Includers
 from .launches import SourceLaunch
 from .results import FileReport, KernelReport

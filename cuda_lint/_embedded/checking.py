@@ -20,7 +20,7 @@ from . import extraction
 from .overlay import Overlay, options_for
 from .sources import EmbeddedSource
 
-_UNSEEN_LAUNCHES = "it is launched only as the Python code shows"
+_UNSEEN_LAUNCHES = "it has no other launches than those that were followed"
 _LEAST_CHECKED_FIRST = (Status.SKIPPED, Status.PARTIAL, Status.CHECKED, Status.INACTIVE)
 
 

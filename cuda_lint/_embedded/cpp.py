@@ -68,7 +68,7 @@ def expression(value: Value, spell: Callable[[Unknown], str], other: Callable[[V
             case Term("and", operands):
                 text = f"({' && '.join(map(spelled, operands))})"
             case Term("//", operands) if any(map(terms.is_float, operands)):
-                text = spelled(Term("floor", (Term("/", operands),)))
+                text = spelled(terms.term("floor", terms.term("/", *operands)))
             case Term(op, operands) if op in terms.OPERATIONS:
                 text = _FORMS.get(op, f"({{0}} {op} {{1}})").format(*map(spelled, operands))
             case _:

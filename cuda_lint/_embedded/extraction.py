@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 
 from cuda_lint_ir.source import Source
 
@@ -15,6 +15,7 @@ from .cells import Notebook, Written
 from .python import evaluation
 from .python.machine import Records
 from .python.parsing import Script
+from .python.relevance import Relevance
 from .sources import EmbeddedSource
 from .text import Text
 
@@ -27,11 +28,9 @@ def sources_of(project: Project, path: str) -> list[EmbeddedSource]:
         return [*nvrtc_strings.sources(project, path), *(each for each in read if _has_kernel_in(each, path))]
     own = _Reading(project, path)
     has_kernels = "__global__" in project.text(path)
-    others = (
-        [_Reading(project, each) for each in project.readers(path) if _is_readable(project, each)]
-        if has_kernels
-        else []
-    )
+    names = {name for each in own.relevance for name in each.names}
+    readers = project.readers(path) if has_kernels else []
+    others = [_Reading(project, each, names) for each in readers if _is_readable(project, each)]
     foreign = [each for reading in others for each in reading.records]
     own.called_elsewhere = {place for each in foreign for place in each.called}
     found = python_sources.compiled([*own.records, *foreign], project.root)
@@ -61,7 +60,7 @@ def _has_kernel_in(source: EmbeddedSource, path: str) -> bool:
 class _Reading:
     """A Python file or a notebook, evaluated when its records are first asked for."""
 
-    def __init__(self, project: Project, path: str) -> None:
+    def __init__(self, project: Project, path: str, imported: Set[str] = frozenset()) -> None:
         self.notebook = Notebook(path)
         self.called_elsewhere: set[sources.Place] = set()
         self._files = _Files(project, self.notebook.files)
@@ -74,12 +73,16 @@ class _Reading:
         self.programs = [
             each for each in (self.notebook.scripts, *([one] for one in self.notebook.written_scripts)) if each
         ]
+        self.relevance = [Relevance(each, imported) for each in self.programs]
 
     @property
     def records(self) -> list[Records]:
         """One for each of the `programs`."""
         if self._records is None:
-            self._records = [evaluation.evaluate(self._files, each, self.called_elsewhere) for each in self.programs]
+            self._records = [
+                evaluation.evaluate(self._files, *each, self.called_elsewhere)
+                for each in zip(self.programs, self.relevance, strict=True)
+            ]
         return self._records
 
 

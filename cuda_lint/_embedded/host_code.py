@@ -49,7 +49,8 @@ class _Writer:
     def __init__(self, launch: Launch, callee: Callee, source: Filled) -> None:
         self._launch = launch
         self._callee = callee
-        self._names: dict[Value, str] = dict(source.macros.items())
+        self._names: dict[Value, str] = dict(source.macros)
+        self._macros = source.macros
         self._taken = {*re.findall(r"#\s*define\s+(\w+)", source.text.string), *re.findall(r"\w+", callee.name)}
         self._taken |= {
             *source.macros.values(),
@@ -78,6 +79,7 @@ class _Writer:
         self._conditions()
         grid, block = self._dimensions(launch.grid, "grid"), self._dimensions(launch.block, "block")
         shared = self._shared_bytes(launch.shared_bytes)
+        self._lines += (f"assert({each});" for each in self._sanity(has_opt_in))
         if launch.shared_limit is not ABSENT or (has_opt_in and launch.shared_bytes != 0):
             limit = shared if launch.shared_limit is ABSENT else self._shared_bytes(launch.shared_limit)
             self._lines.append(f"cudaFuncSetAttribute({kernel}, cudaFuncAttributeMaxDynamicSharedMemorySize, {limit});")
@@ -107,6 +109,17 @@ class _Writer:
                 pending.remove(each)
         for each in (unknown for condition in pending for unknown in _limits_in(condition)):
             self._lines.append(f"__cl_assuming({cpp.quoted(f'the test of {each.name} lets this launch happen')});")
+
+    def _sanity(self, has_opt_in: bool) -> Iterator[str]:
+        """The values of undefined macros are guesses of ours, and one that makes the launch fail is a wrong guess."""
+        launch = self._launch
+        grid, block = (each if isinstance(each, tuple) else (each,) for each in (launch.grid, launch.block))
+        limits = [(each, 0xFFFF if axis else 0x7FFFFFFF) for axis, each in enumerate(grid)]
+        limits += [(terms.product(block), 1024)] if all(map(terms.is_number, block)) else []
+        limits += [] if has_opt_in else [(launch.shared_bytes, 48 << 10)]
+        for size, most in limits:
+            if terms.is_number(size) and not self._macros.keys().isdisjoint(terms.unknowns(size)):
+                yield f"{self._number(size)} >= 1 && {self._number(size)} <= {most}"
 
     def _dimensions(self, value: Value, name: str) -> str:
         if isinstance(value, Unknown) and value.length in (1, 2, 3):

@@ -18,7 +18,7 @@ from cuda_lint_grammar.syntax import keywords
 
 from . import cpp
 from .python import formatting, terms
-from .python.terms import Unknown, Value
+from .python.terms import Term, Unknown, Value
 from .text import HOLE, Text
 
 _UNFILLED = re.compile(
@@ -38,6 +38,7 @@ _DECLARATOR = re.compile(
 _ABSTRACT_POINTER = re.compile(r"\s*(?:const\s*)?[*&]+\s*[)>]")
 _QUALIFIERS = frozenset({"const", "volatile", "static", "extern", "constexpr", "typedef", "__shared__", "__constant__"})
 _CASTS = re.compile(r"(?:_cast|numeric_limits|complex|vector)\s*<\s*\Z|\busing\s+\w+\s*=\s*\Z|\bsizeof\s*\(\s*\Z")
+_SAME_ON_ALL_DEVICES: dict[Value, str] = {"cudaDevAttrWarpSize": "32", "cudaDevAttrMaxThreadsPerBlock": "1024"}
 _CONTEXT = 200  # characters on each side of a hole
 
 
@@ -52,7 +53,7 @@ class _Role(Enum):
 
 class Filled(NamedTuple):
     text: Text
-    macros: dict[Unknown, str]  # the undefined macro that stands for each unknown size
+    macros: dict[Value, str]  # the undefined macro that stands for each unknown size
     types: dict[Value, str]
     gap: str | None
 
@@ -86,7 +87,7 @@ class _Filler:
         self._code = _COMMENT_OR_LITERAL.sub(lambda each: re.sub(r"[^\n]", " ", each[0]), text.string)
         self._bodies = list(_function_bodies(self._code))
         self._taken = set(re.findall(r"\w+", self._code))
-        self._macros: dict[Unknown, str] = {}
+        self._macros: dict[Value, str] = {}
         self._types: dict[Value, str] = {}
 
     def filled(self) -> Filled:
@@ -109,7 +110,7 @@ class _Filler:
             return self._types[value]
         match role:
             case _Role.NUMBER:
-                return cpp.expression(value, self._macro)
+                return self._number(value)
             case _Role.STATEMENTS:
                 return f"__cl_unsupported({cpp.quoted(f'the code that Python puts in for {_name(value)}')});"
             case _Role.PARAMETERS:
@@ -120,10 +121,18 @@ class _Filler:
                 return cpp.identifier(_name(value))
         return ""
 
-    def _macro(self, unknown: Unknown) -> str:
-        if unknown not in self._macros:
-            self._macros[unknown] = cpp.fresh(cpp.identifier(unknown.name).upper(), self._taken)
-        return self._macros[unknown]
+    def _number(self, value: Value) -> str:
+        """Sizes are guessed one by one, so that the launch agrees. What unseen code gave is guessed only as a whole."""
+        is_of_sizes = all(each.is_input or each.has_variable for each in terms.unknowns(value))
+        return cpp.expression(value, self._macro, self._macro) if is_of_sizes else self._macro(value)
+
+    def _macro(self, value: Value) -> str:
+        if isinstance(value, Term) and value.op == "device" and value.operands[0] in _SAME_ON_ALL_DEVICES:
+            return _SAME_ON_ALL_DEVICES[value.operands[0]]
+        if value not in self._macros:
+            name = _name(value) if isinstance(value, Unknown) else f"size from {_name(value)}"
+            self._macros[value] = cpp.fresh(cpp.identifier(name).upper(), self._taken)
+        return self._macros[value]
 
     def _role(self, at: int, value: Value) -> _Role:
         code = self._code

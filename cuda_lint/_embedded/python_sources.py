@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from cuda_lint_grammar.written import KERNEL_KEYWORD
 from cuda_lint_ir.source import Span
@@ -24,8 +25,10 @@ from .python.values import Launch, Program
 from .sources import EmbeddedSource, Place
 from .text import HOLE, Text
 
+_Item = TypeVar("_Item")
 _MOST_VARIANTS = 8  # of one template
-_MOST_LAUNCHES = 64  # of one source that differ
+_MOST_SHAPES = 24  # of the launches of one kernel from one call: grids, blocks and shared sizes
+_MOST_ALIKE = 3  # of those with one shape, which differ in their arguments
 _CAN_COMPILE = re.compile(
     r"\b(?:import|from)\s+(?:cupy|pycuda|cuda|kernel_tuner|nvmath|numba_cuda|hip)\b|cpp_extension|load_inline|nvrtc|\bnvcc\b"
 )
@@ -59,8 +62,7 @@ def compiled(all_records: Sequence[Records], root: str) -> list[EmbeddedSource]:
                     variants[key] = _Variant(text, flags, file_of(program.span.source.path))
                     by_template.setdefault(places, []).append(variants[key])
                 variants[key].programs.append(program)
-                if records.is_cut_short:
-                    variants[key].gap = "the Python code that launches it is too long to follow"
+                program.has_unseen_launches |= records.is_cut_short
     for group in by_template.values():
         if len(group) > _MOST_VARIANTS:
             group[0].gap = f"it is compiled in over the limit of {_MOST_VARIANTS} variants"
@@ -110,21 +112,21 @@ def _source(variant: _Variant, root: str) -> EmbeddedSource:
     names = KernelNames(filled, instances)
     has_opt_in = any(cuda_libraries.OPT_IN.search(each.span.source.text) for each in variant.programs)
     has_unseen_launches = any(each.has_unseen_launches for each in variant.programs)
+    launches = list(_launches(variant, text.conditions))
+    chosen = _representative(launches)
     functions: dict[tuple[Place, str], Text] = {}
-    for launch in _launches(variant, text.conditions):
+    for launch in chosen:
         callees = names.callees(launch.kernel)
         has_unseen_launches |= not callees
         for callee in callees:
             function = host_code.function(launch, len(functions) + 1, callee, filled, has_opt_in)
             functions.setdefault((sources.place(launch.span), function.string.partition("(")[2]), function)
-    gap = f"it has over the limit of {_MOST_LAUNCHES} different launches" if len(functions) > _MOST_LAUNCHES else None
+    has_unseen_launches |= len(chosen) < len(set(map(_identity, launches)))
     instantiation = host_code.instantiation(list(names.compiled_instances()), filled.text)
-    whole = Text.joined([filled.text, instantiation, *list(functions.values())[:_MOST_LAUNCHES]])
+    whole = Text.joined([filled.text, instantiation, *functions.values()])
     path = _path_of(text, variant.container)
     build = _build(variant.flags, os.path.dirname(variant.container), root)
-    return EmbeddedSource(
-        path, {path: whole}, variant.container, build, filled.gap or variant.gap or gap, has_unseen_launches
-    )
+    return EmbeddedSource(path, {path: whole}, variant.container, build, filled.gap or variant.gap, has_unseen_launches)
 
 
 def _launches(variant: _Variant, conditions: Path) -> Iterator[Launch]:
@@ -134,6 +136,24 @@ def _launches(variant: _Variant, conditions: Path) -> Iterator[Launch]:
             path = (*launch.path, *conditions)
             name = formatting.settled(launch.kernel, path) if isinstance(launch.kernel, Text) else launch.kernel
             yield replace(launch, kernel=name, path=path)
+
+
+def _representative(launches: Sequence[Launch]) -> list[Launch]:
+    """The first few and the last of the launches that one call makes with one shape."""
+    calls: dict[object, dict[object, dict[object, Launch]]] = {}
+    for each in launches:
+        shapes = calls.setdefault((sources.place(each.span), each.kernel), {})
+        shapes.setdefault((each.grid, each.block, each.shared_bytes), {}).setdefault(_identity(each), each)
+    groups = (group for shapes in calls.values() for group in _first_and_last(list(shapes.values()), _MOST_SHAPES))
+    return [each for group in groups for each in _first_and_last(list(group.values()), _MOST_ALIKE)]
+
+
+def _identity(launch: Launch) -> object:
+    return replace(launch, path=launch.path if terms.unknowns(launch.grid, launch.block, launch.arguments) else ())
+
+
+def _first_and_last(items: list[_Item], most: int) -> list[_Item]:
+    return items if len(items) <= most else [*items[: most - 1], items[-1]]
 
 
 def _path_of(text: Text, container: str) -> str:

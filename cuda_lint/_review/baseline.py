@@ -35,7 +35,9 @@ def entry(finding: Finding, source: Source) -> Entry:
     at = finding.location
     start = source.line_starts[min(at.line, len(source.line_starts)) - 1]
     code = source.text[start : start + 400].partition("\n")[0]
-    return Entry(os.path.realpath(file_of(at.path)), finding.rule, finding.kernel, (code.partition("//")[0].strip() or code))
+    return Entry(
+        os.path.realpath(file_of(at.path)), finding.rule, finding.kernel, (code.partition("//")[0].strip() or code)
+    )
 
 
 class Baseline:

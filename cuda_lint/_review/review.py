@@ -97,7 +97,12 @@ class _Reviewer:
 
     def _suppresses(self, finding: Finding, home: str) -> bool:
         kernels = self._reports[home].kernels if home in self._reports else ()
-        paths = {*[home] * (not is_container(home)), *(each.location.path for each in kernels if each.name == finding.kernel), finding.location.path, *(each.location.path for each in finding.related)}
+        paths = {
+            *[home] * (not is_container(home)),
+            *(each.location.path for each in kernels if each.name == finding.kernel),
+            finding.location.path,
+            *(each.location.path for each in finding.related),
+        }
         covering = [
             each for path in paths for each in self._comments_in(path).suppressions if each.covers(finding, home)
         ]

@@ -15,7 +15,7 @@ from .terms import Unknown, Value
 from .values import ABSENT, Class, Dict, External, Function, Import, Instance, Kernel, List, Method, Partial, Scope
 
 _DEEPEST_STACK = 12
-_MOST_FOREIGN_STEPS = 5_000  # for one call into another module, most of which have nothing to do with a launch
+_MOST_HELPER_STEPS = 4_000  # for one call of a function that is in another module, or that names no kernel
 _OBJECTS = (Instance, Class, Import, External)  # whose methods are ordinary attributes
 
 
@@ -175,14 +175,14 @@ def _call_unseen(m: Machine, callee: Value, arguments: Arguments) -> Value:
 def _call_function(m: Machine, function: Function, arguments: Arguments) -> Value:
     if len(m.stack) >= _DEEPEST_STACK or sum(each.node is function.node for each in m.stack) > 1:
         return _call_unseen(m, function, arguments)
-    if function.script in m.own_scripts or m.script not in m.own_scripts:
+    if function.script in m.own_scripts and m.relevance.includes(function.node):
         return run_function(m, function, _bound(function, arguments), arguments)
-    spare = max(m.steps_left - _MOST_FOREIGN_STEPS, 0)
+    spare = max(m.steps_left - _MOST_HELPER_STEPS, 0)
     m.steps_left -= spare
     start = m.path
     try:
         result = run_function(m, function, _bound(function, arguments), arguments)
-        if m.is_live:
+        if m.is_live or function.script in m.own_scripts:
             return result
     except OutOfSteps:
         if not spare:

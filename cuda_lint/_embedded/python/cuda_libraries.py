@@ -44,10 +44,10 @@ _COMPILERS = {
 """For each call that takes a source first: that parameter's name, and the place and the name of the flags."""
 
 
-def device_limit(name: str) -> Term | None:
+def device_limit(name: str) -> Value:
     """The limit of the device that an attribute or a key asks for, in any library's spelling."""
     key = name.lower().replace("_", "").removeprefix("cudeviceattribute").removeprefix("cudadevattr")
-    return Term("device", (_LIMITS[key],)) if key in _LIMITS else None
+    return terms.term("device", _LIMITS[key]) if key in _LIMITS else None
 
 
 def call(callee: External, call: Arguments) -> Value:
@@ -77,6 +77,8 @@ def call(callee: External, call: Arguments) -> Value:
                 each[0]: call.get(at if len(call.positional) != 2 else {0: 0, 2: 1}.get(at), *each)
                 for at, each in enumerate(names)
             }
+            if call.keywords.keys() - {"stream", *(name for each in names for name in each)}:
+                given["shmem_size"] = Unknown("the dynamic shared size")  # another version may spell it so
             return Instance(_CONFIGURATION, {key: each for key, each in given.items() if each is not ABSENT}, m.path)
         case "launch" if callee.package == "cuda":
             return _launch_configured(call)
@@ -254,6 +256,7 @@ def _launch(
             m.for_each_of((kernel.name, grid, block, given), lambda *parts: record(kernel, *parts))
 
     m.for_each(kernel, with_kernel)
+    m.launch_count += 1
     m.touch((given, *call.values))
 
 

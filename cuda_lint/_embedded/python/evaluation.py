@@ -12,21 +12,22 @@ from ..sources import Place, place
 from . import calls, loops, statements
 from .machine import Exits, Files, Machine, OutOfSteps, Records
 from .parsing import Script
+from .relevance import Relevance
 from .terms import Unknown, Value
 from .values import Class, Dict, Function, Instance, List, Scope
 
-_MOST_STEPS = 1_000_000  # for one file, which is a few seconds
-_MOST_ROOT_STEPS = 150_000  # for one top-level statement or one function, so that the others still get a turn
+_MOST_STEPS = 300_000  # for one file, which is a few seconds
+_MOST_ROOT_STEPS = 60_000  # for one top-level statement or one function, so that the others still get a turn
 
 
-def evaluate(files: Files, scripts: Sequence[Script], called_elsewhere: Set[Place]) -> Records:
+def evaluate(files: Files, scripts: Sequence[Script], relevance: Relevance, called_elsewhere: Set[Place]) -> Records:
     """The scripts are one file, or the cells of one notebook. Other files call the functions at those places."""
-    return _Evaluation(files, scripts).run(called_elsewhere)
+    return _Evaluation(files, scripts, relevance).run(called_elsewhere)
 
 
 class _Evaluation:
-    def __init__(self, files: Files, scripts: Sequence[Script]) -> None:
-        self._m = m = Machine(files, scripts[0])
+    def __init__(self, files: Files, scripts: Sequence[Script], relevance: Relevance) -> None:
+        self._m = m = Machine(files, scripts[0], relevance)
         self._scripts = m.own_scripts = list(scripts)
         self._module = m.modules[os.path.splitext(scripts[0].source.path)[0]] = m.scope
         self._steps_left = _MOST_STEPS
@@ -47,7 +48,7 @@ class _Evaluation:
         tried: set[ast.AST] = set()
         while function := self._next_root(tried):
             tried.add(function.node)
-            if _place(function) in called_elsewhere:
+            if _place(function) in called_elsewhere or not m.relevance.includes(function.node):
                 continue
             with m.changed(script=function.script, scope=Scope(), path=(), epoch=m.new_epoch()):
                 self._within_budget(partial(self._run_root, function))

@@ -4,26 +4,16 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 
 from ..text import Text
 from . import expressions, members, statements, terms
 from .machine import Exits, Machine, State
 from .terms import Choice, Unknown, Value
-from .values import ABSENT, Array, Dict, List
+from .values import ABSENT, Array, Dict, List, Range
 
 _MOST_TRIPS = 256
 _MOST_STEPS = 6_000  # for the trips of one loop that run one by one
-_MOST_COUNTED_TRIPS = 16  # of a longer `range`, which mostly repeats the same work, only the first two run one by one
-
-
-@dataclass(frozen=True)
-class Range:
-    """A `range` that is long, or whose bounds are not known."""
-
-    start: Value
-    stop: Value
-    step: Value
+_MOST_LAUNCHES = 16  # that those trips make; later ones mostly repeat them
 
 
 def run_for(m: Machine, node: ast.For | ast.AsyncFor) -> None:
@@ -45,17 +35,15 @@ def iterate(
             _trip(m, body)
 
     known, is_complete = members.some_items(iterable)
-    if isinstance(iterable, Range) and isinstance(iterable.start, int) and isinstance(iterable.step, int):
-        is_long = all(isinstance(each, int) for each in vars(iterable).values())
-        known = [iterable.start, iterable.start + iterable.step] if is_long else []
-        if is_long and isinstance(iterable.stop, int) and isinstance(node, ast.comprehension):
-            whole = range(iterable.start, iterable.stop, iterable.step)[: _MOST_TRIPS + 1]
-            known, is_complete = list(whole), len(whole) <= _MOST_TRIPS
-    floor = m.steps_left - _MOST_STEPS
+    floor, most_launches = m.steps_left - _MOST_STEPS, m.launch_count + _MOST_LAUNCHES
     for number, item in enumerate(known):
         if not m.is_live:
             return
-        if number >= _MOST_TRIPS or m.steps_left < floor:
+        if (
+            number >= _MOST_TRIPS
+            or m.steps_left < floor
+            or (isinstance(iterable, Range) and m.launch_count > most_launches)
+        ):
             is_complete = False
             break
         is_optional = any(each is ABSENT for each in terms.alternatives(item))
@@ -64,17 +52,6 @@ def iterate(
         m.touch(iterable)
         item = m.unknown(node.target, iterable.made_from if isinstance(iterable, Unknown) else None)
         _general_trip(m, node, lambda: _holds_item(m, node.iter, iterable, item), lambda: trip(_item(iterable, item)))
-
-
-def counted(start: Value, stop: Value, step: Value) -> Value:
-    """The value of `range`."""
-    if isinstance(start, int) and isinstance(stop, int) and isinstance(step, int) and step:
-        first = range(start, stop, step)[: _MOST_COUNTED_TRIPS + 1]
-        if len(first) <= _MOST_COUNTED_TRIPS:
-            return tuple(first)
-    return (
-        Range(start, stop, step) if step != 0 and all(map(terms.is_number, (start, stop, step))) else Unknown("a range")
-    )
 
 
 def _item(iterable: Value, number: Unknown) -> Value:

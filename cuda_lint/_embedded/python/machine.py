@@ -17,6 +17,7 @@ from ..sources import Place
 from ..text import Text
 from . import terms
 from .parsing import Script
+from .relevance import Relevance
 from .terms import Choice, Path, Unknown, Value
 from .values import ABSENT, Array, Contents, Function, Instance, Kernel, Program, Scope, contained
 
@@ -68,7 +69,8 @@ class Records:
 
 
 class Machine:
-    def __init__(self, files: Files, script: Script) -> None:
+    def __init__(self, files: Files, script: Script, relevance: Relevance) -> None:
+        self.relevance = relevance
         self.files = files
         self.script = script
         self.scope = Scope()
@@ -84,6 +86,7 @@ class Machine:
         self.own_scripts: list[Script] = []
         self.instances: list[Instance] = []
         self.launch_guesses: tuple[str, ...] = ()
+        self.launch_count = 0
         self.expects_failure = False
         self.literals: dict[ast.AST, list[Text | Span]] = {}
         self._epochs = count(1)

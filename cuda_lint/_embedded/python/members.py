@@ -25,8 +25,10 @@ from .values import (
     List,
     Method,
     Program,
+    Range,
 )
 
+_LONGEST_LISTED = 256  # of a range or a string that is taken apart
 _PROPERTIES = frozenset({"property", "cached_property"})
 
 
@@ -128,12 +130,17 @@ def some_items(value: Value) -> tuple[Sequence[Value], bool]:
     match value:
         case tuple():
             return value, True
+        case Range(int(start), int(stop), int(step)) if step:
+            first = range(start, stop, step)[: _LONGEST_LISTED + 1]
+            return first[:_LONGEST_LISTED], len(first) <= _LONGEST_LISTED
         case List():
             return list(value.items), not value.is_open
         case Dict():
             return [where_present(each, key) for key, each in value.entries.items()], not value.is_open
         case Text(is_known=True):
-            return [value.cut(at, at + 1) for at in range(min(len(value.string), 64))], len(value.string) <= 64
+            return [value.cut(at, at + 1) for at in range(min(len(value.string), _LONGEST_LISTED))], len(
+                value.string
+            ) <= _LONGEST_LISTED
         case Instance() if value.of.fields and all(each in value.attributes for each in value.of.fields):
             return [value.attributes[each] for each in value.of.fields], True
     return (), False

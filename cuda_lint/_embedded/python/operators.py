@@ -107,7 +107,7 @@ def truth(value: Value) -> Value:
             is_filled = any(ABSENT not in terms.alternatives(each) for each in known)
             return is_filled or (bool(known or not is_complete) and Unknown("a collection"))
         case External() | Array():
-            return Term("is", (value, True))
+            return terms.term("is", value, True)
     return True
 
 
@@ -149,7 +149,7 @@ def equal(a: Value, b: Value) -> Value:
             return len(own) == len(others) and terms.all_of(map(equal, own, others))
     for one, other in (a, b), (b, a):
         if isinstance(one, Unknown) or (other is not None and _is_unsure(one)):
-            return Term("is", (one, other))
+            return terms.term("is", one, other)
     return False
 
 
@@ -166,4 +166,4 @@ def _contains(m: Machine, container: Value, item: Value, node: ast.expr) -> Valu
         return _either(container.condition, then, otherwise)
     known, is_complete = members.some_items(container)
     found = terms.any_of(equal(item, each) for each in known)
-    return found if is_complete or found is True else Term("is", ((item, "in", container), True))
+    return found if is_complete or found is True else terms.term("is", (item, "in", container), True)

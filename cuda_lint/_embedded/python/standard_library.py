@@ -10,9 +10,9 @@ from functools import reduce
 from typing import TYPE_CHECKING
 
 from ..text import Text
-from . import arrays, calls, formatting, loops, members, methods, operators, terms
+from . import arrays, calls, formatting, members, methods, operators, terms
 from .terms import Choice, Term, Unknown, Value
-from .values import ABSENT, Array, Class, Dict, External, File, Instance, List, Partial, Template
+from .values import ABSENT, Array, Class, Dict, External, File, Instance, List, Partial, Range, Template
 
 if TYPE_CHECKING:
     from .calls import Arguments
@@ -120,7 +120,7 @@ def _built_in(name: str, call: Arguments) -> Value:
             return operators.truth(first) if first is not ABSENT else False
         case "range" | "xrange" if 1 <= len(call.positional) <= 3:
             bounds = [0, *call.positional] if len(call.positional) == 1 else call.positional
-            return loops.counted(bounds[0], bounds[1], call.get(2, default=1))
+            return Range(bounds[0], bounds[1], call.get(2, default=1)) if all(map(terms.is_number, bounds)) else ABSENT
         case "dict":
             made = Dict({}, m.path)
             members.update(m, made, () if first is ABSENT else first)
@@ -192,7 +192,7 @@ def _is_instance(value: Value, kinds: Value) -> Value:
         return kinds in value.of.lineage
     if isinstance(kinds, External) and kinds.name in _TYPES and not isinstance(value, Term | Unknown | External):
         return isinstance(value, _TYPES[kinds.name])
-    return Term("is", ((value, "instance of", kinds), True))
+    return terms.term("is", (value, "instance of", kinds), True)
 
 
 def _substituted(call: Arguments) -> Value:

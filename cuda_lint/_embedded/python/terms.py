@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any, TypeAlias
+from weakref import WeakValueDictionary
 
 from ..text import Text
 
@@ -44,13 +45,13 @@ class Unknown:
         return self.part(index + self.length if index < 0 and self.length else index, f"{self.name}[{index}]")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Term:
-    """An operation on values, at least one of which is not known."""
+    """An operation on values, at least one of which is not known. `term` makes each only once, so `is` compares two."""
 
     op: str  # a key of `OPERATIONS`, or "and", "is" (a comparison of things that are no numbers) or "device"
     operands: tuple[Value, ...]
-    nodes: int = field(default=1, compare=False)
+    nodes: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +65,8 @@ class Choice:
     nodes: int
 
 
+_TERMS: WeakValueDictionary[tuple[str, tuple[Value, ...]], Term] = WeakValueDictionary()
 NUMBER = (int, float, Term, Unknown)
-COMPARISONS = ("<", "<=", "==")
 OPERATIONS: dict[str, Callable[..., Any]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -127,8 +128,11 @@ def apply(op: str, *operands: Value) -> Value:
 
 
 def term(op: str, *operands: Value) -> Value:
-    nodes = 1 + sum(map(_nodes, operands))
-    return Term(op, operands, nodes) if nodes <= _MOST_NODES else Unknown("a long calculation")
+    if made := _TERMS.get((op, operands)):
+        return made
+    if (nodes := 1 + sum(map(_nodes, operands))) > _MOST_NODES and op != "not":
+        return Unknown("a long calculation")
+    return _TERMS.setdefault((op, operands), Term(op, operands, nodes))
 
 
 def _nodes(value: Value) -> int:
@@ -181,7 +185,7 @@ def product(factors: Iterable[Value]) -> Value:
 def negated(condition: Value) -> Value:
     if isinstance(condition, Term) and condition.op == "not":
         return condition.operands[0]
-    return not condition if isinstance(condition, bool) else Term("not", (condition,), _nodes(condition) + 1)
+    return not condition if isinstance(condition, bool) else term("not", condition)
 
 
 def all_of(conditions: Iterable[Value]) -> Value:

@@ -56,6 +56,13 @@ class Dict:
     is_open: bool = False  # it may have other keys too
 
 
+@dataclass(frozen=True)
+class Range:
+    start: Value
+    stop: Value
+    step: Value
+
+
 @dataclass(eq=False)
 class Function:
     node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda

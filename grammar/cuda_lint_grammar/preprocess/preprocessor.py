@@ -25,7 +25,13 @@ _MOST_WAITS = 32  # definitions among the arguments of one use of a macro
 class Preprocessor:
     """Use one for one run. Its public attributes then tell how the unit was read."""
 
-    def __init__(self, files: Files, macros: Mapping[str, Macro], forced: Collection[Piece] = (), model: Callable[[str], SourceFile | None] = lambda name: None) -> None:
+    def __init__(
+        self,
+        files: Files,
+        macros: Mapping[str, Macro],
+        forced: Collection[Piece] = (),
+        model: Callable[[str], SourceFile | None] = lambda name: None,
+    ) -> None:
         """`forced` names conditional branches to take whatever their conditions say.
 
         `model` gives our own text for a header whose macros a unit only has once it includes it.
