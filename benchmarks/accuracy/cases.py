@@ -16,7 +16,7 @@ from .common import Selection, share
 from .product import Finding, Place, Report
 
 _TESTS = Path(__file__).resolve().parents[2] / "tests"
-_MARKER = re.compile(r"\s*// (expect|hint|allow|doubt|arch|hardware): *(.*)$")
+_MARKER = re.compile(r"\s*(?://|#) (expect|hint|allow|doubt|arch|hardware): *(.*)$")
 _RACES = {"shared-race", "warp-race"}
 _PROVABLE = {*_RACES, "divergent-barrier", "shared-out-of-bounds"}
 _SEEN_WITHOUT_A_LAUNCH = {*_RACES, "divergent-barrier", "barrier-after-exit", "warp-mask"}
@@ -32,7 +32,7 @@ SETS = {
     "classic": CaseSet(_TESTS / "analyzer" / "cases", "sm_90a"),
     "classic, kernels alone": CaseSet(_TESTS / "analyzer" / "cases", "sm_90a", cuts_host_code=True),
     **{name: CaseSet(_TESTS / "cases" / name, None) for name in ("traps", "sizes", "libraries")},
-    **{name: CaseSet(_TESTS / "cases" / name, "sm_90a") for name in ("memory", "hopper")},
+    **{name: CaseSet(_TESTS / "cases" / name, "sm_90a") for name in ("memory", "hopper", "embedded")},
 }
 
 
@@ -76,17 +76,29 @@ def read(path: Path, cuts_host_code: bool = False) -> Case:
     case = Case(path.name)
     in_folder = {each.relative_to(path).as_posix(): each for each in path.rglob("*") if each.is_file()}
     for name, file in (in_folder if path.is_dir() else {f"main{path.suffix}": path}).items():
-        lines = file.read_text(encoding="utf-8").splitlines()
-        lines = lines[: lines.index("// host")] if cuts_host_code and "// host" in lines else lines
-        case.files[name] = "".join(_MARKER.sub("", line) + "\n" for line in lines)
-        for number, line in enumerate(lines, 1):
-            if marker := _MARKER.search(line):
-                words = set(marker[2].replace(",", " ").split())
-                words |= _RACES if cuts_host_code and words & _RACES else set()
-                case.markers[marker[1]] |= words
-                if marker[1] in ("expect", "hint"):
-                    case.expected[Place(name, number)] = words
+        text = file.read_text(encoding="utf-8")
+        if file.suffix == ".ipynb":
+            notebook = json.loads(text)
+            for number, cell in enumerate(notebook["cells"], 1):
+                cell["source"] = _unmarked(case, "".join(cell["source"]), Place(name, 0, number), cuts_host_code)
+            case.files[name] = json.dumps(notebook)
+        else:
+            case.files[name] = _unmarked(case, text, Place(name, 0), cuts_host_code)
     return case
+
+
+def _unmarked(case: Case, text: str, start: Place, cuts_host_code: bool) -> str:
+    """The text of a file or a cell without its markers, which are noted in the case."""
+    lines = text.splitlines()
+    lines = lines[: lines.index("// host")] if cuts_host_code and "// host" in lines else lines
+    for number, line in enumerate(lines, 1):
+        if marker := _MARKER.search(line):
+            words = set(marker[2].replace(",", " ").split())
+            words |= _RACES if cuts_host_code and words & _RACES else set()
+            case.markers[marker[1]] |= words
+            if marker[1] in ("expect", "hint"):
+                case.expected[start._replace(line=number)] = words
+    return "".join(_MARKER.sub("", line) + "\n" for line in lines)
 
 
 def measure(selection: Selection) -> Iterator[str]:

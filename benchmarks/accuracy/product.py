@@ -19,6 +19,7 @@ _OWN_COMMAND = [sys.executable, "-P", "-m", "cuda_lint"]
 class Place(NamedTuple):
     path: str  # from the folder that was checked, with forward slashes
     line: int
+    cell: int | None = None  # of a notebook
 
 
 class Finding(NamedTuple):
@@ -82,7 +83,7 @@ def check(folder: Path, *words: str, seconds: int | None = None) -> Report:
 
 
 def _place(item: dict[str, Any]) -> Place:
-    return Place(PurePath(item["path"]).as_posix(), item["line"])
+    return Place(PurePath(item["path"]).as_posix(), item["line"], item.get("cell"))
 
 
 def _kernel(item: dict[str, Any]) -> Kernel:

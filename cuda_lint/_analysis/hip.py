@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _WAVEFRONT = 64
 _BETWEEN_LANES = (Effect.SHUFFLE, Effect.BALLOT, Effect.MATCH, Effect.ACTIVE_MASK, Effect.WARP_BARRIER)
-_SPLITS_BY_64 = {(Op.DIV, 64), (Op.REM, 64), (Op.AND, 63), (Op.OR, 63), (Op.SHR, 6)}
+_SPLITS_BY_64 = {(Op.DIV, 64), (Op.REM, 64), (Op.AND, 63), (Op.OR, 63), (Op.AND, 0xFFFFFFC0), (Op.SHR, 6)}
 _ONLY_ON_NVIDIA = ("warp-race", "warp-mask", "shared-limit")  # AMD's lanes run in step, and its limit needs no opt-in
 _INDEPENDENT_OF_LANES = ("block-limit", "grid-limit", "shared-limit", "not-analyzed")
 _NVIDIA = "it is built for an NVIDIA GPU"

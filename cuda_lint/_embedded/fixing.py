@@ -137,7 +137,7 @@ def _reads_as_fixed(project: Project, home: str, fix: Fix) -> bool:
     """Whether the changed file gives the compiler the text that was verified. Only guesses may name other lines."""
 
     def code(text: str) -> str:
-        return re.sub(r"(?m)^  __cl_assuming\(.*", "", text)
+        return re.sub(r"(?m)^  __embedded_assuming\(.*", "", text)
 
     return any(
         all(path in each.texts and code(each.texts[path].string) == code(text) for path, text in fix.texts.items())

@@ -2,7 +2,7 @@
 
 ```cpp
 void python_launch_1(void* samples) {
-  long n = __cl_unknown<int>("samples.size");
+  long n = __embedded_unknown("samples.size");
   assert(((n % 4) == 0));
   void* out; cudaMalloc(&out, (n * 4));
   scale<<<dim3(((n + 255) / 256)), dim3(256), 0>>>(samples, out, n);
@@ -75,7 +75,7 @@ class _Writer:
 
     def function(self, number: int, has_opt_in: bool) -> str:
         launch, kernel = self._launch, self._callee.name
-        self._lines += (f"__cl_assuming({cpp.quoted(each)});" for each in launch.guesses)
+        self._lines += (f"__embedded_assuming({cpp.quoted(each)});" for each in launch.guesses)
         self._conditions()
         grid, block = self._dimensions(launch.grid, "grid"), self._dimensions(launch.block, "block")
         shared = self._shared_bytes(launch.shared_bytes)
@@ -108,7 +108,9 @@ class _Writer:
                 related.update(terms.unknowns(each))
                 pending.remove(each)
         for each in (unknown for condition in pending for unknown in _limits_in(condition)):
-            self._lines.append(f"__cl_assuming({cpp.quoted(f'the test of {each.name} lets this launch happen')});")
+            self._lines.append(
+                f"__embedded_assuming({cpp.quoted(f'the test of {each.name} lets this launch happen')});"
+            )
 
     def _sanity(self, has_opt_in: bool) -> Iterator[str]:
         """The values of undefined macros are guesses of ours, and one that makes the launch fail is a wrong guess."""
@@ -218,7 +220,7 @@ class _Writer:
         while shown in self._shown:  # the checker takes two unknowns of one name for the same
             shown += "'"
         self._shown.add(shown)
-        self._lines.append(f"long {name} = {definition or f'__cl_unknown<int>({cpp.quoted(shown)})'};")
+        self._lines.append(f"long {name} = {definition or f'__embedded_unknown({cpp.quoted(shown)})'};")
 
 
 def _asks_device(condition: Value) -> bool:

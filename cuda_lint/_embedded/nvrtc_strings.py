@@ -28,7 +28,7 @@ _NAMESPACE = "nvrtc_program"
 def sources(project: Project, path: str) -> Iterator[EmbeddedSource]:
     """A string counts if its file, or one that includes it, calls a run-time compiler."""
     file = project.file(path).source
-    strings = [each for each in _strings(file) if "__global__" in each.string]
+    strings = {span: text for span, text in _strings(file) if "__global__" in text.string}
     users = [path, *project.includers(path)] if strings else []
     user = next((each for each in users if _COMPILES.search(project.text_or_nothing(each))), None)
     if user is None:
@@ -36,36 +36,37 @@ def sources(project: Project, path: str) -> Iterator[EmbeddedSource]:
     host = project.file(user).source
     flags = _FLAG.findall(host.text)
     build = compiler_flags.read(["nvcc", *flags], os.path.dirname(user), project.root)
-    for text in strings:
+    for text in strings.values():
         if "jitify" in host.text:  # it takes the first line for the program's name
             text = text.substituted(r"\A[\w./]+\n", lambda _: Text.made("\n"))
         if re.search(r"\b(?:replace|format|s?n?printf)\w*\(", host.text) or text.holes:
             text = placeholders.with_unfilled_as_holes(text)
         filled = placeholders.fill(text)
         if defines_kernel(filled.text.string):
-            whole = _with_launches(filled.text, host)
+            whole = _with_launches(filled.text, host, list(strings) if user == path else [])
             if re.search(r"#\s*if", text.string) and len(re.findall(r'"(?:-D|--define-macro)', host.text)) > len(flags):
                 whole = whole.assuming("the flags that are made at run time change nothing")
             name = f"{path}#source.cu"
             yield EmbeddedSource(name, {name: whole}, path, build, filled.gap, has_unseen_launches=whole is filled.text)
 
 
-def _with_launches(text: Text, host: Source) -> Text:
+def _with_launches(text: Text, host: Source, strings: list[Span]) -> Text:
     """The string in a namespace, followed by the host code with each `cuModuleGetFunction` as an assignment."""
     own = [each for each in _GET_FUNCTION.finditer(host.text) if re.search(rf"\b{each[2]}\s*\(", text.string)]
     if not own or defines_kernel(host.text):
         return text
-    changes = ((*each.span(), f"({each[1]} = (CUfunction){_NAMESPACE}::{each[2]}, 0)") for each in own)
+    assignments = ((*each.span(), f"({each[1]} = (CUfunction){_NAMESPACE}::{each[2]}, 0)") for each in own)
+    changes = sorted([*assignments, *((each.start, each.end, '""') for each in strings)])
     code = Text.whole(host).spliced((start, end, Text.made(new, Span(host, start, end))) for start, end, new in changes)
     forgets = "".join(f"#undef {each}\n" for each in re.findall(r"#\s*define\s+(\w+)", text.string))
     return Text.joined([Text.made(f"namespace {_NAMESPACE} {{\n"), text, Text.made(f"\n}}\n{forgets}"), code])
 
 
-def _strings(source: Source) -> Iterator[Text]:
+def _strings(source: Source) -> Iterator[tuple[Span, Text]]:
     """Each run of literals that are adjacent or joined by `+` or `<<`. Another operand in between is a hole."""
     tokens, at = list(scan(source, 0, len(source.text))), 0
     while at < len(tokens):
-        parts = []
+        start, parts = tokens[at].start, []
         while at < len(tokens) and (literal := _LITERAL.fullmatch(tokens[at].text)):
             parts.append(_contents(tokens[at], literal))
             at += 1
@@ -76,7 +77,7 @@ def _strings(source: Source) -> Iterator[Text]:
                 at = end
         at += not parts
         if parts:
-            yield _with_like_holes_joined(Text.joined(parts))
+            yield Span(source, start, tokens[at - 1].end), _with_like_holes_joined(Text.joined(parts))
 
 
 def _next_literal(tokens: list[Token], at: int) -> int | None:

@@ -17,7 +17,9 @@ from .._project.tree import Scope, Tree
 from .sources import EmbeddedSource, MappedSource
 
 _HEADERS = os.path.join(os.path.dirname(__file__), "headers")
+_FOR_GENERATED_CODE = "cuda-lint/generated.cuh"
 _LIBRARY_HEADERS = {
+    _FOR_GENERATED_CODE: "generated.cuh",
     r"cupy/complex\.cuh|pycuda-complex\.hpp": "complex.cuh",
     r"cupy/(?:carray|float16)\.cuh": "float16.cuh",
     r"cupy/.*|pycuda-helpers\.hpp": "nothing.cuh",
@@ -91,6 +93,6 @@ def options_for(source: EmbeddedSource, options: Options) -> Options:
     """The user's flags and settings, over the flags that the source is compiled with."""
 
     def found_build(path: str) -> Build:
-        return source.build
+        return source.build.over(Build(forced_includes=(_FOR_GENERATED_CODE,)))
 
     return replace(options, found_build=found_build)

@@ -112,7 +112,7 @@ class _Filler:
             case _Role.NUMBER:
                 return self._number(value)
             case _Role.STATEMENTS:
-                return f"__cl_unsupported({cpp.quoted(f'the code that Python puts in for {_name(value)}')});"
+                return f"__embedded_code({cpp.quoted(f'the code that Python puts in for {_name(value)}')});"
             case _Role.PARAMETERS:
                 return f"int {cpp.identifier(_name(value))}"
             case _Role.WORD if re.search(r"\bu?int\Z", self._code[max(at - 5, 0) : at]):

@@ -31,7 +31,9 @@ def test_a_comment_suppresses(user, files):
 def test_an_idle_suppression_is_reported_in_its_cell(user):
     cell = CELL.replace("    data[", f"    __syncthreads(); // {IGNORE}\n    data[")
     user.write({"a.ipynb": notebook("x = 1", cell).encode()})
-    assert [(each["rule"], each["cell"], each["line"]) for each in user.report()["findings"]] == [("unused-suppression", 2, 5)]
+    assert [(each["rule"], each["cell"], each["line"]) for each in user.report()["findings"]] == [
+        ("unused-suppression", 2, 5)
+    ]
 
 
 def test_a_comment_in_the_string_states_a_launch(user):
@@ -60,14 +62,14 @@ def test_a_fix_is_spelled_as_the_string_needs(user, form):
 
 
 def test_braces_that_a_fix_adds_are_doubled_in_an_f_string(user):
-    source = f"""f'''extern "C" __global__ void mirror(float* a) {{{{
+    source = """f'''extern "C" __global__ void mirror(float* a) {{
     __shared__ float s[64];
     s[threadIdx.x] = a[threadIdx.x];
     __syncthreads();
-    for (int i = 0; i < {{n}}; ++i)
+    for (int i = 0; i < {n}; ++i)
         s[threadIdx.x] = s[63 - threadIdx.x] + 1;
     a[threadIdx.x] = s[threadIdx.x];
-}}}}'''"""
+}}'''"""
     user.write({"a.py": ("n = 4\n" + launching_mirror(source)).encode()})
     assert user.run("--fix").status == 0
     assert "i < {n}; ++i) {{" in user.read("a.py")

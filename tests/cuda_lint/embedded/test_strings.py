@@ -1,8 +1,11 @@
 """A kernel is found however Python builds its string, and is shown where it is written."""
 
+import re
+
 import pytest
 
 from tests.cuda_lint.embedded.scripts import MIRROR, alarms_of, expect, launching_mirror, statuses
+from tests.cuda_lint.user import CHECKOUT
 
 
 def template(size, kind="float", braces="{}"):
@@ -79,7 +82,8 @@ def test_an_unknown_size_is_a_guess_that_the_launch_shares(user):
             extern "C" __global__ void flip({ctype}* data) {{
                 __shared__ {ctype} tile[{side}][{side} + 1];
                 tile[threadIdx.y][threadIdx.x] = data[threadIdx.y * {side} + threadIdx.x];
-                data[threadIdx.y * {side} + threadIdx.x] = ({ctype}) tile[threadIdx.x][threadIdx.y]; // <- warning shared-race
+                {ctype} other = ({ctype}) tile[threadIdx.x][threadIdx.y]; // <- warning shared-race
+                data[threadIdx.y * {side} + threadIdx.x] = other;
             }}"""
             cp.RawKernel(source, "flip")((1,), (side, side), (data,))
         ''',
@@ -91,12 +95,12 @@ def test_an_unknown_size_is_a_guess_that_the_launch_shares(user):
 def test_a_guessed_size_breaks_no_limit(user):
     expect(
         user,
-        '''
+        """
         import cupy as cp
         def run(data, n):
             source = 'extern "C" __global__ void k(float* a) { __shared__ float s[%d]; }' % n
             cp.RawKernel(source, "k")((1,), (n, n, 16), (data,))
-        ''',
+        """,
     )
 
 
@@ -119,7 +123,7 @@ def test_unknown_code_makes_the_kernel_partial(user):
 def test_both_arms_of_a_branch_are_compiled(user):
     expect(
         user,
-        '''
+        """
         import cupy as cp
         def run(data, is_safe):
             lines = ['extern "C" __global__ void k(float* a) { __shared__ float s[64];', "s[threadIdx.x] = 1;"]
@@ -127,20 +131,21 @@ def test_both_arms_of_a_branch_are_compiled(user):
                 lines.append("__syncthreads();")
             lines.append("a[threadIdx.x] = s[63 - threadIdx.x]; }")  # <- error shared-race
             cp.RawKernel("\\n".join(lines), "k")((1,), (64,), (data,))
-        ''',
+        """,
     )
 
 
 def test_a_loop_unrolls_the_source(user):
     expect(
         user,
-        '''
+        """
         import cupy as cp
-        source = 'extern "C" __global__ void k(float* a) { __shared__ float s[40]; s[threadIdx.x] = 0; __syncthreads();\\n'
+        source = 'extern "C" __global__ void k(float* a) { __shared__ float s[40];'
+        source += 's[threadIdx.x] = 0; __syncthreads();\\n'
         for k in range(-1, 40):
             source += f"a[threadIdx.x] += s[{k + 1}];\\n"  # <- error shared-out-of-bounds
         cp.RawKernel(source + "}", "k")((1,), (40,), (cp.ones(40, "f"),))
-        ''',
+        """,
     )
 
 
@@ -184,8 +189,20 @@ def test_nothing_is_run(user):
 
 @pytest.mark.parametrize(
     "endless",
-    ["x = 9 ** 9 ** 9", "s = 'ab'\nwhile len(s):\n    s += s", "def f(n): return f(n) + f(n)\nf(1)", "x = [0] * 10**12"],
+    [
+        "x = 9 ** 9 ** 9",
+        "s = 'ab'\nwhile len(s):\n    s += s",
+        "def f(n): return f(n) + f(n)\nf(1)",
+        "x = [0] * 10**12",
+    ],
 )
 def test_code_that_would_not_end_is_cut_off(user, endless):
     user.write({"main.py": (endless + "\n" + launching_mirror(FORMS["plain"])).encode()})
     assert [each["rule"] for each in alarms_of(user.report())] == ["shared-race"]
+
+
+def test_the_manual_s_example(user):
+    page = (CHECKOUT / "docs" / "python-projects.md").read_text(encoding="utf-8")
+    script, shown = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)[:2]
+    user.write({"mirror.py": script.encode()})
+    assert user.run("--format", "concise").out == shown
