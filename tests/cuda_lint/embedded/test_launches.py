@@ -8,7 +8,7 @@ from tests.cuda_lint.embedded.scripts import COPY, WITH_COPY, expect
 
 TOO_LARGE = "  # <- error block-limit"
 LIBRARIES = {
-    "cupy module": f"cp.RawModule(code=SOURCE).get_function('copy')(block=(2048,), grid=(1,), args=(a, b, 1)){TOO_LARGE}",
+    "cupy module": f"cp.RawModule(code=SOURCE).get_function('copy')((1,), (2048,), args=(a, b, 1)){TOO_LARGE}",
     "pycuda": f"""
         from pycuda.compiler import SourceModule
         SourceModule(SOURCE).get_function('copy')(a, b, n, block=(64, 32, 1)){TOO_LARGE}""",
