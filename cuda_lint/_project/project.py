@@ -177,8 +177,9 @@ class Project:
         try:
             if cell:
                 return notebooks.cell_text(self.text(file), cell)
-            most = containers.MOST_BYTES if is_container(path) else textfile.MOST_BYTES
-            return self.unsaved[path] if path in self.unsaved else textfile.read(path, most)
+            if path in self.unsaved:
+                return self.unsaved[path]
+            return textfile.read(path, containers.MOST_BYTES) if is_container(path) else textfile.read(path)
         except UnreadableFile as error:
             return error
 
