@@ -16,10 +16,11 @@ from cuda_lint_ir.findings import Finding, Proof, Severity, Status
 from cuda_lint_ir.launch import Dim3, StatedLaunch
 from cuda_lint_ir.source import user_spans
 
+from . import memory_check
 from .facts.structure import Structure
 from .lanes.records import Gap
 from .lanes.statements import Compiler
-from .launches.sites import LaunchSite, OptIn
+from .launches.sites import LaunchSite, OptIn, is_handed_in
 from .proof.kernels import prove_kernel
 from .rules import all_rules, not_analyzed
 from .rules.rule import Configuration, Targets
@@ -66,7 +67,7 @@ class Checker:
         device = self._targets.devices[0]
         tracer = Tracer(self._structure, self._check_cancelled)
         exploration = Exploration(self._compiler, self._targets, tracer.sharing, self._check_cancelled)
-        sites = [concrete.restated(each, stated) for each in sites]
+        sites = [_flattened(concrete.restated(each, stated), tracer) for each in sites]
         launched = families.launched(sites, device)
         exploration.explore(launched, most_families)
         traced = distinct([*(each.site for each in launched if each.site), *filter(_can_start(device), sites)])
@@ -88,6 +89,11 @@ class Checker:
         if not most_families and traced:
             proof, leads = prove_kernel(traced, tracer, device)
             exploration.follow(leads)
+        is_refused = sites and not any(each.has_handed_in_block or _can_start(device)(each) for each in sites)
+        in_memory, leads = memory_check.check_kernel(
+            [] if is_refused else traced[:most_families], tracer, self._targets
+        )
+        exploration.follow(leads)
         if proof and proof.is_proved and (fault := next(filter(_contradicts_proof, exploration.suspicions), None)):
             proof = Proof(False, reason=f"it may have a {fault.finding.rule} on line {fault.finding.location.line}")
         best, reason = exploration.best, None
@@ -97,7 +103,7 @@ class Checker:
         return KernelCheck(
             Status.PARTIAL if gap else Status.CHECKED,
             reason,
-            exploration.suspicions,
+            [*exploration.suspicions, *in_memory],
             findings,
             best,
             proof,
@@ -134,6 +140,14 @@ def _contradicts_proof(suspicion: Suspicion) -> bool:
     """As where a run took another block than the proof assumes. What is rough most often turns out to be nothing."""
     is_covered = family(suspicion.finding.rule) in ("shared-race", "divergent-barrier", "shared-out-of-bounds")
     return is_covered and not suspicion.is_rough
+
+
+def _flattened(site: LaunchSite, tracer: Tracer) -> LaunchSite:
+    """A grid that comes whole from code out of sight has no more axes than the kernel uses."""
+    if not is_handed_in(site.grid):
+        return site
+    used = tracer.sharing(site.kernel).grid_axes
+    return replace(site, grid=tuple(size if axis in used else 1 for axis, size in enumerate(site.grid)))
 
 
 def _can_start(device: Device) -> Callable[[LaunchSite], bool]:

@@ -15,3 +15,5 @@ RUNTIME_CALL = re.compile(r"\b(cu|hip|nccl)[a-z]*[A-Z]\w*\s*\(")
 
 CALLS_NOTHING_BACK = re.compile(r"cuda(?!\w*Synchronize)[A-Z]\w*|\w*printf|puts")
 """Such a function is taken to change only what it is given. After any other, what was handed out is in doubt."""
+
+STARTS_CAPTURE = ("cudaStreamBeginCapture", "cuStreamBeginCapture")

@@ -15,7 +15,8 @@ BLOCK = BLOCK_X | BLOCK_Y | BLOCK_Z
 CUT = 16  # a loop was cut short, so the value is rough: only the simulator can vouch for a fault
 SIGNAL = 32  # read from another thread by an atomic or volatile access
 DOUBT = 64  # an assertion has failed, or a variable was never set: the kernel is not meant to get here
-_FIRST_FREE = 7
+FROM_SHARED = 128  # read from shared memory, in a kernel that also shuffles
+_FIRST_FREE = 8
 
 
 class Kind(Enum):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from pathlib import PureWindowsPath
 
 from cuda_lint_ir.findings import Related
 from cuda_lint_ir.launch import Dim3
 from cuda_lint_ir.shapes import ArrayShape, Leaf, element_name
-from cuda_lint_ir.source import Location, Site, user_spans
+from cuda_lint_ir.source import Location, Site, Span, user_spans
 
 from .lanes.records import Access, Mode, Trip
 from .lanes.values import in_lane
@@ -31,6 +32,13 @@ def calls(*sites: Site) -> Iterator[Related]:
     for spelling in dict.fromkeys(user_spans(site)[-1].spelling for site in sites):
         if spelling and not spelling.source.is_library:
             yield Related(spelling.location, "in this macro", is_context=True)
+
+
+def line(span: Span, beside: Span) -> str:
+    """Such as "line 11", or "main.cu:11" if that is another file than `beside`'s."""
+    return (
+        f"line {span.line}" if span.source is beside.source else f"{PureWindowsPath(span.source.path).name}:{span.line}"
+    )
 
 
 def quoted(site: Site) -> str:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from cuda_lint_analyzer import memory_check
 from cuda_lint_analyzer.check import explain_gap
 from cuda_lint_analyzer.launches.sites import OptIn
 from cuda_lint_analyzer.rules import not_analyzed, shared_limit
@@ -146,8 +147,11 @@ class FileAnalysis(FileSubjects):
                     yield unit, definition
 
     def launch_findings(self) -> list[Finding]:
-        """Of this file's launches of kernels that are defined elsewhere."""
+        """Of this file's host code: its uses of memory, and its launches of kernels that are defined elsewhere."""
         findings: list[Finding] = []
+        for unit in self._seen_in[:1] if not self._options.kernel else ():
+            launched = unit.program.kernels_launched_from(self.path)
+            findings += memory_check.check_host(unit.launches.accesses(self.path, launched))
         for unit, definition in self._foreign_launches() if not self._options.kernel else ():
             check = partial(unit.checker.check_launches, unit.launches.of(definition), self._options.launch)
             opt_ins = unit.launches.opt_ins(definition)

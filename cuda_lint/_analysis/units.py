@@ -55,7 +55,7 @@ class Unit:
             named = self._build.devices
             self.device = variant.device or next(iter(named), DEFAULT_DEVICE)
             others = [] if variant.device else named[1:]
-            self.targets = Targets([self.device, *others], is_default=not named)
+            self.targets = Targets([self.device, *others], not named, options.large_sizes)
             self.program, self._includes = self._read(path, is_host_only=False)
         self.checker = Checker(self.targets, options.check_cancelled)
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from functools import cached_property
+from math import inf
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
-from cuda_lint_ir.operations import Coordinate, Effect
+from cuda_lint_ir.operations import COMPARISONS, Coordinate, Effect, Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import parts
 from cuda_lint_ir.source import Span
@@ -37,10 +38,27 @@ class Sharing:
         self.has_sites = self.last_site(kernel.body.statements) >= 0
 
     @cached_property
-    def coordinates(self) -> set[Coordinate]:
+    def _expressions(self) -> list[ir.Expression]:
         everything = (statement for statements in self._statements.values() for statement in statements)
-        roots = (operand for statement in everything for operand in walk.operands(statement))
-        return {each.coordinate for each in walk.expressions(roots) if type(each) is ir.Where}
+        return list(walk.expressions(operand for statement in everything for operand in walk.operands(statement)))
+
+    @cached_property
+    def coordinates(self) -> set[Coordinate]:
+        return {each.coordinate for each in self._expressions if type(each) is ir.Where}
+
+    @cached_property
+    def operations(self) -> set[Op]:
+        return {each.op for each in self._expressions if type(each) is ir.Apply}
+
+    @property
+    def tests_for_nan(self) -> bool:
+        return any(_is_nan_test(each) for each in self._expressions if type(each) is ir.Apply)
+
+    @property
+    def grid_axes(self) -> list[int]:
+        """Those whose index or size it reads."""
+        names = {each.value for each in self.coordinates}
+        return [at for at, axis in enumerate("xyz") if names & {f"block_{axis}", f"grid_dim_{axis}"}]
 
     @property
     def asks_grid(self) -> bool:
@@ -154,6 +172,16 @@ class Sharing:
 
 
 _LARGEST_HOLDER = 4096
+
+
+def _is_nan_test(node: ir.Apply) -> bool:
+    """As `isnan` and `isfinite` are lowered: `x != x`, or a comparison of `abs(x)` with infinity."""
+    if node.op not in COMPARISONS or not node.operands[0].type.is_float:
+        return False
+    left, right = node.operands
+    if isinstance(left, ir.Get) and isinstance(right, ir.Get):
+        return left.variable is right.variable
+    return isinstance(left, ir.Apply) and left.op is Op.ABS and isinstance(right, ir.Const) and right.value == inf
 
 
 def _has_pointer(copy: ir.Copy) -> bool:

@@ -48,6 +48,13 @@ class Structure:
         self._carrying: dict[ir.Loop, bool] = {}
         self._declarations: dict[ir.Function, set[ir.Statement]] = {}
 
+    @staticmethod
+    def may_skip_a_commit(loop: ir.Loop) -> bool:
+        """Then the number of groups of asynchronous copies has no closed form, as at the end of a pipeline."""
+        branches = (each for each in loop.body if isinstance(each, ir.If))
+        inner = (each for branch in branches for each in walk.statements([*branch.then, *branch.otherwise]))
+        return any(isinstance(each, ir.Intrinsic) and each.effect is Effect.ASYNC_COMMIT for each in inner)
+
     def summary(self, statements: Sequence[ir.Statement]) -> Summary:
         assigned: set[ir.Variable] = set()
         exits: set[ir.Label | None] = set()

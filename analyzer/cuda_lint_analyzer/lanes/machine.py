@@ -136,6 +136,10 @@ class Machine:
 
         self.log: defaultdict[Region, list[Access]] = defaultdict(list)
         self.order = 0
+        self.last_stores: dict[
+            Region, tuple[Mask, Number, Value]
+        ] = {}  # of an integer to each buffer, in this interval
+        self.exchanges: list[tuple[int, Number]] = []  # by order, the lanes that shuffled a value from shared memory
         self.between: list[tuple[int, int]] = []  # by order, what else might have put a barrier in this interval
         self.unseen_syncs = 0  # calls that were passed over, and that may have synchronised the whole grid
         self.clock = Clock()
@@ -213,6 +217,7 @@ class Machine:
         if variable.is_dynamic and parts.SHARED_BYTES in self._addresses:
             return self._addresses[parts.SHARED_BYTES]
         size = self.trial.candidate.launch.shared_bytes if variable.is_dynamic else variable.shape.size
+        size = None if variable.is_unsized else size
         shape = (
             variable.shape
             if isinstance(variable.shape, ArrayShape) or not variable.is_dynamic
@@ -294,12 +299,16 @@ class Machine:
                 for first, lane, second, other, offset in conflicts.within_block(
                     accesses, self.clock, self.threads, self.trial.lockstep, self.coverage.uncontested
                 ):
+                    if self._has_passed_on(first, lane, second, other):
+                        continue
                     taint = first.taint | second.taint
                     for order, between in self.between:
                         taint |= between if first.order <= order < second.order else 0
                     self.seen.races.append(Race(Party(first, lane, block), Party(second, other, block), offset, taint))
         self.log.clear()
         self.between.clear()
+        self.exchanges.clear()
+        self.last_stores.clear()
         for access, _ in self.in_flight:
             self.log[access.region].append(self.again(access))
 
@@ -312,6 +321,12 @@ class Machine:
             for copy, lane, use, _, offset in early_uses(copies, accesses):
                 found.append(Race(Party(copy, lane, block), Party(use, lane, block), offset, copy.taint | use.taint))
         self._held_until = self.order
+
+    def _has_passed_on(self, read: Access, lane: int, write: Access, other: int) -> bool:
+        """The reader has handed what it loaded to a shuffle that the writer waited for, so the load was over."""
+        is_in_order = read.mode is Mode.READ and lane // WARP_SIZE == other // WARP_SIZE
+        between = (lanes for order, lanes in self.exchanges if read.order <= order < write.order)
+        return is_in_order and any(lanes[lane] and lanes[other] for lanes in between)
 
     def again(self, access: Access) -> Access:
         """An asynchronous write may land now."""

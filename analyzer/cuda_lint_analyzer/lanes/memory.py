@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 
@@ -154,7 +155,7 @@ def _read_shared(
     access.is_volatile = volatile
     if volatile:
         m.polls.append(access)
-    taint |= region.taint | taints.CUT * (mask is not m.mask)
+    taint |= region.taint | taints.CUT * (mask is not m.mask) | taints.FROM_SHARED * m.coverage.sharing.has_warp_effect
     if not mask.count:
         return [(NUMPY_TYPES[scalar](0), taint) for _, scalar in layout]
     values = []
@@ -190,6 +191,7 @@ def _write_shared(
     m.written[region] = m.steps
     access, mask = _shared_access(m, region, offset, taint, Mode.WRITE, size, span)
     access.is_volatile = volatile
+    _leave_out_idle(m, access, values)
     m.seen.stored_in.add(region)
     m.seen.write_taint |= access.taint & ~m.causes.poison
     region.is_initialized |= bool(taint & (m.causes.opaque | taints.CUT))
@@ -205,6 +207,18 @@ def _write_shared(
     return access
 
 
+def _leave_out_idle(m: Machine, write: Access, values: Sequence[Value]) -> None:
+    """A thread that stores what it has just loaded from the same place changes nothing, and so races with nobody."""
+    log = m.log[write.region]
+    read = log[-2] if len(log) > 1 and log[-1] is write else None
+    if not read or read.mode is not Mode.READ or read.size != write.size or len(read.lanes) != len(write.lanes):
+        return
+    if all(each is loaded for (each, _), loaded in zip(values, read.values, strict=False)):
+        moves = np.broadcast_to(read.offsets != write.offsets, len(write.lanes))
+        offsets = np.broadcast_to(write.offsets, len(moves))[moves]
+        log[-1:] = [replace(write, lanes=write.lanes[moves], offsets=offsets)] if moves.any() else []
+
+
 def _read_buffer(
     m: Machine, region: Buffer, offset: Number, taint: int, layout: Layout, size: int, span: Span, volatile: bool
 ) -> list[Value]:
@@ -217,6 +231,8 @@ def _read_buffer(
         if volatile:
             m.polls.append(access)
     m.global_loads += bool(region.taint)
+    if own := _own_store(m, region, offset, layout) if region in m.last_stores and not volatile else None:
+        return [(own[0], own[1] | taint & ~taints.NULLABLE)]
     if region.fill is None:
         region.fill = _first_fill(m, layout[0][1], offset, volatile)
     # Made-up contents could be anything, wherever a guess has put them.
@@ -228,6 +244,13 @@ def _read_buffer(
         return [(data, taint) for data in (rows if rows.ndim else [rows] * len(layout))]
     values = [_contents(m, region, offset + at if at else offset, scalar) for at, scalar in layout]
     return [(data, taint) for data in values]
+
+
+def _own_store(m: Machine, region: Buffer, offset: Number, layout: Layout) -> Value | None:
+    """The integer that each of the threads has last stored in the buffer, if they all read that place again."""
+    mask, stored_at, value = m.last_stores[region]
+    is_same = len(layout) == 1 and value[0].dtype.type is NUMPY_TYPES[layout[0][1]]
+    return value if is_same and not (m.mask.bits & ~(mask.bits & (stored_at == offset))).any() else None
 
 
 def _first_fill(m: Machine, scalar: Scalar, offset: Number, is_polled: bool) -> Fill:
@@ -293,6 +316,9 @@ def _write_buffer(
         m.use(taint | access.value_taint, span)
     if m.trial.watches_global or volatile:
         m.record(access)
+    m.last_stores.pop(region, None)
+    if len(values) == 1 and values[0][0].dtype.kind in "iu" and (type(offset) is not int or m.mask.count == 1):
+        m.last_stores[region] = m.mask, offset, (values[0][0], values[0][1] | m.guard)
     if volatile and values[0][0].dtype.kind in "iu":
         region.words.update(zip(m.mask.each(offset).tolist(), m.mask.each(values[0][0]).tolist(), strict=True))
 
@@ -329,6 +355,7 @@ def atomic(m: Machine, node: ir.Atomic, pointer: Pointer, operands: Sequence[Val
     elif isinstance(region, Buffer):
         access, mask = m.access(span, region, mode, scalar.size, m.mask, m.mask.pick(offset), taint), m.mask
         m.record(access)
+        m.last_stores.pop(region, None)
         m.use(taint | value_taint, span)
         # What counts down does not start at zero, and mostly counts blocks.
         blocks = m.trial.candidate.launch.grid.volume if atomics.counts_down(node.op, operands) else 0

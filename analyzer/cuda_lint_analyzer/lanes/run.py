@@ -14,6 +14,7 @@ from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import ArrayShape, Leaf, parts
 
 from .. import taints
+from ..symbolic.layouts import MOST_PARTS
 from . import conflicts, sampling, warps
 from .machine import Machine, OutOfSteps, Trial
 from .records import Party, Race
@@ -22,7 +23,6 @@ from .statements import Compiler
 from .values import Value
 
 BLOCK_STEPS = 60_000
-MOST_ARGUMENT_PARTS = 1024  # of one parameter
 _MOST_ACCESSES_AFTER_BUDGET = 1000
 
 
@@ -59,7 +59,7 @@ def _arguments(m: Machine) -> Iterator[Value]:
             yield _argument(m, parameter.name, parameter.shape)
             continue
         copy = Local(parameter.name, m.threads)
-        for part in islice(parts(parameter.shape), MOST_ARGUMENT_PARTS):
+        for part in islice(parts(parameter.shape), MOST_PARTS):
             copy.cells[part.offset] = _argument(m, parameter.name + part.path, part.leaf)
         yield m.place(copy)
 

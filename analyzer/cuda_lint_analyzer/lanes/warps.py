@@ -11,6 +11,7 @@ from cuda_lint_ir.meanings import Number
 from cuda_lint_ir.operations import Effect
 from cuda_lint_ir.source import Site
 
+from .. import taints
 from ..taints import Kind
 from . import barriers
 from .machine import Machine
@@ -122,6 +123,8 @@ def barrier(m: Machine, site: Site, effect: Effect, mask: Value) -> None:
 def shuffle(m: Machine, site: Site, mask: Value, value: Value, source: Value) -> Value:
     present = _meet(m, site, Effect.SHUFFLE, mask)
     data, taint = value[0], value[1] | source[1]
+    if value[1] & taints.FROM_SHARED:
+        m.exchanges.append((m.order, m.mask.bits))
     lanes = source[0] % WARP_SIZE
     rank = _geometry(m.threads)[2] + lanes
     if present.ndim and (is_absent := m.mask.bits & (present >> lanes & 1 == 0)).any():

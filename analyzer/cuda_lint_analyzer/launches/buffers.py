@@ -40,6 +40,7 @@ class HostBuffers:
         objects: Callable[[], HostObjects],
         record: Callable[[Use, Site, Extent | None, Extent | None, Direction], None],
     ) -> None:
+        self.is_deferred = False  # a stream is being captured, so launches run later than they are made
         self._executor = executor
         self._objects = objects
         self._record = record
@@ -74,7 +75,7 @@ class HostBuffers:
         objects, (region, start) = self._objects(), only_target(source)
         cells = objects.contents(region).cells if region else {}
         for cell in cells.values():
-            objects.hand_out(cell.value)
+            objects.hand_out(cell.value, only_target(target)[0])
         self._write(target, length, _MIXED, site)
         if isinstance(start, int) and isinstance(length, int) and length == extent:
             inside = {
@@ -163,6 +164,7 @@ class HostBuffers:
         slots, target = self._executor.slots, region.target
         written, fill = slots.get((_Fact.WRITTEN, region)), slots.get((_Fact.FILL, region))
         is_partly_written = written is not None and written != _ALL and not origins_of(written) & (DOUBT | FORGOTTEN)
+        is_seen = region not in self._handed_out and not self.is_deferred
         is_variable = (isinstance(target, ir.Variable) and bool(target.name)) or (
             isinstance(target, ir.Global) and target.space is ir.Space.HOST and not target.is_const
         )
@@ -170,10 +172,10 @@ class HostBuffers:
             size=_size_of(region),
             is_freed=slots.get((_Fact.FREED, region), 0),
             freed_at=self._freed_at.get(region, ()),
-            written=written if is_partly_written and region not in self._handed_out else None,
+            written=written if is_partly_written and is_seen else None,
             written_at=self._written_at.get(region, ()),
             kernels=self._kernels.get(region, ()),
-            fill=fill if isinstance(fill, int) and fill != _MIXED and region not in self._handed_out else None,
+            fill=fill if isinstance(fill, int) and fill != _MIXED and is_seen else None,
             is_host_only=(region.space is Space.HOST or is_variable) and region not in self._registered,
             was_handed_out=region in self._handed_out,
             contents=slots.get(region),

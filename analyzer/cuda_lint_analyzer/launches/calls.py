@@ -32,7 +32,7 @@ class CallPolicy:
     def follows(
         self, callee: ir.Function, arguments: Sequence[Value], has_result: bool, stack: Sequence[ir.Function]
     ) -> bool:
-        if callee in stack:
+        if callee in stack or callee.kernel:
             return False
         if callee.span.source.is_library:
             return True

@@ -39,3 +39,9 @@ def _is_rounded_up(blocks: Value, count: Term, divisor: Value) -> bool:
     factors = dict.fromkeys(count.symbols, _RAGGED if len(count.symbols) > 1 else 5 * _RAGGED)
     value = Assignment(_RAGGED, others | dict.fromkeys(symbols_of([divisor]) & others.keys(), 64) | factors)
     return bool(value(divisor) > 1 and value(blocks) * value(divisor) >= min(value(count), 5 * _RAGGED))
+
+
+def by_thread(site: LaunchSite) -> list[Covering]:
+    """The coverings, if the grid has one thread for each item. A block that works on a tile may need whole tiles."""
+    found = list(coverings(site))
+    return found if all(each.per_block == site.block[each.axis] for each in found) else []

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import islice
 
 from cuda_lint_ir import devices
 from cuda_lint_ir import nodes as ir
@@ -12,12 +11,13 @@ from cuda_lint_ir.devices import Device
 from cuda_lint_ir.host_operations import Allocator, HostOp
 from cuda_lint_ir.operations import Effect
 from cuda_lint_ir.scalars import Scalar
-from cuda_lint_ir.shapes import Leaf, parts
+from cuda_lint_ir.shapes import Leaf
 from cuda_lint_ir.source import Span
 
 from .. import names
 from ..facts import structure
 from ..facts.structure import Structure
+from ..symbolic import layouts
 from ..symbolic.executor import END, Executor, OutOfSteps
 from ..symbolic.loops import General, Progress
 from ..symbolic.memory import Cell, Contents, Region, Space, only_target
@@ -30,8 +30,8 @@ from .calls import CallPolicy
 from .guards import Guards
 from .objects import HostObjects
 from .opt_ins import Reactions
-from .recorder import MOST_PARTS, Recorder
-from .sites import Use
+from .recorder import Recorder
+from .sites import MOST_RELATED, Use
 from .tensors import Tensors
 from .unknowns import Unknowns, name_of
 
@@ -41,6 +41,7 @@ _MOST_IDLE_TRIPS = 2  # of those, which make no new launch
 _MOST_QUIET_TRIPS = 40  # of a loop that launches nothing
 _MOST_DOUBLINGS = 24  # of a size that is rounded up to a power of two
 _QUIET_STEPS = 400
+_MOST_NESTED = 3  # conditions around a check that ends the program; one that lies deeper is forgotten after them
 
 
 class HostRun:
@@ -74,6 +75,7 @@ class HostRun:
         arguments = [self.unknowns.symbols.new(each.name, INPUT, each.shape.scalar) for each in parameters]  # type: ignore[union-attr]
         if self.root.name == "main" and arguments:
             arguments[0].low = arguments[0].default = 1  # a program's defaults are its likeliest launch
+            arguments[0].is_argument_count = True
         with suppress(OutOfSteps):
             result = self._enter(self.root, arguments, None)
             if isinstance(result, Term) and bounds(result) == (0, 1):
@@ -146,6 +148,7 @@ class HostRun:
         if node.is_call and not names.CALLS_NOTHING_BACK.fullmatch(node.callee):
             self.objects.distrust_escaped()
         self.objects.trusts_zeros = False
+        self.buffers.is_deferred |= node.callee.startswith(names.STARTS_CAPTURE)
         # Code that is out of sight may take a variable by reference, and a zero is there to be filled in.
         for variable in executor.structure.named_in(node.span, executor.stack[-1]):
             if variable.in_memory:
@@ -159,7 +162,9 @@ class HostRun:
         name, cells = name_of(node.source_span), {}
         self._touch(Use.READ, source, node.shape.size, node.source_span)
         self._touch(Use.WRITE, target, node.shape.size, node.span)
-        for path, at, (scalar, _) in islice(parts(node.shape), MOST_PARTS):
+        for path, at, (scalar, _) in layouts.followed(
+            node.shape, {*self.objects.stored(source), *self.objects.stored(target)}
+        ):
             cells[at] = Cell(scalar, self.objects.load(algebra.add(source, at), scalar, name and name + path))
         self.objects.store(target, cells)
 
@@ -214,7 +219,7 @@ class HostRun:
         return algebra.choice(condition, chosen, other)
 
     def assigned(self, node: ir.Set, value: Value) -> Value:
-        if node.span.spelling and node.variable.name:
+        if node.variable.name:
             self.unknowns.name_after(value, node.variable.name)
         return value
 
@@ -275,12 +280,18 @@ class HostRun:
         is_short = isinstance(left, int) and trips + left <= (_MOST_QUIET_TRIPS if _may_decide(loop, summary) else 2)
         return steps < _QUIET_STEPS and (is_short or (left is None and not is_open and trips < _MOST_QUIET_TRIPS))
 
+    def remembers_exit(self, conditions: Sequence[Term]) -> bool:
+        is_plain = len(conditions) <= _MOST_NESTED and len(symbols_of(conditions)) <= MOST_RELATED
+        if not is_plain:
+            self.guards.restricted |= conditions[-1].symbols
+        return is_plain
+
     def leave_loop(self) -> None:
         self.recorder.note_going_on(self._tested_statuses)
 
     def forgotten(self, name: str, scalar: Scalar, first: Value | None, spread: int) -> Value:
         symbol = self.unknowns.symbols.new(name, FORGOTTEN, scalar)
-        if first and scalar is not Scalar.PTR:
+        if (first or scalar is Scalar.BOOL) and scalar is not Scalar.PTR:
             symbol.default = first
         elif first is not None:
             self.objects.hand_out(first)

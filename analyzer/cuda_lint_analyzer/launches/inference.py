@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
@@ -14,16 +15,18 @@ from cuda_lint_ir.program import Program
 from cuda_lint_ir.source import Span
 
 from ..facts.structure import Structure
+from ..terms.substitution import Substitution
 from .host import HostRun
 from .opt_ins import Reactions, judged
-from .sites import HostAccess, LaunchSite, OptIn
+from .sites import HostAccess, LaunchSite, OptIn, substituted
 
 _MOST_ROOT_INSTANCES = 16  # of one function template; dispatch tables can name hundreds
 
 
-class _Findings(NamedTuple):
+class _RootRun(NamedTuple):
     """What is kept of one run."""
 
+    root: ir.Function
     launches: dict[ir.KernelDefinition, list[LaunchSite]]
     opt_ins: list[OptIn]
     accesses: list[HostAccess]
@@ -40,8 +43,8 @@ class Launches:
         self._device = device
         self._check_cancelled = check_cancelled
         self._structure = Structure()
-        self._runs: dict[ir.Function, _Findings] = {}
-        self._runs_for: dict[str, tuple[list[_Findings], dict[Span, ir.Function]]] = {}
+        self._runs: dict[ir.Function, _RootRun] = {}
+        self._runs_for: dict[str, tuple[list[_RootRun], dict[Span, ir.Function]]] = {}
         self._sites: dict[ir.KernelDefinition, list[LaunchSite]] = {}
 
     def of(self, definition: ir.KernelDefinition) -> Sequence[LaunchSite]:
@@ -59,10 +62,10 @@ class Launches:
         runs = self._leading_to(definition.name)[0]
         return [judged(each, [run.reactions for run in runs]) for run in runs for each in run.opt_ins]
 
-    def accesses(self, path: str) -> list[HostAccess]:
-        """The host's own uses of buffers, on the runs that start in one file."""
-        roots = [each for each in self._program.host_roots() if each.span.source.path == path]
-        return [each for root in _sample(roots)[0] for each in self._run(root).accesses]
+    def accesses(self, path: str, kernels: Sequence[ir.KernelDefinition]) -> list[HostAccess]:
+        """The host's own uses of buffers, on the runs that start in one file and may launch these kernels."""
+        runs = {run.root: run for each in kernels for run in self._leading_to(each.name)[0]}
+        return [each for root, run in runs.items() if root.span.source.path == path for each in run.accesses]
 
     def unfollowed(self, definition: ir.KernelDefinition) -> ir.Function | None:
         """A function that launches the kernel, and of which a limit left some calls or instances unread."""
@@ -70,7 +73,7 @@ class Launches:
         callers = (caller for site in self.of(definition) for caller in site.callers)
         return next((passed_over[each] for each in callers if each in passed_over), None)
 
-    def _leading_to(self, kernel: str) -> tuple[list[_Findings], dict[Span, ir.Function]]:
+    def _leading_to(self, kernel: str) -> tuple[list[_RootRun], dict[Span, ir.Function]]:
         """The runs that may launch a kernel of that name, and the functions that a limit kept them from."""
         if kernel not in self._runs_for:
             roots, left_out = _sample(self._program.host_roots(kernel))
@@ -81,19 +84,26 @@ class Launches:
             self._runs_for[kernel] = runs, passed_over | dict(each for run in runs for each in run.passed_over.items())
         return self._runs_for[kernel]
 
-    def _run(self, root: ir.Function) -> _Findings:
+    def _run(self, root: ir.Function) -> _RootRun:
         if root not in self._runs:
             run = HostRun(root, self._structure, self._device)
             run.run(self._check_cancelled)
             launches: defaultdict[ir.KernelDefinition, list[LaunchSite]] = defaultdict(list)
-            for site in run.recorder.launches:
+            for site in chain.from_iterable(map(_with_plain_run, run.recorder.launches)):
                 assert site.kernel.kernel
                 launches[site.kernel.kernel.definition].append(site)
             passed_over = {each.span: each for each in (*run.calls.passed_over, *[root] * (not run.is_complete))}
             entered = {each.span for each in run.calls.entered}
             recorded = run.recorder.opt_ins, run.recorder.accesses
-            self._runs[root] = _Findings(launches, *recorded, run.reactions, entered, passed_over)
+            self._runs[root] = _RootRun(root, launches, *recorded, run.reactions, entered, passed_over)
         return self._runs[root]
+
+
+def _with_plain_run(site: LaunchSite) -> list[LaunchSite]:
+    """Before a launch that depends on the program's arguments comes the one that it makes with none."""
+    counts = [each for each in site.symbols if each.is_argument_count]
+    plain = substituted(site, Substitution(dict.fromkeys(counts, 1))) if counts else None
+    return [plain, site] if plain else [site]
 
 
 def _sample(roots: Sequence[ir.Function]) -> tuple[list[ir.Function], list[ir.Function]]:

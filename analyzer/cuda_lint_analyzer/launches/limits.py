@@ -11,9 +11,10 @@ from cuda_lint_ir.launch import Dim3, Launch
 from cuda_lint_ir.source import Site
 
 from .. import wording
+from ..symbolic.memory import Region
 from ..terms import algebra
 from ..terms.assignment import Assignment, least
-from ..terms.term import ADDRESS, DEVICE, DOUBT, INPUT, Symbol, Value, in_order, origins_of, symbols_of
+from ..terms.term import ADDRESS, DEVICE, DOUBT, INPUT, Kind, Symbol, Value, in_order, origins_of, subterms, symbols_of
 from .coverings import coverings
 from .sites import LaunchSite, OptIn, is_handed_in, relevant
 
@@ -24,6 +25,7 @@ _MOST_NAMED = 3
 class Targets(NamedTuple):
     devices: Sequence[Device]
     is_default: bool  # nobody named one
+    has_large_sizes: bool = False  # the user says that arrays of over 2^31 elements occur on them
 
 
 class Breach(NamedTuple):
@@ -44,7 +46,7 @@ class Configuration(NamedTuple):
 
     def breach(self, fault: Value, largest: int = LARGEST_SIZE) -> Breach | None:
         """How the host gets to the launch with this condition true. With `largest=0`, no run-time size is tried."""
-        if not fault:
+        if not fault or _counts_with_addresses(fault):
             return None
         symbols = [each for each in in_order(symbols_of([fault])) if not each.origins & (DEVICE | ADDRESS)]
         conditions = relevant(self.site.conditions, symbols_of([fault]))
@@ -116,6 +118,12 @@ class Configuration(NamedTuple):
             help=help,
             launched_at=launched_at,
         )
+
+
+def _counts_with_addresses(value: Value) -> bool:
+    """As `end - begin` does, where the two were not seen to point into one array."""
+    sums = (each for each in subterms([value]) if each.kind is Kind.SUM)
+    return any(isinstance(operand, Region) for each in sums for operand in each.operands)
 
 
 def over(value: Value, most: Value) -> Value:

@@ -10,7 +10,7 @@ from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import Leaf, element_name
 
 from ..symbolic.executor import Executor
-from ..symbolic.memory import Cell, Contents, Region, Space, targets
+from ..symbolic.memory import Cell, Contents, Region, Space, only_target, targets
 from ..terms import algebra
 from ..terms.term import ADDRESS, Term, Value
 from .unknowns import Unknowns
@@ -49,6 +49,11 @@ class HostObjects:
     def contents(self, region: Region) -> Contents:
         found: Contents | None = self._executor.slots.get(region)
         return found or self.initial(region)
+
+    def stored(self, address: Value) -> list[int]:
+        """How far from the address the cells of its object lie."""
+        region, offset = only_target(address)
+        return [at - offset for at in self.contents(region).cells] if region and isinstance(offset, int) else []
 
     def initial(self, region: Region) -> Contents:
         return _UNWRITTEN if region.space is Space.LOCAL else Contents({}, 0)
@@ -101,7 +106,7 @@ class HostObjects:
         for condition, region, offset in targets(address):
             if region is None or isinstance(offset, Term) or not (region.space is Space.LOCAL or region.target):
                 for cell in cells.values():
-                    self.hand_out(cell.value)
+                    self.hand_out(cell.value, region)
             if region is None:
                 continue
             contents = self.contents(region)
@@ -125,9 +130,11 @@ class HostObjects:
         if contents.cells or not contents.rest:
             self._executor.slots[region] = Contents({}, self.next_version())
 
-    def hand_out(self, value: Value) -> None:
+    def hand_out(self, value: Value, into: Region | None = None) -> None:
+        """A pointer to host memory is of no use to whoever finds it in device memory."""
         for region in _regions_in(value):
-            self._hand_out(region)
+            if not (into and into.space is Space.DEVICE and region.space is Space.HOST):
+                self._hand_out(region)
 
     def overwrite(self, pointer: Value, depth: int = 0, keeps_pointers: bool = False) -> None:
         """What the pointer leads to may have changed. A term is taken to stay, and a constant is then in doubt."""

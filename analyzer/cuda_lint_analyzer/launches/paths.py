@@ -46,10 +46,16 @@ def _solved(condition: Value) -> dict[Term, Value]:
 
 
 def truths(conditions: Iterable[Term]) -> dict[Term, Value]:
-    """Each condition as true and its negation as false, which settles the choices that were made on them."""
+    """Each condition as true and its negation as false, which settles the choices that were made on them.
+
+    A whole formula that a condition fixes, as `switch (gcd(n, 8))` does, gets its value too.
+    """
     found: dict[Term, Value] = {}
     for condition in conditions:
         opposite = algebra.negation(condition)
         assert isinstance(opposite, Term)
         found[condition], found[opposite] = 1, 0
+        if condition.kind is Kind.IS_ZERO and not condition.origins & (DEVICE | STATUS | ADDRESS):
+            constant, summands = algebra.parts(condition.operands[0])
+            found |= {term: -constant * scale for term, scale in summands.items() if len(summands) == abs(scale) == 1}
     return found

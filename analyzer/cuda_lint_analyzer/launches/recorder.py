@@ -4,26 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.host_operations import Direction
 from cuda_lint_ir.scalars import Scalar
-from cuda_lint_ir.shapes import Leaf, parts
+from cuda_lint_ir.shapes import Leaf
 from cuda_lint_ir.source import Site
 
+from ..symbolic import layouts
 from ..symbolic.memory import Space, targets
+from ..symbolic.overflows import Narrow
 from ..terms import algebra
 from ..terms.substitution import Substitution
 from ..terms.term import DEVICE, STATUS, Symbol, Term, Value, in_order, origins_of, symbols_of
 from . import paths
-from .sites import Argument, Buffer, Extent, HostAccess, LaunchSite, OptIn, Use
+from .sites import Argument, Extent, HostAccess, LaunchSite, OptIn, Use
 
 if TYPE_CHECKING:
     from .host import HostRun
 
-MOST_PARTS = 512  # of one struct that are copied or passed
 _MOST_THREADS = 1024
 _INVALID_CONFIGURATION = 9
 _OPT_IN = "opt-in"  # with a kernel, the key of the slot that holds the number of its latest opt-in
@@ -88,9 +88,14 @@ class Recorder:
         if not (known := self._known(extra)):
             return
         change, conditions = known
+        wrapped: list[Narrow] = []
 
         def sizes(nodes: Sequence[ir.Expression]) -> tuple[Value, ...]:
-            return tuple(executor.machine.observed(executor.evaluate(each), each.type) for each in nodes)
+            values = [executor.evaluate(each) for each in nodes]
+            wrapped.extend(
+                cause for each in values if not isinstance(each, Term) for cause in executor.overflows.of(each)
+            )
+            return tuple(executor.machine.observed(value, each.type) for value, each in zip(values, nodes, strict=True))
 
         grid, block, (shared_bytes,) = sizes(node.grid), sizes(node.block), sizes([node.shared_bytes])
         given = self._arguments(node, kernel)
@@ -110,7 +115,7 @@ class Recorder:
             shared_bytes=change(shared_bytes),
             arguments=arguments,
             conditions=conditions,
-            buffers={region: _changed_buffer(buffer, change) for region, buffer in buffers.items()},
+            buffers={region: buffer.changed(change) for region, buffer in buffers.items()},
             callers=tuple(each.span for each in executor.stack),
             is_cooperative=node.cooperative,
             cluster=cluster if cluster != (1, 1, 1) else (),
@@ -122,9 +127,7 @@ class Recorder:
             undecided=self._undecided(),
             restricted=frozenset(host.guards.restricted),
             has_unseen_changes=not host.objects.kept.isdisjoint(plain[3:]),
-            overflows=[
-                cause for each in plain[:7] for cause in executor.overflows.of(each) if not isinstance(each, Term)
-            ],
+            overflows=wrapped,
         )
         self._note_failure(launch)
         host.reactions.note_launch(launch, executor.guard)
@@ -141,8 +144,10 @@ class Recorder:
             given = [load(algebra.add(given[0], 8 * at), Scalar.PTR, "") for at in range(len(kernel.parameters))]
         found = {}
         for parameter, value in zip(kernel.parameters, given, strict=False):
-            for path, at, (scalar, _) in islice(parts(parameter.shape), MOST_PARTS):
-                is_direct = isinstance(parameter.shape, Leaf) and not node.packed
+            is_direct = isinstance(parameter.shape, Leaf) and not node.packed
+            for path, at, (scalar, _) in layouts.followed(
+                parameter.shape, () if is_direct else self._host.objects.stored(value)
+            ):
                 part = value if is_direct else load(algebra.add(value, at), scalar, parameter.name + path)
                 found[parameter.name + path] = Argument(scalar, executor.machine.observed(part, scalar))
         return found
@@ -192,10 +197,5 @@ def _functions(pointer: Value) -> list[ir.Function | None]:
     return [each.target for each in found if each and isinstance(each.target, ir.Function)]
 
 
-def _changed_buffer(buffer: Buffer, change: Callable[[Value], Value]) -> Buffer:
-    size, written = (None if each is None else change(each) for each in (buffer.size, buffer.written))
-    return buffer._replace(size=size, is_freed=change(buffer.is_freed), written=written)
-
-
 def _changed_extent(extent: Extent, change: Callable[[Value], Value]) -> Extent:
-    return Extent(extent.region, change(extent.offset), change(extent.length), _changed_buffer(extent.buffer, change))
+    return Extent(extent.region, change(extent.offset), change(extent.length), extent.buffer.changed(change))

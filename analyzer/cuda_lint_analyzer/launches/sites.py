@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -18,6 +18,8 @@ from ..symbolic.overflows import Narrow
 from ..terms import algebra
 from ..terms.assignment import Assignment, satisfying
 from ..terms.term import DEVICE, Symbol, Term, Value, symbols_of
+
+MOST_RELATED = 8  # symbols in a condition of the host's that is still of use
 
 Sizes = tuple[Value, ...]
 """The x, y and z of a grid or a block."""
@@ -52,6 +54,10 @@ class Buffer(NamedTuple):
     is_host_only: bool = False  # kernels cannot use it
     was_handed_out: bool = False  # to code out of sight, which may have registered it with the runtime
     contents: Contents | None = None
+
+    def changed(self, change: Callable[[Value], Value]) -> Buffer:
+        size, written = (None if each is None else change(each) for each in (self.size, self.written))
+        return self._replace(size=size, is_freed=change(self.is_freed), written=written)
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +133,23 @@ class LaunchSite:
         return algebra.multiply_all(self.block)
 
 
+def substituted(site: LaunchSite, change: Callable[[Value], Value]) -> LaunchSite | None:
+    """None if the host would then not get to the launch."""
+    if not (holds := algebra.both(map(change, site.conditions))):
+        return None
+    return replace(
+        site,
+        grid=tuple(map(change, site.grid)),
+        block=tuple(map(change, site.block)),
+        shared_bytes=None if site.shared_bytes is None else change(site.shared_bytes),
+        arguments={name: Argument(scalar, change(value)) for name, (scalar, value) in site.arguments.items()},
+        conditions=algebra.conjuncts(holds),
+        buffers={region: buffer.changed(change) for region, buffer in site.buffers.items()},
+        cluster=tuple(map(change, site.cluster)),
+        opt_in=site.opt_in and site.opt_in._replace(size=change(site.opt_in.size)),
+    )
+
+
 def is_handed_in(sizes: Sizes) -> bool:
     return all(isinstance(each, Symbol) and each.default is None for each in sizes) and len(set(sizes)) == 3
 
@@ -134,6 +157,7 @@ def is_handed_in(sizes: Sizes) -> bool:
 def relevant(conditions: Sequence[Term], symbols: frozenset[Symbol]) -> tuple[Term, ...]:
     """The conditions that bear on the symbols, directly or through each other."""
     found: dict[Term, None] = {}
+    conditions = [each for each in conditions if len(each.symbols) <= MOST_RELATED]
     while fresh := [each for each in conditions if each not in found and not symbols.isdisjoint(each.symbols)]:
         found |= dict.fromkeys(fresh)
         symbols |= symbols_of(fresh)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from cuda_lint_ir.devices import Device
 from cuda_lint_ir.findings import Proof
 from cuda_lint_ir.source import Site
 
 from ..launches.sites import LaunchSite
-from ..search.candidate import Candidate
+from ..search.candidate import Lead
 from ..trace.tracer import Tracer
 from . import witnesses
 from .prover import prove
@@ -18,27 +17,18 @@ from .prover import prove
 _MOST_FAILURES = 3  # launches with no proof, after which the others are not tried for a witness
 
 
-class Lead(NamedTuple):
-    """A launch under which the solver expects a fault at these places."""
-
-    candidate: Candidate
-    sites: tuple[Site, ...]
-
-
 def prove_kernel(sites: Sequence[LaunchSite], tracer: Tracer, device: Device) -> tuple[Proof, list[Lead]]:
     assumptions: dict[str, None] = {}
     reasons: list[str] = []
     leads: dict[tuple[Site, ...], Lead] = {}
     for site in sites:
-        sharing = tracer.sharing(site.kernel)
-        if not sharing.has_sites:
+        if not tracer.sharing(site.kernel).has_sites:
             continue
-        assumptions |= dict.fromkeys(each for function in sharing.functions for each in function.assumptions)
         if (trace := tracer.trace(site)) is None:
             reasons.append(f"its {len(sites)} launches are more work than the limit for a proof")
             break
         verdict = prove(trace, device)
-        assumptions |= dict.fromkeys((*_assumed_of(site), *verdict.assumptions))
+        assumptions |= dict.fromkeys((*_assumed_of(site), *trace.guesses, *verdict.assumptions))
         for each in verdict.counterexamples:
             if each.sites not in leads and (candidate := witnesses.solved(trace, each, device)):
                 leads[each.sites] = Lead(candidate, each.sites)

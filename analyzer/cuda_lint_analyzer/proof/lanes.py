@@ -43,13 +43,16 @@ def _count(symbol: Symbol) -> int:
 def _period(symbol: Symbol, values: Iterable[Value]) -> int | None:
     """After how many steps of the symbol the values repeat, where it stands only in remainders of constants."""
     period, pending = 1, [each for each in values if isinstance(each, Term)]
+    seen = set(pending)
     for term in pending:
         if term is symbol:
             return None
         if term.kind is Kind.MOD and isinstance(term.operands[1], int) and _is_linear(term.operands[0], symbol):
             period = lcm(period, term.operands[1]) if symbol in term.symbols else period
         else:
-            pending += (each for each in term.operands if isinstance(each, Term) and symbol in each.symbols)
+            fresh = {each for each in term.operands if isinstance(each, Term) and symbol in each.symbols} - seen
+            pending += fresh
+            seen |= fresh
     return period
 
 

@@ -86,12 +86,18 @@ class _Prover:
     def run(self) -> None:
         events = list(flattened(self._trace.events))
         barriers = [each for each in events if isinstance(each, Barrier)]
-        for barrier in (each for each in barriers if not each.is_warp_wide):
+        ends = list(_ends_of_trips(self._trace.events))
+        for barrier in (
+            each for each in dict.fromkeys((*barriers, *(end for _, end in ends))) if not each.is_warp_wide
+        ):
             self._check_convergence(barrier)
         if self.found:
             return
         shared = [each for each in events if isinstance(each, Access) and is_shared(each)]
-        by_warp = [each for each in barriers if each.is_warp_wide and self._is_warp_uniform(each)]
+        parted = {each for each, end in ends if not self._is_warp_uniform(end)}
+        by_warp = [
+            each for each in barriers if each.is_warp_wide and each not in parted and self._is_warp_uniform(each)
+        ]
         for rivals in (Rivals.IN_TWO_WARPS, Rivals.IN_ONE_WARP) if by_warp else (Rivals.ANY,):
             counts = partial(_orders, set(by_warp) if rivals is Rivals.IN_ONE_WARP else set())
             Pairing(self._trace.symbols, counts, partial(self._check_pair, rivals)).run(self._trace.events)
@@ -107,9 +113,11 @@ class _Prover:
     def _check_convergence(self, barrier: Barrier) -> None:
         varying = [each for each in barrier.guard if self._trace.spread(each) != UNIFORM]
         if varying:
-            other = self._other_thread(barrier.guard, _privacy(UNIFORM, frozenset()))
+            other = self._other_thread([*barrier.guard, barrier.exited], _privacy(UNIFORM, frozenset()))
             parted = algebra.negation(algebra.both(map(other, varying)))
-            conditions = (*barrier.guard, *barrier.facts, parted)
+            conditions = (*barrier.guard, *barrier.facts, parted, algebra.negation(other(barrier.exited)))
+            if barrier.exited:
+                self.assumptions["a thread that has exited counts as having reached each barrier"] = None
             self._refute(Fault.DIVERGENCE, (barrier.site,), conditions, ())
 
     def _check_bounds(self, access: Access) -> None:
@@ -158,6 +166,7 @@ class _Prover:
         if not self._can_hold((common_condition, *near)):
             return
         second = self._other_thread([other.offset, *theirs, *self._trace.thread], is_private)
+        between = self._other_thread([between], other.private.__contains__)(between)
         offset = second(other.offset)
         overlap = (
             algebra.less(one.offset, algebra.add(offset, sizes[1])),
@@ -250,6 +259,19 @@ class _Prover:
         if shaping:
             self.assumptions[f"the target is {self._device.name}"] = None
         return *conditions, *ranges, *host, *(algebra.equal(each, each.default or 0) for each in shaping)
+
+
+def _ends_of_trips(events: Sequence[Event]) -> Iterator[tuple[Barrier, Barrier]]:
+    """Each barrier in a loop, with a stand-in where the next trip starts: threads that part there miss it next time."""
+    for loop in (each for each in events if isinstance(each, Trips)):
+        yield from _ends_of_trips(loop.events)
+        going_on = algebra.both(loop.staying)
+        guard = (*loop.guard, *algebra.conjuncts(going_on))
+        inner = {each.is_warp_wide: each for each in flattened(loop.events) if isinstance(each, Barrier)}
+        ends = {kind: Barrier(each.site, guard, (), kind, loop.exited) for kind, each in inner.items()}
+        for each in flattened(loop.events) if going_on else ():
+            if isinstance(each, Barrier):
+                yield each, ends[each.is_warp_wide]
 
 
 def _orders(warp_barriers: set[Barrier], barrier: Barrier) -> bool:

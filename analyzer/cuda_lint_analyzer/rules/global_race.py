@@ -1,6 +1,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from cuda_lint_ir.faults import FaultKind
 from cuda_lint_ir.findings import Severity
 from cuda_lint_ir.launch import WARP_SIZE
@@ -38,6 +40,8 @@ def _severity(run: Run, race: Race) -> Severity | None:
         return None  # guessed strides and offsets overlap by chance
     if has(race.taint, Kind.FORCED) or first.region.name == run.trial.candidate.counter:
         return None
+    if _resets_what_it_awaited(run, race):
+        return None
     if races.is_peek(race):
         return Severity.INFO
     counters = sum(each.taint for each in run.trial.buffers.values() if each.is_counter)
@@ -45,10 +49,24 @@ def _severity(run: Run, race: Race) -> Severity | None:
         # Index arrays are mostly permutations, unless the code itself shows that it expects collisions.
         modes = {first.mode, second.mode}
         is_count = races.is_update(race)
-        return Severity.WARNING if Mode.ATOMIC in modes else Severity.INFO if is_count else None
+        return Severity.WARNING if Mode.ATOMIC in modes or is_count else None
     is_chosen_by_data = has(first.taint & ~counters, Kind.DATA) and has(second.taint & ~counters, Kind.DATA)
     expects_many = Mode.ATOMIC in (first.mode, second.mode) or (first.mode != second.mode and first.site == second.site)
     return Severity.INFO if is_chosen_by_data and not expects_many else Severity.ERROR
+
+
+def _resets_what_it_awaited(run: Run, race: Race) -> bool:
+    """A thread that has polled a counter until it was full has seen every atomic on it."""
+    write, other = sorted((race.first, race.second), key=lambda each: each.access.mode)
+    if (write.access.mode, other.access.mode) != (Mode.WRITE, Mode.ATOMIC):
+        return False
+    own = (each for seen in run.trial.blocks if seen.block == write.block for _, each in seen.global_accesses)
+    polls = (each for each in own if each.trip and (each.is_volatile or each.mode & Mode.ATOMIC_READ))
+    return any(
+        each.region is write.access.region and each.order < write.access.order and np.any(each.offsets == race.offset)
+        for each in polls
+        if write.lane in each.lanes
+    )
 
 
 def _reads_at_one_distance(run: Run, race: Race) -> bool:
@@ -93,7 +111,7 @@ RULE = Rule(
         Pointer parameters are taken not to alias. Writes of the same value are no race. A write whose address depends
         on a size that the code does not fix is judged where the grid covers that size, where the kernel asserts the
         size's range, or where the address leaves out an axis of the grid. One that goes through an index array is
-        judged against an atomic, and is a hint where it updates the element, as in a histogram.
+        a warning beside an atomic, and where it updates the element, as a histogram with no atomic does.
     """,
     bad="""
         __global__ void total(const float* in, float* out) {

@@ -14,6 +14,8 @@ from cuda_lint_ir.source import Site
 from .. import taints, wording
 from ..lanes.machine import Trial
 from ..launches.limits import Configuration, Targets
+from ..memory.host import HostUse
+from ..memory.launch import TracedLaunch
 from ..suspicion import Suspicion
 from ..taints import Kind
 
@@ -63,17 +65,14 @@ class Run(NamedTuple):
             candidate.guessed.get(str(each.key), 0)
             for each in causes.of(taint if essential is None else essential, Kind.GUESS)
         )
-        is_doubtful = (
-            taint & (taints.DOUBT | causes.masks[Kind.FORCED])
-            or candidate.is_invented
-            or any(mask & candidate.refused for mask in guesses)
-        )
+        is_doubtful = taint & taints.DOUBT or candidate.is_invented or any(mask & candidate.refused for mask in guesses)
+        is_forced = causes.has(taint, Kind.FORCED)
         involved = tuple(Thread(block, candidate.launch.block.position(lane)) for block, lane in threads)
         blocks = tuple(dict.fromkeys(each.block for each in involved))
         witness = candidate.witness._replace(blocks=blocks, threads=involved, fills=trial.fills)
         finding = replace(
             finding,
-            severity=Severity.INFO if is_doubtful else severity,
+            severity=Severity.INFO if is_doubtful or is_forced else severity,
             related=(
                 *finding.related,
                 *(each for each in wording.calls(*claim.sites) if each.location != finding.location),
@@ -84,6 +83,8 @@ class Run(NamedTuple):
         )
         is_rough = bool(taint & (taints.CUT | taints.SIGNAL | causes.poison))
         yield Suspicion(finding, candidate.kernel, claim, is_rough, is_guessed, offset)
+        if is_forced and not is_doubtful and severity is not Severity.INFO:  # the launch's own data may lead there
+            yield Suspicion(replace(finding, severity=severity), candidate.kernel, claim, True, is_guessed, offset)
 
 
 class Rule(NamedTuple):
@@ -94,4 +95,6 @@ class Rule(NamedTuple):
     good: str  # the same, mended
     in_run: Callable[[Run], Iterable[Suspicion]] | None = None
     at_launch: Callable[[Configuration], Iterable[Finding]] | None = None
+    on_trace: Callable[[TracedLaunch], Iterable[Suspicion]] | None = None
+    on_host: Callable[[HostUse], Iterable[Finding]] | None = None
     needs_ragged_sizes: bool = False  # also judge a run in which the last block is not full

@@ -4,9 +4,11 @@ from dataclasses import replace
 from cuda_lint_ir.faults import Claim, FaultKind
 from cuda_lint_ir.findings import Related, Severity
 from cuda_lint_ir.launch import WARP_SIZE
+from cuda_lint_ir.operations import Effect, Op
 
 from .. import taints, wording
 from ..lanes.records import BadMask, Observations, Use
+from ..memory.launch import TracedLaunch
 from ..suspicion import Suspicion
 from ..taints import Kind
 from .rule import Rule, Run
@@ -23,12 +25,28 @@ def find(run: Run) -> Iterator[Suspicion]:
                 yield from _suspect(run, seen, fault, seen.uses[poison])
 
 
+def find_in_trace(launch: TracedLaunch) -> Iterator[Suspicion]:
+    """Code that is right for any group of lanes has to look for the group's leader. A mere vote is right for any."""
+    operations = launch.trace.sharing.operations
+    for effect, site in launch.trace.opportunistic.items() if Op.LEADING_ZEROS not in operations else ():
+        if effect is Effect.SHUFFLE or Op.POPCOUNT in operations:
+            message = "the mask is __activemask(), which may hold only some of the lanes that take this branch"
+            finding = replace(
+                launch.finding(RULE.name, Severity.WARNING, site, message),
+                label="the result covers only the lanes that happen to be here together",
+                related=tuple(wording.calls(site)),
+                help="compute the mask with __ballot_sync before the threads part",
+            )
+            yield Suspicion(finding, launch.site.kernel, Claim(FaultKind.WARP_MASK, (site,)), False, False)
+
+
 def _suspect(run: Run, seen: Observations, fault: BadMask, use: Use | None) -> Iterator[Suspicion]:
     trial = run.trial
     if trial.causes.has(fault.taint, Kind.FORCED):
         return
     is_caught_out = fault.mask == _ALL_LANES and not fault.blocks_at
-    if is_caught_out and trial.candidate.size % WARP_SIZE and not trial.is_free(fault.taint):
+    takes_any = trial.is_free(fault.taint) or (trial.candidate.block_follows_size and use)
+    if is_caught_out and trial.candidate.size % WARP_SIZE and not takes_any:
         return  # code that always names the whole warp is written for sizes that fill it, unless the host takes any
     mask, caller, taint = f"{fault.mask:#010x}", run.thread(fault.lane), fault.taint
     severity, related = Severity.ERROR, []
@@ -74,6 +92,9 @@ RULE = Rule(
 
         A shuffle from a lane that takes no part gives an undefined value. That is reported only where the value
         reaches a global store, an address or a branch.
+
+        `__activemask()` names the lanes that happen to run together, and not all that take a branch. A sum or a count
+        over it is a warning, unless the code picks a leader from the mask.
     """,
     bad="""
         __global__ void row_sums(const float* in, float* out) {
@@ -92,5 +113,6 @@ RULE = Rule(
         void run(float* in, float* out) { row_sums<<<1, 32>>>(in, out); }
     """,
     in_run=find,
+    on_trace=find_in_trace,
     needs_ragged_sizes=True,
 )

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
 from math import prod
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.launch import WARP_SIZE, Dim3, Launch, StatedLaunch
 from cuda_lint_ir.operations import Coordinate, Effect
 from cuda_lint_ir.scalars import Scalar
-from cuda_lint_ir.shapes import ArrayShape, parts
+from cuda_lint_ir.shapes import ArrayShape, Part, Shape
 
 from ..facts.sharing import Sharing
-from ..lanes.run import MOST_ARGUMENT_PARTS
 from ..launches.sites import Argument, LaunchSite
+from ..symbolic import layouts
 from ..symbolic.memory import Symbols
-from ..terms.term import INPUT, Symbol, Value
+from ..terms.term import INPUT
 from .candidate import BLOCK, GRID, Candidate
 
 _FEW_BLOCKS = 4
@@ -47,7 +46,8 @@ def blocks(kernel: ir.Function, sharing: Sharing) -> list[Dim3]:
         odd = [each[-1] for each in extents if len(each) == 1]
         long = [each for each in lengths if each > WARP_SIZE]
         short = [_rounded(each[-1]) for each in extents if len(each) > 1 and 8 <= each[-1] < WARP_SIZE]
-        found = [Dim3(length) for length in (bound or 0, *long, *_LINES[:4], *short[:1], *_LINES, *odd)]
+        only = odd[:1] if odd and len(odd) == len(extents) and max(odd) < WARP_SIZE and kernel.is_guessed else []
+        found = [Dim3(length) for length in (bound or 0, *only, *long, *_LINES[:4], *short[:1], *_LINES, *odd)]
     return [
         each
         for each in dict.fromkeys(found)
@@ -90,40 +90,43 @@ def candidate(kernel: ir.Function, sharing: Sharing, stated: StatedLaunch, block
     launch = Launch(
         stated.grid or spanning, block, stated.shared_bytes, cooperative=Effect.GRID_BARRIER in sharing.effects
     )
-    arguments = dict(_arguments(kernel, size))
+    arguments = _arguments(kernel, size)
     names = [*arguments, *[BLOCK] * (not stated.block), *[GRID] * (not stated.grid)]
     return Candidate(
         kernel, launch, arguments, {name: 1 << at for at, name in enumerate(names)}, size, is_blind=not stated.block
     )
 
 
-def _arguments(kernel: ir.Function, size: int) -> Iterator[tuple[str, int | float]]:
-    for name, scalar in _parameters(kernel):
-        if scalar is not Scalar.PTR:
-            yield name, 0.5 if scalar.is_float else 1 if scalar.size == 1 else size
+def _arguments(kernel: ir.Function, size: int) -> dict[str, int | float]:
+    return made_up(kernel, size, layouts.followed) | made_up(kernel, size, layouts.in_long_arrays)
 
 
-def _parameters(kernel: ir.Function) -> Iterator[tuple[str, Scalar]]:
+def made_up(kernel: ir.Function, size: int, among: Callable[[Shape], Iterable[Part]]) -> dict[str, int | float]:
+    """A number for each of those parts of the parameters."""
+    numbers = ((name, scalar) for name, scalar in _parameters(kernel, among) if scalar is not Scalar.PTR)
+    return {name: 0.5 if scalar.is_float else 1 if scalar.size == 1 else size for name, scalar in numbers}
+
+
+def _parameters(kernel: ir.Function, among: Callable[[Shape], Iterable[Part]]) -> Iterator[tuple[str, Scalar]]:
     assert kernel.kernel
     for parameter in kernel.kernel.parameters:
-        for path, _, (scalar, _) in islice(parts(parameter.shape), MOST_ARGUMENT_PARTS):
-            yield parameter.name + path, scalar
+        yield from ((parameter.name + each.path, each.leaf.scalar) for each in among(parameter.shape))
 
 
 def site(kernel: ir.Function, sharing: Sharing, stated: StatedLaunch, block: Dim3) -> LaunchSite:
     """The launch with that block, any arguments, and any grid on the axes that the kernel uses."""
     symbols = Symbols()
-    arguments = {name: Argument(scalar, symbols.new(name, INPUT, scalar)) for name, scalar in _parameters(kernel)}
-    grid: list[Value] = []
-    for axis in "xyz":
-        is_used = not sharing.coordinates.isdisjoint({Coordinate(f"block_{axis}"), Coordinate(f"grid_dim_{axis}")})
-        grid.append(size := symbols.between(f"gridDim.{axis}", INPUT, 1, (1 << 31) - 1) if is_used else 1)
-        if isinstance(size, Symbol):
-            size.default = _FEW_BLOCKS
+    arguments = {
+        name: Argument(scalar, symbols.new(name, INPUT, scalar))
+        for name, scalar in _parameters(kernel, layouts.followed)
+    }
+    sizes = {axis: symbols.between(f"gridDim.{'xyz'[axis]}", INPUT, 1, (1 << 31) - 1) for axis in sharing.grid_axes}
+    for size in sizes.values():
+        size.default = _FEW_BLOCKS
     return LaunchSite(
         kernel,
         (kernel.span,),
-        stated.grid or tuple(grid),
+        stated.grid or tuple(sizes.get(axis, 1) for axis in range(3)),
         block,
         stated.shared_bytes,
         arguments,

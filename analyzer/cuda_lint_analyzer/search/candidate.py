@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.launch import Dim3, Fill, Launch, Pointee, Witness
-from cuda_lint_ir.source import Span
+from cuda_lint_ir.source import Site, Span
 
 # The parts of a launch other than its arguments. No parameter can have these names.
 GRID, BLOCK, SHARED_BYTES = "<grid>", "<block>", "<shared bytes>"
@@ -55,3 +55,11 @@ class Candidate(NamedTuple):
             if value == old and self.guessed.get(other) == self.guessed[name]
         }
         return self._replace(arguments={**self.arguments, **twins})
+
+
+class Lead(NamedTuple):
+    """A launch under which a trace suggests a fault at these places."""
+
+    candidate: Candidate
+    sites: tuple[Site, ...]
+    is_global: bool = False  # the fault is in global memory

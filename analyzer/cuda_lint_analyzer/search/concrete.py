@@ -11,13 +11,15 @@ from cuda_lint_ir.meanings import fold
 from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
 
-from ..launches.coverings import coverings
+from ..launches.coverings import by_thread, coverings
 from ..launches.sites import Buffer, LaunchSite, Sizes
+from ..symbolic import layouts
 from ..symbolic.memory import Region, targets
 from ..terms import algebra
 from ..terms.assignment import Assignment, satisfying
 from ..terms.operations import limits
 from ..terms.term import ADDRESS, DEVICE, INPUT, Kind, Symbol, Term, Value, in_order, origins_of, subterms, symbols_of
+from . import blind
 from .candidate import BLOCK, GRID, SHARED_BYTES, Candidate
 
 _QUOTIENT = 2
@@ -54,7 +56,7 @@ def likely_values(
     preferences = [*validity(site, device), algebra.at_most(site.shared_bytes or 0, device.shared_opt_in)]
     for scalar, value in site.arguments.values():
         if scalar.is_integer and isinstance(value, Term):
-            preferences += [algebra.at_most(value, limits(scalar)[1])]
+            preferences += [algebra.both([algebra.at_most(0, value), algebra.at_most(value, limits(scalar)[1])])]
     # A count that is divided by other sizes, as in `numel / (rows * columns)`, is a multiple of them.
     for term in subterms([*site.grid, *(each.value for each in site.arguments.values())]):
         if term.kind in (Kind.FLOOR_DIV, Kind.QUOTIENT) and isinstance(term.operands[0], Symbol):
@@ -103,12 +105,15 @@ def candidate(site: LaunchSite, device: Device, values: Assignment) -> Candidate
         name for name, each in pointees.items() if sum(other.buffer == each.buffer for other in pointees.values()) > 1
     ]
     parts |= {name: symbols_of([site.arguments[name].value]) for name in aliased}
+    in_arrays = blind.made_up(site.kernel, values.size, layouts.in_long_arrays)
+    unfollowed = {name: value for name, value in in_arrays.items() if name not in site.arguments}
     refused = symbols_of(values.violated(site.relevant_conditions))
     return Candidate(
         kernel=site.kernel,
         launch=launch,
-        arguments=arguments_of(site, values),
-        guessed={name: own for name, symbols in parts.items() if (own := mask(symbols))},
+        arguments=unfollowed | arguments_of(site, values),
+        guessed={name: 1 << at for at, name in enumerate(unfollowed, len(site.symbols))}
+        | {name: own for name, symbols in parts.items() if (own := mask(symbols))},
         size=values.size,
         launched_at=site.span,
         is_invented=site.is_guessed,
@@ -167,7 +172,7 @@ def _fill(buffer: Buffer | None) -> Fill | None:
 
 
 def _extents(site: LaunchSite, parts: Mapping[str, frozenset[Symbol]]) -> frozenset[str]:
-    covered = symbols_of(each.items for each in coverings(site) if each.per_block == site.block[each.axis])
+    covered = symbols_of(each.items for each in by_thread(site))
     if not covered or parts[BLOCK] or not parts[GRID].isdisjoint(site.restricted):
         return frozenset()
     return frozenset(name for name, symbols in parts.items() if symbols and symbols <= covered) | {GRID}

@@ -9,8 +9,9 @@ from itertools import islice
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.findings import Severity
-from cuda_lint_ir.launch import WARP_SIZE
+from cuda_lint_ir.launch import WARP_SIZE, Fill, Pattern
 from cuda_lint_ir.operations import Effect
+from cuda_lint_ir.shapes import Leaf, innermost
 from cuda_lint_ir.source import Span
 
 from ..facts.sharing import Sharing
@@ -19,13 +20,12 @@ from ..lanes.machine import Trial
 from ..lanes.records import Gap
 from ..lanes.run import BLOCK_STEPS, run_trial
 from ..lanes.statements import Compiler
-from ..proof.kernels import Lead
 from ..rules import all_rules
 from ..rules.rule import Run, Targets
 from ..suspicion import Suspicion
 from ..taints import Kind
 from . import families, fitness, last_block, nudges, preconditions
-from .candidate import Candidate
+from .candidate import Candidate, Lead
 from .families import Family
 from .fitness import Outcome
 
@@ -91,13 +91,14 @@ class Exploration:
         self._nudge()
 
     def follow(self, leads: Iterable[Lead]) -> None:
-        """Runs the launches that the solver found. Only what it expected of each counts."""
-        for candidate, sites in leads:
+        """Runs the launches that a trace suggests. Only what was expected of each counts."""
+        for candidate, sites, is_global in leads:
             places = {site[-1] for site in sites}
             if not any(places <= _places_of(each) for each in self.suspicions if not each.is_rough):
-                outcome = self._run(candidate, watches_global=False)
+                outcome = self._run(candidate, watches_global=is_global)
                 expected = [each for each in outcome.suspicions if places & _places_of(each)]
-                self._keep(outcome, expected if outcome.is_valid else [])
+                if expected and outcome.is_valid:
+                    self._keep(outcome, expected)
 
     def _places(self) -> set[object]:
         return {(each.finding.location, each.finding.severity) for each in self.suspicions}
@@ -139,11 +140,14 @@ class Exploration:
             ]
             self._keep(outcome, standing)
         trial = voters[0].trial
-        if any(trial.causes.has(seen.control_taint, Kind.GUESS) for seen in trial.blocks):
+        is_sized = any(trial.causes.has(seen.control_taint, Kind.GUESS) for seen in trial.blocks)
+        if is_sized or (trial.candidate.block_follows_size and trial.coverage.sharing.has_warp_effect):
             self._try_ragged(chosen.members(families.RAGGED_SIZES), trial.candidate)
         elif any(seen.control_taint & trial.loaded_sizes for seen in trial.blocks):
             ragged = trial.candidate._replace(size=families.RAGGED_SIZES[0], blocks=[trial.blocks[0].block])
             self._try_ragged([ragged], trial.candidate)
+        if trial.coverage.sharing.tests_for_nan:
+            self._try_certain([_with_nans(trial)])
         self._try_certain(last_block.finishes(trial), partial(last_block.is_in_order, trial))
         self._try_certain(() if trial.block_taint else preconditions.accepted(trial, chosen))
 
@@ -202,6 +206,7 @@ class Exploration:
         for candidate in candidates:
             block = candidate.launch.block
             is_natural = block == best.launch.block or (not best.is_blind and block.volume % WARP_SIZE == 0)
+            is_natural |= best.block_follows_size and self.sharing(best.kernel).has_warp_effect
             if candidate.kernel is best.kernel and is_natural:
                 known = set(self._spans)
                 outcome = self._run(preconditions.pinned(candidate), edge_only=True)
@@ -316,3 +321,9 @@ class Exploration:
 
 def _places_of(suspicion: Suspicion) -> set[Span]:
     return {site[-1] for site in suspicion.claim.sites}
+
+
+def _with_nans(trial: Trial) -> Candidate:
+    elements = ((name, innermost(each.shape)) for name, each in trial.buffers.items() if each.shape)
+    floats = [name for name, element in elements if isinstance(element, Leaf) and element.scalar.is_float]
+    return trial.candidate._replace(fills={**trial.candidate.fills, **dict.fromkeys(floats, Fill(Pattern.BYTES, 0xFF))})

@@ -15,7 +15,7 @@ from cuda_lint_ir.source import Site, Span
 from ..facts.structure import Structure
 from ..terms import algebra
 from ..terms.operations import Machine, exact_result, limits
-from ..terms.term import ADDRESS, Term, Value, bounds
+from ..terms.term import ADDRESS, Term, Value, bounds, work
 from . import loops
 from .memory import Contents, Region, Space, Symbols, merged
 from .overflows import CARRIERS, Narrow, Overflows
@@ -34,6 +34,7 @@ END = ir.Label()
 
 _RESULT = "result"
 _DEEPEST_TERM = 40
+_WORK_PER_STEP = 25  # on average; a few statements can build very large terms
 
 
 class OutOfSteps(Exception):
@@ -67,6 +68,7 @@ class Executor:
         self.is_peeking = False  # an expression is evaluated only to look ahead, so its loads do not count
         self._frames = 0
         self._most_steps = most_steps
+        self._most_work = work() + _WORK_PER_STEP * most_steps
         self._objects: dict[ir.Variable, Region] = {}  # of the open calls; no function is open twice
         self._span: Span | None = None
         self._too_deep: dict[Term, Value] = {}
@@ -166,7 +168,7 @@ class Executor:
 
     def run(self, statements: Sequence[ir.Statement]) -> None:
         self.steps += len(statements)
-        if self.steps > self._most_steps:
+        if self.steps > self._most_steps or work() > self._most_work:
             raise OutOfSteps
         for node in statements:
             if not self.is_alive:
@@ -191,13 +193,18 @@ class Executor:
             elif type(node) is ir.Return:
                 if node.value:
                     self.slots[_RESULT] = self.evaluate(node.value)
-                self.jump(None)
+                self.jump(None if node.value or len(self.stack) > 1 else END)
             else:
                 self.world.execute(node)
 
     def jump(self, label: ir.Label | None) -> None:
         self.jumps.append(Jump(label, self.guard, self.slots))
         self.is_alive = False
+
+    @property
+    def ended(self) -> Value:
+        """The condition under which a path has ended before this point."""
+        return algebra.either(algebra.both(each.guard) for each in self.jumps if each.label is END)
 
     def jump_unless(self, condition: Value, label: ir.Label) -> None:
         """Goes on where the condition holds, and sends the other paths to the label."""
@@ -242,11 +249,14 @@ class Executor:
 
     def _remaining(self, entry: Guard, mark: int) -> Guard:
         """The path condition after a construct: as before it, less the paths that have jumped out of it."""
-        guard = entry
-        for path in self.jumps[mark:]:
-            leaving = algebra.both(each for each in path.guard[len(entry) :] if each not in guard)
-            guard += tuple(each for each in algebra.conjuncts(algebra.negation(leaving)) if each not in guard)
-        return guard
+        guard, paths = dict.fromkeys(entry), self.jumps[mark:]
+        del self.jumps[mark:]
+        for path in paths:
+            own = [each for each in path.guard[len(entry) :] if each not in guard]
+            if path.label is not END or self.world.remembers_exit(own):
+                self.jumps.append(path)
+                guard |= dict.fromkeys(algebra.conjuncts(algebra.negation(algebra.both(own))))
+        return (*entry, *list(guard)[len(set(entry)) :])
 
     def merged(self, condition: Value, one: Slots, other: Slots) -> Slots:
         """The state that is `one` where the condition holds. It reuses `other`."""

@@ -10,12 +10,13 @@ from collections.abc import Hashable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import Leaf
 
 from ..terms import algebra
 from ..terms.substitution import Substitution
-from ..terms.term import DATA, FORGOTTEN, TRIP, Symbol, Term, Value, symbols_of
+from ..terms.term import DATA, FORGOTTEN, TRIP, Kind, Symbol, Term, Value, subterms, symbols_of
 from . import recurrences
 from .memory import Cell, Contents, Region, Space, only_target
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from .executor import Executor, Slots
 
 MOST_TRIPS = 1 << 31
+_MOST_DOUBLINGS = 31  # of a 32-bit counter that does not wrap
 _MOST_ROUNDS = 6  # of one general trip; what has not settled by then is forgotten wholesale
 _OWN = TRIP | DATA | FORGOTTEN  # the origins of symbols that can differ from trip to trip
 WIDEST_SPREAD = 2
@@ -254,6 +256,8 @@ class _GeneralTrip:
         is_counted = count is not None and len(exits) == 1
         earlier = algebra.both(map(Substitution({trip: algebra.add(trip, -1)}), plain))
         fact = 1 if is_counted and not self._loop.head else algebra.either([algebra.equal(trip, 0), earlier])
+        if any(_doubles(each, trip) for each in subterms([holds])):
+            fact, executor.machine.assumes_no_wrap = algebra.both([fact, algebra.less(trip, _MOST_DOUBLINGS)]), True
         self._world.end_trip(mark, General(self._loop, trip, own, staying, fact))
 
         conditions = (condition for each in exits for condition in each.guard[len(self._guard) :])
@@ -282,6 +286,12 @@ class _GeneralTrip:
         last = self._executor.symbols.between(f"the loop at line {self._loop.span.line}", FORGOTTEN, 0, MOST_TRIPS)
         last.spread, last.default = spread, 0
         return last
+
+
+def _doubles(term: Term, trip: Symbol) -> bool:
+    return (
+        term.kind is Kind.APPLY and term.detail[0] is Op.SHL and term.operands[1] is trip and term.detail[1].size == 4
+    )
 
 
 def _values(slots: Slots, entry: Slots) -> Iterator[Value]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
+from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
@@ -90,13 +92,15 @@ class Target(NamedTuple):
     offset: Value
 
 
-def targets(pointer: Value) -> list[Target]:
-    if type(pointer) is Region:
-        return [Target(1, pointer, 0)]
-    found = _targets(pointer, 1)
-    return [each for each, _ in zip(found, range(_MOST_TARGETS), strict=False)] + [
-        Target(1, None, pointer) for _ in zip(found, range(1), strict=False)
-    ]
+def targets(pointer: Value) -> Sequence[Target]:
+    is_address = isinstance(pointer, Term) and pointer.origins & ADDRESS
+    return _listed_targets(pointer) if is_address else (Target(1, None, pointer),)
+
+
+@lru_cache(1 << 12)
+def _listed_targets(pointer: Value) -> Sequence[Target]:
+    found = list(islice(_targets(pointer, 1), _MOST_TARGETS + 1))
+    return (*found[:_MOST_TARGETS], *[Target(1, None, pointer)] * (len(found) > _MOST_TARGETS))
 
 
 def _targets(pointer: Value, condition: Value) -> Iterator[Target]:
@@ -116,6 +120,7 @@ def _targets(pointer: Value, condition: Value) -> Iterator[Target]:
     yield Target(condition, None, pointer)
 
 
+@lru_cache(1 << 10)
 def _may_be_pointer(value: Value) -> bool:
     if not isinstance(value, Term) or not value.origins & ADDRESS:
         return False

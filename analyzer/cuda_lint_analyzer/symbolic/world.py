@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Protocol
 
 from cuda_lint_ir import nodes as ir
@@ -47,6 +48,9 @@ class World(Protocol):
 
     def unrolls(self, loop: ir.Loop, progress: Progress) -> bool:
         """Whether the next trip runs by itself. If not, one general trip stands for all that are left."""
+
+    def remembers_exit(self, conditions: Sequence[Term]) -> bool:
+        """Whether the other paths go on knowing that these did not all hold. To forget that only admits more paths."""
 
     def leave_loop(self) -> None:
         """Is told that some path has got past a loop."""

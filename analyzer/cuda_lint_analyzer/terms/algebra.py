@@ -6,6 +6,7 @@ Sums and products are multiplied out, so `(i + 1) * n - i * n` is `n`. Whatever 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from math import gcd
 from operator import attrgetter
 
@@ -15,6 +16,7 @@ Parts = dict[Term, int]
 """The summands of a polynomial, each with its coefficient."""
 
 _RANK = attrgetter("rank")
+_remembered = lru_cache(1 << 13, typed=True)  # comparisons and choices simplify each other, again and again
 _LARGEST_EXPANSION = 64  # summands; a product that would have more keeps its factors
 
 
@@ -202,6 +204,11 @@ def choice(condition: Value, chosen: Value, other: Value, is_number: bool = True
         return chosen if condition else other
     if chosen is other or (type(chosen) is type(other) and chosen == other):
         return chosen
+    return _choice(condition, chosen, other, is_number)
+
+
+@_remembered
+def _choice(condition: Term, chosen: Value, other: Value, is_number: bool) -> Value:
     chosen, other = _arm(chosen, condition, 1), _arm(other, condition, 2)
     (low, high), (least, most) = bounds(chosen), bounds(other)
     if not is_number or -UNBOUNDED in (low, least):
@@ -231,7 +238,11 @@ def _arm(value: Value, condition: Term, arm: int) -> Value:
 
 
 def at_most(left: Value, right: Value) -> Value:
-    difference = subtract(left, right)
+    return _at_most_zero(subtract(left, right))
+
+
+@_remembered
+def _at_most_zero(difference: Value) -> Value:
     low, high = bounds(difference)
     if high <= 0 or low > 0:
         return int(high <= 0)
@@ -250,7 +261,11 @@ def less(left: Value, right: Value) -> Value:
 
 
 def equal(left: Value, right: Value) -> Value:
-    difference = subtract(left, right)
+    return _is_zero(subtract(left, right))
+
+
+@_remembered
+def _is_zero(difference: Value) -> Value:
     low, high = bounds(difference)
     if high < 0 or low > 0 or low == high:
         return int(low == high == 0)
@@ -286,8 +301,13 @@ def negation(condition: Value) -> Value:
     if condition.kind is Kind.NOT:
         return condition.operands[0]
     if condition.kind is Kind.AT_MOST_ZERO:
-        return make(Kind.AT_MOST_ZERO, (subtract(1, condition.operands[0]),), 0, 1)
+        return _above_zero(condition.operands[0])
     return make(Kind.NOT, (condition,), 0, 1)
+
+
+@_remembered
+def _above_zero(value: Value) -> Term:
+    return make(Kind.AT_MOST_ZERO, (subtract(1, value),), 0, 1)
 
 
 def conjuncts(condition: Value) -> tuple[Term, ...]:

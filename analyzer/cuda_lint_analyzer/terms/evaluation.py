@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import reduce
-from operator import mul
 from typing import Any
 
 import numpy as np
@@ -33,7 +32,7 @@ class Evaluation:
 
     def __call__(self, value: Value) -> Numbers:
         if not isinstance(value, Term):
-            return value if -_HUGE <= value <= _HUGE or isinstance(value, float) else _HUGE if value > 0 else -_HUGE
+            return _clamped(value)
         found = self._done.get(value)
         if found is None:
             if not self._known or (found := self._known(value)) is None:
@@ -61,7 +60,7 @@ class Evaluation:
         if kind is Kind.SUM:
             result = self(term.detail[0])
             for operand, scale in sorted(zip(operands, term.detail[1], strict=True), key=_size):
-                result = result + (operand if scale == 1 else operand * self(scale))
+                result = _clamped(result + (operand if scale == 1 else _times(operand, self(scale))))
             return result
         if kind is Kind.WRAP:
             return _wrap(operands[0], term.detail)
@@ -73,6 +72,14 @@ class Evaluation:
 def _size(summand: tuple[Numbers, int]) -> int:
     """Small arrays are added first, so that fewer sums have the full size."""
     return getattr(summand[0], "size", 0)
+
+
+def _clamped(value: Numbers) -> Numbers:
+    return value if not isinstance(value, int) or -_HUGE <= value <= _HUGE else _HUGE if value > 0 else -_HUGE
+
+
+def _times(left: Numbers, right: Numbers) -> Numbers:
+    return _clamped(left * right)
 
 
 def _nonzero(divisor: Numbers) -> Numbers:
@@ -98,15 +105,14 @@ def _wrap(value: Numbers, scalar: Scalar) -> Numbers:
 def _apply(term: Term, operands: list[Numbers]) -> Numbers:
     op, operand, result = term.detail
     wide = np.float64 if operand.is_float else np.int64
-    clamped = (max(-_HUGE, min(each, _HUGE)) if isinstance(each, int) else each for each in operands)
     with np.errstate(all="ignore"):
-        typed = [np.asarray(each, wide).astype(NUMPY_TYPES[operand])[()] for each in clamped]
+        typed = [np.asarray(each, wide).astype(NUMPY_TYPES[operand])[()] for each in operands]
         found = np.asarray(meaning(op, operand, result)(*typed)).astype(np.float64 if result.is_float else np.int64)
     return found if found.ndim else found.item()
 
 
 _MEANINGS: dict[Kind, Callable[..., Numbers]] = {
-    Kind.PRODUCT: lambda *operands: reduce(mul, operands),
+    Kind.PRODUCT: lambda *operands: reduce(_times, operands),
     Kind.FLOOR_DIV: lambda value, divisor: value // _nonzero(divisor),
     Kind.MOD: lambda value, divisor: value % _nonzero(divisor),
     Kind.QUOTIENT: _quotient,

@@ -6,6 +6,8 @@ or a widening looks at the number itself, and `Machine.observed` then brings it 
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from cuda_lint_ir.meanings import fold
 from cuda_lint_ir.operations import COMPARISONS, Op
 from cuda_lint_ir.scalars import Scalar
@@ -130,6 +132,7 @@ def _is_small(value: Term) -> bool:
     return value.high - value.low < _HASH_FACTOR
 
 
+@lru_cache(1 << 10)
 def _grows_with_sizes(value: Value) -> bool:
     """It cannot be negative unless one of the host's inputs is."""
     if not isinstance(value, Term):

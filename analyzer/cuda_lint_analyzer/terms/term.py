@@ -47,6 +47,7 @@ BLOCK = 64
 TRIP = 128  # the number of a loop's trip, from 0
 DATA = 256  # a kernel loaded it
 FORGOTTEN = 512  # it has a definite value, which the analysis lost track of
+INDEX = THREAD | BLOCK | TRIP
 HOST = INPUT | DOUBT | DEVICE | STATUS
 
 
@@ -79,7 +80,7 @@ Value = int | float | Term
 class Symbol(Term):
     """One unknown value. `number` orders the symbols of one analysis by age."""
 
-    __slots__ = ("default", "is_float", "limit", "name", "number", "spread")
+    __slots__ = ("default", "is_argument_count", "is_float", "limit", "name", "number", "spread")
 
     def __init__(self, name: str, number: int, origin: int, low: int, high: int) -> None:
         self.kind, self.operands, self.detail = Kind.SYMBOL, (), None
@@ -88,9 +89,10 @@ class Symbol(Term):
         self.name = name
         self.number = number
         self.is_float = False
+        self.is_argument_count = False  # it is the argc of main
         self.default: Value | None = None  # its likeliest value, where one is known
         self.limit: Value | None = None  # for an index or a trip: how many there are
-        self.spread = 0  # in a kernel: among which threads it may differ, as in `kernels.uniformity`
+        self.spread = 0  # in a kernel: among which threads it may differ, as in `trace.spread`
 
     def __repr__(self) -> str:
         return f"{self.name}#{self.number}"
@@ -99,9 +101,18 @@ class Symbol(Term):
 _interned: WeakValueDictionary[tuple[Kind, tuple[Value, ...], Any], Term] = WeakValueDictionary()
 
 
+_work = [0]
+
+
+def work() -> int:
+    """A measure of all the terms that have been asked for, by which a run bounds its time in a repeatable way."""
+    return _work[0]
+
+
 def make(kind: Kind, operands: tuple[Value, ...], low: int, high: int, detail: Any = None) -> Term:
     """The one term with these parts."""
     key = kind, operands, detail
+    _work[0] += 1 + len(operands)
     term = _interned.get(key)
     if term is None:
         term = _interned[key] = Term()

@@ -9,6 +9,7 @@ from cuda_lint_ir.launch import WARP_SIZE
 from cuda_lint_ir.operations import Effect
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import Leaf
+from cuda_lint_ir.source import user_spans
 
 from ..lanes.records import Mode
 from ..symbolic.executor import END
@@ -23,6 +24,10 @@ if TYPE_CHECKING:
 
 _ALL_LANES = 0xFFFFFFFF
 _COPY_SLOTS = Copies._fields
+_HARMLESS = frozenset(
+    {Effect.SHUFFLE, Effect.BALLOT, Effect.MATCH, Effect.ACTIVE_MASK, Effect.FENCE, Effect.PROXY_FENCE}
+    | {Effect.BULK_COMMIT, Effect.BULK_WAIT, Effect.PRODUCT_FENCE, Effect.PRODUCT_COMMIT, Effect.PRODUCT_WAIT}
+)
 
 
 def copies(run: KernelRun) -> Copies:
@@ -44,7 +49,13 @@ def intrinsic(run: KernelRun, node: ir.Intrinsic) -> Value | None:
     values = [executor.evaluate(each) for each in node.arguments]
     scalar = node.result.shape.scalar if node.result and isinstance(node.result.shape, Leaf) else Scalar.U32
     spread = BY_THREAD
+    if effect in (Effect.SHUFFLE, Effect.BALLOT) and values[0] in run.active_masks:
+        run.trace.opportunistic.setdefault(effect, (*executor.chain, node.span))
     match effect:
+        case Effect.ACTIVE_MASK if "activemask" in user_spans((*executor.chain, node.span))[-1].text:
+            mask = run.objects.unknown("the active mask", scalar, spread)
+            run.active_masks.update([mask] * any(run.spread(each) == BY_THREAD for each in executor.guard))
+            return mask
         case Effect.BARRIER | Effect.BARRIER_COUNT | Effect.GRID_BARRIER:
             _barrier(run, node, is_warp_wide=False)
             spread = UNIFORM
@@ -72,7 +83,13 @@ def intrinsic(run: KernelRun, node: ir.Intrinsic) -> Value | None:
             run.take_as_given(0)
         case Effect.EXIT:
             executor.jump(END)
-        case Effect.SHUFFLE | Effect.BALLOT | Effect.MATCH | Effect.ACTIVE_MASK | Effect.FENCE:
+        case Effect.MATRIX_PRODUCT | Effect.MATRIX_ARRANGE:
+            run.scramble_locals(values[-1])
+        case Effect.IS_COOPERATIVE:
+            return int(run.trace.site.is_cooperative)
+        case Effect.CLUSTER_SIZE:
+            spread = UNIFORM
+        case _ if effect in _HARMLESS:
             pass
         case _:
             run.gap(f"the operation {effect.value.replace('_', ' ')}, which proofs do not cover", node.span)
@@ -84,7 +101,8 @@ def intrinsic(run: KernelRun, node: ir.Intrinsic) -> Value | None:
 
 def _barrier(run: KernelRun, node: ir.Intrinsic, is_warp_wide: bool) -> None:
     executor = run.executor
-    run.trace.events.append(Barrier((*executor.chain, node.span), executor.guard, run.facts, is_warp_wide))
+    site = (*executor.chain, node.span)
+    run.trace.events.append(Barrier(site, executor.guard, run.facts, is_warp_wide, executor.ended))
     if not is_warp_wide and "awaited" in executor.slots:
         executor.slots["published"] = executor.slots["awaited"]
 

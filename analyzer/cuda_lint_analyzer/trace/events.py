@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.operations import Effect
 from cuda_lint_ir.source import Site, Span
 
+from ..facts.sharing import Sharing
 from ..lanes.records import Gap, Mode
 from ..launches.sites import LaunchSite
 from ..symbolic.memory import Region, Symbols
 from ..symbolic.overflows import Narrow
-from ..terms.term import Symbol, Term, Value
+from ..terms.term import INDEX, Kind, Symbol, Term, Value, subterms
 from .spread import Spread
 
 FIRST_SYMBOL = 1 << 30
@@ -59,6 +61,7 @@ class Barrier:
     guard: tuple[Term, ...]
     facts: tuple[Term, ...]
     is_warp_wide: bool  # else it is for the whole block
+    exited: Value = 0  # the condition under which a thread has left the kernel before it
 
 
 @dataclass(slots=True, eq=False)
@@ -70,6 +73,7 @@ class Trips:
     own: Sequence[Symbol]  # the other symbols that differ from trip to trip
     guard: tuple[Term, ...]  # at the loop's start
     staying: tuple[Value, ...]  # under which a thread goes on to the next trip
+    exited: Value  # under which it has left the kernel by the end of this one
     events: list[Event]
 
 
@@ -96,6 +100,7 @@ class Pitch(NamedTuple):
 @dataclass(eq=False)
 class Trace:
     site: LaunchSite
+    sharing: Sharing
     symbols: Symbols
     thread: tuple[Value, ...]  # its x, y and z: symbols, or 0 on an axis of length 1
     block: tuple[Value, ...]
@@ -108,6 +113,8 @@ class Trace:
     assumptions: dict[str, None] = field(default_factory=dict)  # that a proof from it makes
     unseen_writes: set[Region] = field(default_factory=set)  # handed to code that was not followed
     names: dict[Region, str] = field(default_factory=dict)  # of the buffers, by the first argument that leads there
+    opportunistic: dict[Effect, Site] = field(default_factory=dict)  # the first over __activemask() in a parted warp
+    padding: Symbol | None = None  # any float that a test of an index chooses over a constant
     is_complete: bool = True
     steps: int = 0
 
@@ -115,8 +122,23 @@ class Trace:
     def accesses(self) -> list[Access]:
         return [each for each in flattened(self.events) if isinstance(each, Access)]
 
+    @property
+    def guesses(self) -> list[str]:
+        """Of the front end, about the kernel's code."""
+        return [each for function in self.sharing.functions for each in function.assumptions]
+
+    @cached_property
+    def comparisons(self) -> list[Term]:
+        return comparisons(each.condition for each in self.tests)
+
     def name_of(self, region: Region) -> str:
         return self.names.get(region, region.name)
+
+
+def comparisons(conditions: Iterable[Value]) -> list[Term]:
+    """The left sides of the tests `... <= 0` of an index that are in the conditions."""
+    tests = (each for each in subterms(conditions) if each.kind is Kind.AT_MOST_ZERO and each.origins & INDEX)
+    return [each.operands[0] for each in tests]  # type: ignore[misc]
 
 
 def flattened(events: Sequence[Event]) -> Iterator[Access | Barrier]:

@@ -16,8 +16,8 @@ from ..facts import structure
 from ..facts.sharing import Sharing
 from ..facts.structure import Structure
 from ..lanes.records import Gap, Mode
-from ..launches.recorder import MOST_PARTS
 from ..launches.sites import LaunchSite
+from ..symbolic import layouts
 from ..symbolic.executor import Executor, OutOfSteps
 from ..symbolic.loops import General, Progress
 from ..symbolic.memory import Cell, Contents, Region, Space, Symbols, only_target, targets
@@ -32,6 +32,7 @@ STEPS = 12_000  # statements for one trace
 _MOST_UNROLLED = 32  # trips of a loop that carries integers from one to the next, or that halves or doubles
 _UNROLLED_STEPS = 1500  # past so many, the rest of such a loop is one general trip
 _MOST_COPIED = 64  # parts of a struct that a copy follows
+_MOST_LOCAL = 256  # the same, for one of the thread's own
 _MOST_THREADS = (1024, 1024, 64)
 _MOST_BLOCKS = ((1 << 31) - 1, 65535, 65535)
 _DEEPEST_FLOAT = 8  # a formula in floats is followed only as far as a size is likely to be computed by one
@@ -47,6 +48,8 @@ def trace_of(site: LaunchSite, sharing: Sharing, shapes: Structure) -> Trace:
         run.close_trips()
     if run.executor.machine.assumes_no_wrap:
         run.trace.assumptions["no size or index wraps around"] = None
+    if run.objects.rereads_what_it_writes:
+        run.trace.assumptions["it has no race in global memory"] = None
     run.trace.steps = run.executor.steps
     return run.trace
 
@@ -58,11 +61,11 @@ class KernelRun:
         symbols = Symbols(FIRST_SYMBOL)
         thread = tuple(_indices(symbols, "threadIdx", THREAD, site.block, _MOST_THREADS))
         block = tuple(_indices(symbols, "blockIdx", BLOCK, site.grid, _MOST_BLOCKS))
-        self.trace = Trace(site, symbols, thread, block, Spread(thread, site.block))
+        self.trace = Trace(site, sharing, symbols, thread, block, Spread(thread, site.block))
         self.executor = Executor(self, symbols, shapes, STEPS)
         self.objects = ThreadObjects(self.executor, self.trace)
         self.facts: tuple[Term, ...] = ()
-        self._sharing = sharing
+        self.active_masks: set[Value] = set()  # that the user's code took where a warp may have parted
         self._coordinates = _coordinates(site, thread, block)
         self._marks: list[tuple[tuple[int, ...], tuple[Term, ...], tuple[Term, ...], bool]] = []  # of the open trips
         if not sharing.effects.isdisjoint({Effect.ASYNC_COPY, Effect.ASYNC_COMMIT, Effect.ASYNC_WAIT}):
@@ -82,7 +85,10 @@ class KernelRun:
                 if region:
                     self.trace.names.setdefault(region, name)
         for parameter in kernel.parameters:
-            listed = islice(parts(parameter.shape), MOST_PARTS)
+            given = (
+                each for each in layouts.in_long_arrays(parameter.shape) if parameter.name + each.path in site.arguments
+            )
+            listed = (*layouts.followed(parameter.shape), *given)
             cells = {
                 at: Cell(leaf.scalar, self._argument(parameter.name + path, leaf.scalar)) for path, at, leaf in listed
             }
@@ -140,7 +146,7 @@ class KernelRun:
     def _note_wild(self, address: Value, span: Span) -> None:
         self.objects.lose(address)
         is_computed = isinstance(address, Term) and address.origins & (DATA | FORGOTTEN | ADDRESS)
-        if is_computed and self.objects.has_lost_shared_address and self._sharing.shared:
+        if is_computed and self.objects.has_lost_shared_address and self.trace.sharing.shared:
             self.gap("a pointer that may lead into shared memory, and that was not followed", span)
 
     def load(self, address: Value, scalar: Scalar, span: Span, volatile: bool, unaligned: bool = False) -> Value:
@@ -202,7 +208,7 @@ class KernelRun:
             result = executor.call(callee, arguments, node.span)
         else:
             what = "a recursive call" if callee else "a call through a pointer"
-            self._pass_over(ir.Opaque(what, (), node.span, self._sharing.is_site(node), is_call=True), arguments)
+            self._pass_over(ir.Opaque(what, (), node.span, self.trace.sharing.is_site(node), is_call=True), arguments)
         if node.result and isinstance(node.result.shape, Leaf) and executor.is_alive:
             executor.set(
                 node.result, self.undefined("a result", node.result.shape.scalar) if result is None else result
@@ -214,8 +220,8 @@ class KernelRun:
         self.record(source, shape.size, Mode.READ, node.source_span, alignment)
         self.record(target, shape.size, Mode.WRITE, node.span, alignment)
         into, origin = only_target(target)[0], only_target(source)[0]
-        listed = list(islice(parts(shape), MOST_PARTS + 1))
-        is_followed = len(listed) <= (MOST_PARTS if origin and is_local(origin) else _MOST_COPIED)
+        listed = list(islice(parts(shape), _MOST_LOCAL + 1))
+        is_followed = len(listed) <= (_MOST_LOCAL if origin and is_local(origin) else _MOST_COPIED)
         if is_followed and (into is None or is_local(into)):
             cells = {
                 at: Cell(leaf.scalar, self._read(algebra.add(source, at), leaf.scalar, node.volatile))
@@ -236,7 +242,7 @@ class KernelRun:
         regions = [region for each in pointers for region in self.objects.reached_from(each)]
         if node.may_synchronize or node.named_like_barrier or any(each.space is Space.SHARED for each in regions):
             self.gap(node.what, node.span)
-        elif node.is_call and self._sharing.has_sites:
+        elif node.is_call and self.trace.sharing.has_sites:
             self.trace.assumptions[f"{node.callee or 'a call'}() holds no barrier and uses no shared memory"] = None
         for region in regions:
             self.trace.unseen_writes.add(region)
@@ -299,12 +305,15 @@ class KernelRun:
         if isinstance(holds, Term) or steps > _UNROLLED_STEPS or self.executor.steps > STEPS // 2:
             return False
         if isinstance(left, int):
-            return trips + left <= _MOST_UNROLLED and self.executor.structure.carries_integers(
-                loop, self.executor.stack[-1]
-            )
+            shapes = self.executor.structure
+            is_worth = shapes.carries_integers(loop, self.executor.stack[-1]) or shapes.may_skip_a_commit(loop)
+            return trips + left <= _MOST_UNROLLED and is_worth
         return (
             holds is not None and left is None and trips < _MOST_UNROLLED and not isinstance(loop.condition, ir.Const)
         )
+
+    def remembers_exit(self, conditions: Sequence[Term]) -> bool:
+        return True
 
     def leave_loop(self) -> None:
         pass
@@ -354,7 +363,8 @@ class KernelRun:
             self.gap("a loop that rewrites an integer that was read before it", loop.span)
         for event in flattened(inner) if fact != 1 else ():
             event.facts += algebra.conjuncts(fact)
-        self.trace.events[lengths[0] :] = [Trips(loop, trip, own, guard, staying, inner)] if inner else []
+        trips = Trips(loop, trip, own, guard, staying, self.executor.ended, inner)
+        self.trace.events[lengths[0] :] = [trips] if inner else []
 
 
 def _indices(symbols: Symbols, name: str, origin: int, sizes: Sequence[Value], most: Sequence[int]) -> Iterator[Value]:

@@ -13,7 +13,7 @@ from ..launches.buffers import DEVICE_ALIGNMENT
 from ..symbolic.executor import Executor
 from ..symbolic.memory import Cell, Contents, Region, Space, targets
 from ..terms import algebra
-from ..terms.term import ADDRESS, DATA, FORGOTTEN, Kind, Symbol, Term, Value
+from ..terms.term import ADDRESS, DATA, FORGOTTEN, THREAD, Kind, Symbol, Term, Value
 from .events import Trace, is_of_host
 from .spread import BY_THREAD
 
@@ -43,8 +43,15 @@ class ThreadObjects:
         self._trace = trace
         self._regions: dict[Hashable, Region] = {}
         self._loaded: dict[Hashable, Symbol] = {}
+        self._read_alike: set[Region] = set()
         self._stores: Counter[Region] = Counter()
         self._any_float = trace.symbols.new("a float", DATA, Scalar.F32, BY_THREAD)
+        self._padding = trace.padding = trace.symbols.like(self._any_float)
+
+    @property
+    def rereads_what_it_writes(self) -> bool:
+        """A load from one address was taken to give all threads the same, though the kernel stores in that buffer."""
+        return any(self._stores[region] for region in self._read_alike)
 
     def unknown(self, name: str, scalar: Scalar, spread: int, origin: int = DATA) -> Symbol:
         """Floats that differ between threads are all one symbol, as nothing more is ever asked of them."""
@@ -80,6 +87,8 @@ class ThreadObjects:
             value = contents.read(offset, scalar)
             return self._unlisted(region, contents, offset, scalar) if value is None else value
         name, spread = self._trace.name_of(region), max(self._trace.spread(offset), region.spread)
+        if spread < BY_THREAD and region.space is not Space.SHARED and not scalar.is_float:
+            self._read_alike.add(region)
         if region.space is Space.SHARED or scalar.is_float:
             return self.unknown(name, scalar, spread)
         if not self._stores[region] and (known := self._known(region, offset, scalar)) is not None:
@@ -173,5 +182,8 @@ class ThreadObjects:
 
     def choice(self, condition: Value, chosen: Value, other: Value) -> Value:
         if (is_float(chosen) or is_float(other)) and chosen != other and isinstance(condition, Term):
+            is_padded = condition.origins & THREAD and not (isinstance(chosen, Term) and isinstance(other, Term))
+            if is_padded and self._trace.spread(condition) == BY_THREAD:
+                return self._padding
             return self.unknown("a float", Scalar.F32, max(map(self._trace.spread, (condition, chosen, other))))
         return algebra.choice(condition, chosen, other)

@@ -135,10 +135,10 @@ def test_an_append_with_a_plain_counter():
     void run(float* in, int* count) { k<<<8, 64>>>(in, count); }""")
 
 
-def test_a_histogram_is_a_hint():
+def test_a_histogram_with_no_atomic_is_a_warning():
     check("""
     __global__ void k(const unsigned char* in, int* bins) { bins[in[threadIdx.x]] += 1; }
-    //                                                      ^^^^^^^^^^^^^^^^^^^^^ info global-race
+    //                                                      ^^^^^^^^^^^^^^^^^^^^^ warning global-race
     void run(unsigned char* in, int* bins) { k<<<1, 256>>>(in, bins); }""")
 
 

@@ -399,3 +399,13 @@ def test_the_simulator_overrules_a_checker_that_is_satisfied(user, monkeypatch):
 
     monkeypatch.setattr(verification.Verifier, "attempt", attempt)
     assert fix_of_a_buffer(user) is None
+
+
+def test_an_overflow_is_mended_with_a_cast(user):
+    source = """\
+__global__ void blank(char* sheet, int width) { int row = blockIdx.x; sheet[row * width + threadIdx.x] = 0; }
+void run(char* sheet) { blank<<<70000, 256>>>(sheet, 32768); }
+"""
+    user.write({"a.cu": source})
+    assert user.run("--fix").status == 0
+    assert (user.folder / "a.cu").read_text() == source.replace("[row", "[(long long)row")

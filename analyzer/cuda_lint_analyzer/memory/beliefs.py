@@ -1,0 +1,159 @@
+"""Reads from the code where it believes that its arrays end, for buffers whose allocation is out of sight.
+
+A test `i < n`, or a grid that is rounded up from n, says that i can reach n and is then out of range. An access that is
+indexed by i, and that happens all the same, contradicts that.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cuda_lint_ir.source import Span
+
+from ..lanes.records import Mode
+from ..launches.coverings import by_thread
+from ..terms import algebra
+from ..terms.term import (
+    ADDRESS,
+    BLOCK,
+    DATA,
+    DEVICE,
+    FORGOTTEN,
+    INDEX,
+    TRIP,
+    Kind,
+    Symbol,
+    Term,
+    Value,
+    in_order,
+    symbols_of,
+)
+from ..trace.events import Access, Trace, comparisons, is_of_host
+from ..trace.spread import UNIFORM
+
+
+class Belief(NamedTuple):
+    """That `subscript` is in range only while it is below `bound`."""
+
+    subscript: Term
+    bound: Term
+    span: Span  # of the test, or of the launch
+    test: Value | None = None  # as the kernel makes it, which may be stricter, as `i + 3 < n` is; None for a grid
+
+    @property
+    def holds(self) -> Value:
+        return algebra.less(self.subscript, self.bound)
+
+
+def beliefs_of(trace: Trace) -> list[Belief]:
+    found: dict[tuple[Term, Term], Belief] = {}
+    for belief in (*_of_tests(trace), *_of_grid(trace)):
+        found.setdefault((belief.subscript, belief.bound), belief)
+    return [each for each in found.values() if not _is_looser(each, found)]
+
+
+def _is_looser(belief: Belief, beliefs: dict[tuple[Term, Term], Belief]) -> bool:
+    """As `i <= n` is, where the grid or another test says `i < n`."""
+    return (belief.subscript, algebra.add(belief.bound, -1)) in beliefs
+
+
+def _of_grid(trace: Trace) -> Iterator[Belief]:
+    site = trace.site
+    for axis, items, per_block in by_thread(site):
+        index = algebra.add(algebra.multiply(trace.block[axis], per_block), trace.thread[axis])
+        if isinstance(index, Term):
+            yield Belief(index, items, site.head)
+
+
+def _of_tests(trace: Trace) -> Iterator[Belief]:
+    for condition, span in trace.tests:
+        for side in comparisons([condition]):
+            for below in (side, algebra.subtract(1, side)):
+                constant, summands = algebra.parts(below)
+                index = {term: scale for term, scale in summands.items() if _is_index(term)}
+                rest = algebra.total(
+                    min(constant - 1, 0), {term: n for term, n in summands.items() if term not in index}
+                )
+                bound = algebra.subtract(0, rest)
+                if index and min(index.values()) > 0 and _is_size(bound):
+                    yield Belief(algebra.total(0, index), bound, span, algebra.at_most(below, 0))  # type: ignore[arg-type]
+
+
+def _is_index(term: Term) -> bool:
+    return any(each.origins & INDEX and not is_of_host(each) for each in term.symbols)
+
+
+def _is_size(bound: Value) -> bool:
+    """It grows with something that the caller gives, and is the same for the whole block."""
+    if not isinstance(bound, Term) or bound.origins & (ADDRESS | DEVICE | FORGOTTEN):
+        return False
+    return max(algebra.parts(bound)[1].values()) > 0 and all(each.spread == UNIFORM for each in bound.symbols)
+
+
+def loaded_sizes(beliefs: list[Belief], size: int) -> dict[Symbol, int]:
+    """Values for what the kernel loads and then uses in a bound: the size for a count, and 0 for a start."""
+    found = {each: 0 for belief in beliefs for each in in_order(belief.bound.symbols) if each.origins & DATA}
+    counts = (term for each in beliefs for term, scale in algebra.parts(each.bound)[1].items() if scale > 0)
+    return found | {each: size for each in counts if each in found}
+
+
+def stride(access: Access, belief: Belief) -> Value | None:
+    """By how many bytes the access moves for each step of the index, if it is indexed by all of it."""
+    index, own = algebra.parts(belief.subscript)[1], algebra.parts(access.offset)[1]
+    pivot = min(index, key=lambda each: (not each.origins & BLOCK, each.rank))
+    step, rest = algebra.split_multiples(access.offset, algebra.total(0, {pivot: index[pivot]}))
+    step = algebra.total(algebra.parts(step)[0], {t: n for t, n in algebra.parts(step)[1].items() if not _is_index(t)})
+    moved = algebra.parts(algebra.multiply(step, belief.subscript))[1]
+    if not step or any(own.get(term) != scale for term, scale in moved.items()):
+        return None
+    rest = algebra.subtract(access.offset, algebra.multiply(step, belief.subscript))
+    is_global = belief.subscript.origins & BLOCK
+    others = [term for term in algebra.parts(rest)[1] if _is_index(term)]
+    if is_global and any(each.origins & BLOCK for each in symbols_of(others) & belief.subscript.symbols):
+        return None
+    # A test of the thread's index alone says nothing of an array that the whole grid is spread over.
+    is_by_rows = all(not term.origins & BLOCK or not term.symbols.isdisjoint(belief.bound.symbols) for term in others)
+    return step if is_global or is_by_rows else None
+
+
+def contradicts(trace: Trace, access: Access, belief: Belief) -> bool:
+    """Whether the belief is about this buffer, and the access is not meant for the threads that are out of range."""
+    step = None if _is_guarded(access, belief) else stride(access, belief)
+    if step is None or _is_padding(trace, access) or _is_meant_for(access, belief):
+        return False
+    has_sibling = any(
+        other.region is access.region and _is_guarded(other, belief) and stride(other, belief) == step
+        for other in trace.accesses
+    )
+    axes = [axis for axis, index in enumerate(trace.block) if index in belief.subscript.symbols]
+    if not axes or (belief.subscript.origins & TRIP and belief.test is not None):
+        return has_sibling
+    if trace.site.is_made_up or belief.bound.origins & DATA:
+        return has_sibling or access.mode is not Mode.WRITE
+    return any(not symbols_of([trace.site.grid[axis]]).isdisjoint(belief.bound.symbols) for axis in axes)
+
+
+def _is_guarded(access: Access, belief: Belief) -> bool:
+    return belief.holds in access.guard or belief.test in access.guard
+
+
+def _is_meant_for(access: Access, belief: Belief) -> bool:
+    """It is in the arm for the indices from about the bound on."""
+    from_bound = algebra.subtract(belief.bound, belief.subscript)
+    for each in access.guard:
+        side = each.operands[0] if each.kind in (Kind.AT_MOST_ZERO, Kind.IS_ZERO) else None
+        if side is not None and isinstance(algebra.subtract(side, from_bound), int):
+            return True
+        if each.kind is Kind.IS_ZERO and isinstance(algebra.add(each.operands[0], from_bound), int):
+            return True
+        if each.kind is Kind.NOT and {belief.holds, belief.test} & {*algebra.conjuncts(each.operands[0])}:
+            return True
+    return False
+
+
+def _is_padding(trace: Trace, access: Access) -> bool:
+    """As in `out[i] = i < n ? in[i] : 0`."""
+    value = access.value
+    is_choice = isinstance(value, Term) and value.kind is Kind.CHOICE and value.origins & INDEX
+    return access.mode is Mode.WRITE and bool(is_choice or value is trace.padding)

@@ -1,0 +1,113 @@
+"""Finds the accesses that leave a buffer, whether its size is known or only implied."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..symbolic.memory import Region
+from ..terms import algebra
+from ..terms.evaluation import Numbers
+from ..terms.term import ADDRESS, BLOCK, THREAD, Kind, Term, Value, origins_of, subterms, symbols_of
+from ..trace.events import Access
+from . import beliefs, sizes
+from .beliefs import Belief
+from .launch import Hit, TracedLaunch
+from .samples import Samples
+
+_LARGEST_INT = (1 << 31) - 1
+
+
+class Overrun(NamedTuple):
+    hit: Hit
+    size: int  # of the buffer, in bytes
+    farthest: int  # the end of the farthest access that was sampled
+    belief: Belief | None = None  # that implies the size, where no allocation gives it
+
+
+def size_of(launch: TracedLaunch, region: Region) -> Value | None:
+    buffer = launch.site.buffers.get(region)
+    size = buffer.size if buffer else None if region.target is None and region.shape is None else region.size
+    return None if sizes.is_lost([size]) else size
+
+
+def of_known_size(launch: TracedLaunch, access: Access, size: Value, near: int = sizes.ROUND) -> Overrun | None:
+    """An overrun that no choice of unrelated sizes would excuse."""
+    used = launch.deciding(access)
+    is_made_up = launch.site.is_made_up and origins_of(access.offset) & (BLOCK | THREAD * bool(launch.site.assumptions))
+    found = None if is_made_up or sizes.is_lost(launch.site.shape) else _outside(launch.at(near), access, size)
+    if found and found.size >= _LARGEST_INT and any(each.kind in (Kind.APPLY, Kind.WRAP) for each in subterms([size])):
+        return None  # the host's own arithmetic has given out
+    for chosen in sizes.excuses(used, size) if found else ():
+        other = launch.at(near, chosen)
+        if not _outside(other, access, size):
+            return None
+    return found
+
+
+def _outside(samples: Samples | None, access: Access, size: Value) -> Overrun | None:
+    if not samples or not samples.knows(access.offset) or origins_of(access.offset) & ADDRESS:
+        return None
+    offset, room = samples(access.offset), int(samples(size))
+    is_outside = (offset < 0) | (offset + access.size > room)
+    if not np.any(is_outside) or not (where := samples.where(access.conditions)):
+        return None
+    sample = samples.least(where.mask & is_outside, abs(offset))
+    return sample and Overrun(Hit(access, sample, where), room, _end(access, offset, where.mask))
+
+
+def _end(access: Access, offset: Numbers, mask: Numbers) -> int:
+    return int(np.where(mask, offset, -1).max()) + access.size
+
+
+def at_ragged_size(launch: TracedLaunch, access: Access) -> Overrun | None:
+    """An overrun at a size that the code itself allows for, by threads that it takes to be out of range."""
+    assert access.region
+    for belief in launch.beliefs:
+        is_checked = not belief.bound.symbols.isdisjoint(launch.site.restricted)
+        if is_checked or not beliefs.contradicts(launch.trace, access, belief):
+            continue
+        size, near = size_of(launch, access.region), _ragged_size(launch, belief)
+        if size is not None and sizes.open_in([size]) <= symbols_of(launch.deciding(access)):
+            return of_known_size(launch, access, size, near)
+        is_related = size is not None and not symbols_of([size]).isdisjoint(belief.bound.symbols)
+        if size is None or not is_related or _outside(launch.at(near), access, size):
+            found = [_implied(each, access, belief) for each in _ragged(launch, access, belief, near)]
+            if all(found):
+                return found[0]
+    return None
+
+
+def _ragged_size(launch: TracedLaunch, belief: Belief) -> int:
+    """Where each thread has one element and the block's side is short, it takes an odd size to leave some idle."""
+    summands = algebra.parts(belief.subscript)[1]
+    axes = zip(launch.trace.thread, launch.site.block, strict=True)
+    sides = (side for index, side in axes if isinstance(index, Term) and summands.get(index) == 1)
+    return sizes.ODD if any(isinstance(each, int) and sizes.RAGGED % each == 0 for each in sides) else sizes.RAGGED
+
+
+def _ragged(launch: TracedLaunch, access: Access, belief: Belief, near: int) -> Iterator[Samples | None]:
+    """At a ragged size; and with each other size that guards the access far smaller, as that may be the real bound."""
+    loaded = beliefs.loaded_sizes(launch.beliefs, near)
+    yield launch.at(near, loaded)
+    guards = [each for each in access.conditions if not each.symbols.isdisjoint(belief.subscript.symbols)]
+    if others := sizes.open_in(guards) - belief.bound.symbols - belief.subscript.symbols:
+        yield launch.at(near, loaded | {each: max(each.low, 16) for each in others})
+
+
+def _implied(samples: Samples | None, access: Access, belief: Belief) -> Overrun | None:
+    """The buffer is taken to end where the threads that are in range stop."""
+    where = samples.where(access.conditions) if samples and samples.knows(access.offset) else None
+    if not samples or not where or where.is_selective or origins_of(access.offset) & ADDRESS:
+        return None
+    offset, is_inside = samples(access.offset), samples.holds([belief.holds])
+    size = _end(access, offset, where.mask & is_inside)
+    sample = samples.least(where.mask & ~np.asarray(is_inside) & (offset >= size), offset)
+    is_real = sample and np.any(where.mask & is_inside)
+    return (
+        Overrun(Hit(access, sample, where), size, _end(access, offset, where.mask), belief)
+        if sample and is_real
+        else None
+    )

@@ -1,0 +1,54 @@
+"""Applies the memory rules to a kernel's launches, and to the host's own uses of memory."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from cuda_lint_ir.findings import Finding
+
+from .launches.limits import Targets
+from .launches.sites import HostAccess, LaunchSite
+from .memory import collisions, sizes
+from .memory.host import HostUse
+from .memory.launch import TracedLaunch
+from .rules import all_rules
+from .search.candidate import Lead
+from .suspicion import Suspicion, merge
+from .trace.tracer import Tracer
+
+_MOST_LAUNCHES = 24
+_MOST_OPEN = 6  # of those, with sizes that are only known at run time
+_MOST_SWEPT = 2  # of those, which are searched for blocks that collide, and tried at very large sizes
+_STEPS = 6000  # once tracing has taken so many, only the launches that a proof has traced anyway are judged
+_MOST_ACCESSES = 1500  # after so many, in all launches together, no further launch is judged
+
+
+def check_kernel(sites: Sequence[LaunchSite], tracer: Tracer, targets: Targets) -> tuple[list[Suspicion], list[Lead]]:
+    """The first suspicion of each rule and severity at each place, and launches in which blocks may collide."""
+    leads: list[Lead] = []
+    found: dict[object, Suspicion] = {}
+    accesses = 0
+    for number, site in enumerate(_chosen(sites)):
+        if accesses <= _MOST_ACCESSES and (trace := tracer.trace(site, _STEPS) if number else tracer.trace(site)):
+            wants_hints = number < _MOST_SWEPT and all(each.finding.witness for each in found.values())
+            launch = TracedLaunch(trace, targets, partial(tracer.trace, budget=_STEPS), wants_hints)
+            leads += collisions.leads(launch) if number < _MOST_SWEPT else ()
+            accesses += len(launch.accesses)
+            for each in (each for rule in all_rules().values() if rule.on_trace for each in rule.on_trace(launch)):
+                finding = each.finding
+                found.setdefault((finding.rule, finding.severity, finding.witness and finding.location), each)
+    return list(found.values()), leads
+
+
+def _chosen(sites: Sequence[LaunchSite]) -> list[LaunchSite]:
+    """A function that the project calls gets only its callers' sizes. Known sizes are far cheaper to judge."""
+    called = {caller for each in sites for caller in each.callers[1:]}
+    sites = [each for each in sites if not each.callers or each.callers[0] not in called] or sites
+    with_open_sizes = [each for each in sites if sizes.open_in(each.symbols)][_MOST_OPEN:]
+    return [each for each in sites if each not in with_open_sizes][:_MOST_LAUNCHES]
+
+
+def check_host(accesses: Sequence[HostAccess]) -> list[Finding]:
+    rules = [rule.on_host for rule in all_rules().values() if rule.on_host]
+    return merge([finding for each in accesses for rule in rules for finding in rule(HostUse(each))])

@@ -1,0 +1,167 @@
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from cuda_lint_ir.faults import Claim, FaultKind
+from cuda_lint_ir.findings import Edit, Finding, Severity
+from cuda_lint_ir.scalars import Scalar
+
+from .. import wording
+from ..lanes.records import Mode
+from ..memory import sizes
+from ..memory.launch import Hit, TracedLaunch
+from ..memory.samples import Samples
+from ..suspicion import Suspicion
+from ..symbolic.overflows import Narrow
+from ..terms import algebra
+from ..terms.operations import limits
+from ..terms.term import ADDRESS, DATA, FORGOTTEN, Kind, Symbol, Term, Value, in_order, origins_of, subterms, symbols_of
+from ..trace.events import Access, is_of_host
+from .rule import Configuration, Rule
+
+_LARGE_SIZES = (320, 2304, 3 << 15)
+"""Just large enough for a product of four, three or two sizes to pass 2^32."""
+
+_LARGER = 1 << 24  # for one size times a large constant
+_LARGEST_LOADED = 1 << 17
+_HUGE = 1 << 33  # for a size whose type has 64 bits
+
+
+class _Overflow(NamedTuple):
+    narrow: Narrow
+    hit: Hit
+
+
+def find(launch: TracedLaunch) -> Iterator[Suspicion]:
+    pending = _operations(launch)
+    fixed = {narrow: each for narrow, each in pending.items() if _is_fixed(launch.deciding(each))}
+    if found := _overflows(launch.at(sizes.ROUND) if fixed else None, fixed):
+        yield _report(launch, found, Severity.ERROR)
+        return
+    pending = {narrow: each for narrow, each in pending.items() if narrow not in fixed and launch.wants_hints}
+    has_wide_size = any(each.high > _HUGE for each in filter(sizes.is_open, launch.site.symbols))
+    for size in (*_LARGE_SIZES, _LARGER, *[_HUGE] * has_wide_size):
+        if pending and (size in _LARGE_SIZES or not found):
+            samples = launch.at(size, _loaded(pending.values(), size), is_sparse=True)
+            found += _overflows(samples, pending) if samples and _arguments_fit(launch, samples) else ()
+            pending = {narrow: each for narrow, each in pending.items() if all(narrow is not its for its, _ in found)}
+    if found:
+        suspicion = _report(launch, found, Severity.WARNING if launch.targets.has_large_sizes else Severity.INFO)
+        yield replace(suspicion, finding=replace(suspicion.finding, witness=None))
+
+
+def _is_fixed(values: Sequence[Value]) -> bool:
+    return not sizes.open_in(values) and not origins_of(*values) & (DATA | FORGOTTEN)
+
+
+def _loaded(uses: Iterable[Access], size: int) -> dict[Symbol, int]:
+    """What the kernel loads may be as large as any size: a row's length, or a row's number. A start is taken as 0."""
+    values = [each.offset for each in uses]
+    sums = (algebra.parts(each)[1] for each in subterms(values) if each.kind is Kind.SUM)
+    starts = {term for summands in sums for term, scale in summands.items() if scale < 0}
+    loaded = (each for each in in_order(symbols_of(values)) if each.origins & DATA and not each.origins & ADDRESS)
+    return {each: 0 if each in starts else min(size - 1, _LARGEST_LOADED, each.high) for each in loaded}
+
+
+def _operations(launch: TracedLaunch) -> dict[Narrow, Access]:
+    """Each operation that could wrap, as a stand-in access: the exact result, where it goes on to an address."""
+    found: dict[Narrow, Access] = {}
+    known = set()
+    uses = [(narrow, each.conditions) for each in launch.accesses if each.region for narrow in each.overflows]
+    for narrow, conditions in (*uses, *((each, each.guard) for each in launch.trace.counters)):
+        key = narrow.site[-1], narrow.exact
+        if key not in known and isinstance(narrow.exact, Term) and _is_index(narrow.exact):
+            known.add(key)
+            found[narrow] = Access(narrow.site, None, narrow.exact, 0, Mode.READ, conditions)
+    return found
+
+
+def _is_index(value: Term) -> bool:
+    """An address is narrowed on purpose, as one in shared memory is for PTX."""
+    return not value.origins & ADDRESS and not sizes.is_lost(each for each in value.symbols if not is_of_host(each))
+
+
+def _arguments_fit(launch: TracedLaunch, samples: Samples) -> bool:
+    numbers = (each for each in launch.site.arguments.values() if each.scalar.is_integer)
+    return all(samples.values(value) <= limits(scalar)[1] for scalar, value in numbers)
+
+
+def _overflows(samples: Samples | None, operations: dict[Narrow, Access]) -> list[_Overflow]:
+    found = []
+    for narrow, use in operations.items() if samples else ():
+        assert samples
+        wraps = samples(narrow.exact) > limits(narrow.scalar)[1] if samples.knows(narrow.exact) else False
+        where = samples.where(tuple(filter(samples.knows, use.guard))) if np.any(wraps) else None
+        if where and (sample := samples.least(where.mask & wraps, samples(narrow.exact))):
+            found.append(_Overflow(narrow, Hit(use, sample, where)))
+    return found
+
+
+def _report(launch: TracedLaunch, found: Sequence[_Overflow], severity: Severity) -> Suspicion:
+    narrow, hit = found[0]
+    finding = _described(launch.finding(RULE.name, severity, narrow.site, ""), narrow, hit.sample(narrow.exact))
+    edits = tuple(dict.fromkeys(edit for each in found for edit in _cast(each.narrow)))
+    others = [each.narrow.site for each in found]
+    suspicion = launch.suspect(replace(finding, edits=edits), FaultKind.INDEX_OVERFLOW, hit, others=others)
+    return replace(suspicion, claim=Claim(FaultKind.INDEX_OVERFLOW, (narrow.site,)))
+
+
+def _described(finding: Finding, narrow: Narrow, value: int) -> Finding:
+    name = "int" if narrow.scalar.is_signed else "unsigned int"
+    what = f"`{wording.quoted(narrow.site)}`" if narrow.written else f"a 64-bit value that is converted to {name}"
+    return replace(
+        finding,
+        message=f"{what} reaches {value:,}, which does not fit an {name}",
+        label=f"this is computed in {name}" if narrow.written else f"this narrows it to {name}",
+        help=f"compute it, and keep it, in {_wide(narrow.scalar)}",
+    )
+
+
+def _wide(scalar: Scalar) -> str:
+    return "long long" if scalar.is_signed else "size_t"
+
+
+def _cast(narrow: Narrow) -> Iterator[Edit]:
+    if narrow.written and not narrow.written.left.spelling:
+        start = narrow.written.left
+        yield Edit(start._replace(end=start.start).location, f"({_wide(narrow.scalar)})")
+
+
+def find_in_launch(configuration: Configuration) -> Iterator[Finding]:
+    for narrow in configuration.site.overflows[:1]:
+        if isinstance(narrow.exact, int) and (breach := configuration.breach(1)):
+            finding = configuration.finding(RULE.name, "", "", breach, site=narrow.site)
+            yield replace(_described(finding, narrow, narrow.exact), edits=tuple(_cast(narrow)))
+
+
+RULE = Rule(
+    name="index-overflow",
+    summary="32-bit arithmetic wraps on its way to an address, a loop's counter or a launch.",
+    explanation="""
+        `row * width + column` is computed in `int` if its operands are, whatever it is assigned to. Past 2^31 elements
+        it wraps, and the kernel reads or writes somewhere else. Such arrays fit any current GPU.
+
+        At the program's own sizes it is an error. Where it takes large run-time sizes, each of which fits its type, it
+        is info, once for a kernel, and names such sizes. `large-sizes = true` in the settings makes that a warning.
+        Sizes that the host rules out are not tried, and a product that is masked or reduced, as in a hash, is left
+        alone.
+    """,
+    bad="""
+        __global__ void blank(char* sheet, int width) {
+          int row = blockIdx.x;
+          sheet[row * width + threadIdx.x] = ' ';
+        }
+        void run(char* sheet) { blank<<<70000, 256>>>(sheet, 32768); }
+    """,
+    good="""
+        __global__ void blank(char* sheet, int width) {
+          int row = blockIdx.x;
+          sheet[(long long)row * width + threadIdx.x] = ' ';
+        }
+        void run(char* sheet) { blank<<<70000, 256>>>(sheet, 32768); }
+    """,
+    on_trace=find,
+    at_launch=find_in_launch,
+)

@@ -1,0 +1,66 @@
+"""With no allocation in sight, the code's own tests and grids say where its arrays end."""
+
+import pytest
+
+from tests.analyzer.marked import alarms, describe, report
+
+HEAD = """__global__ void k(const float* in, float* out, int n, int m) {
+  const int t = threadIdx.x, i = blockIdx.x * blockDim.x + t;
+"""
+ROUNDED_UP = "void run(float* in, float* out, int n, int m) { k<<<(n + 255) / 256, 256>>>(in, out, n, m); }"
+EXACT = "void run(float* in, float* out, int n, int m) { k<<<n / 256, 256>>>(in, out, n, m); }"
+BY_ROWS = "void run(float* in, float* out, int n, int m) { k<<<m, 256>>>(in, out, n, m); }"
+ASSERTED = ROUNDED_UP.replace("{ k", "{ assert(n % 256 == 0); k")
+UNROLLED = "for (int s = t; s < n; s += 1024) for (int u = 0; u < 4; ++u) { int j = s + u * 256; @ }"
+
+FAULTY = {
+    "no guard": ("out[i] = in[i];", ROUNDED_UP),
+    "a guard that is off by one": ("if (i <= n) out[i] = in[i];", ROUNDED_UP),
+    "a load before the guard": ("float v = in[i]; if (i < n) out[i] = v;", ""),
+    "a row before the guard": ("float v = in[i * 8 + 3]; if (i >= n) return; out[i] = v;", ROUNDED_UP),
+    "an unguarded sibling": ("if (i < n) out[i] = in[i]; out[i] += 1;", ""),
+    "an atomic after a guarded load": ("float v = 0; if (i < n) v = in[i]; atomicAdd(out + i, v);", ROUNDED_UP),
+    "missing braces in an unrolled loop": (
+        UNROLLED.replace("@", "if (j < n) out[blockIdx.x * n + j] = 0; out[blockIdx.x * n + j] += 1;"),
+        BY_ROWS,
+    ),
+}
+CORRECT = {
+    "a grid that is not rounded up": ("out[i] = in[i];", EXACT),
+    "a size that the host asserts": ("out[i] = in[i];", ASSERTED),
+    "padding that is written on purpose": ("out[i] = i < n ? in[i] : 0;", ROUNDED_UP),
+    "an arm for the rest": ("if (i < n) out[i] = in[i]; else out[i] = 0;", ROUNDED_UP),
+    "a clamped index": ("float v = in[min(i, n - 1)]; if (i < n) out[i] = v;", ROUNDED_UP),
+    "another size as the guard": ("if (i < m) out[i] = in[i];", ROUNDED_UP),
+    "a result for each thread": (
+        "float v = 0; for (int j = i; j < n; j += gridDim.x * 256) v += in[j]; out[i] = v;",
+        "",
+    ),
+    "a test of the thread alone": ("float v = t < n ? in[t] : 1; out[i] *= v;", BY_ROWS),
+    "a test of a neighbour": ("if (i >= n) return; out[i] = in[i] + (i + 1 < n ? in[i + 1] : 0);", ROUNDED_UP),
+    "an element for each block": ("if (i < n) atomicAdd(out + blockIdx.x, in[i]);", ROUNDED_UP),
+    "a loaded bound": ("if (i < (int)in[0]) out[i] = 0;", ROUNDED_UP),
+}
+
+
+@pytest.mark.parametrize(("body", "host"), FAULTY.values(), ids=FAULTY)
+def test_an_access_that_contradicts_the_code_is_a_warning(body, host):
+    result = report(f"{HEAD}{body}\n}}\n{host}")
+    found = [(each.severity, each.rule, each.evidence) for each in alarms(result)]
+    assert found == [("warning", "global-out-of-bounds", "simulated")], describe(result)
+    assert any(each.endswith("is not padded") for each in alarms(result)[0].assumptions)
+
+
+@pytest.mark.parametrize(("body", "host"), CORRECT.values(), ids=CORRECT)
+def test_correct_code_raises_no_alarm(body, host):
+    result = report(f"{HEAD}{body}\n}}\n{host}")
+    assert not alarms(result), describe(result)
+
+
+def test_the_edge_tiles_of_an_image():
+    result = report("""
+    __global__ void k(float* image, int w) {
+      image[(blockIdx.y * 16 + threadIdx.y) * w + blockIdx.x * 16 + threadIdx.x] = 0;
+    }
+    void run(float* image, int w, int h) { k<<<dim3((w + 15) / 16, (h + 15) / 16), dim3(16, 16)>>>(image, w); }""")
+    assert "global-out-of-bounds" in [each.rule for each in alarms(result)], describe(result)

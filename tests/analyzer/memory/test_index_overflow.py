@@ -1,0 +1,48 @@
+import pytest
+
+from tests.analyzer.marked import describe, report
+
+KERNEL = "__global__ void k(float* x, const int* ids, int rows, int cols) {{\n{}\n}}\n"
+HOST = "void run(float* x, int* ids, int rows, int cols) {{ {} k<<<rows, 256>>>(x, ids, rows, cols); }}\n"
+ROW = "int row = blockIdx.x; for (int c = threadIdx.x; c < cols; c += 256) x[{} + c] = 0;"
+
+
+def overflows(body, check="", more=""):
+    result = report(KERNEL.format(body) + HOST.format(check) + more)
+    return [each for each in result.findings if each.rule == "index-overflow"]
+
+
+@pytest.mark.parametrize(
+    "start", ["row * cols", "(size_t)(row * cols)", "ids[row] * cols", "(int)((size_t)row * cols)", "blockIdx.x * cols"]
+)
+def test_a_product_of_sizes_is_one_hint_that_names_sizes(start):
+    [finding] = overflows(ROW.format(start))
+    assert finding.severity == "info" and any(each.startswith("cols is ") for each in finding.assumptions)
+
+
+@pytest.mark.parametrize(
+    ("body", "check"),
+    [
+        (ROW.format("(size_t)row * cols"), ""),
+        (ROW.format("row * cols"), "if (rows > 4096 || cols > 4096) return;"),
+        (ROW.format("row * cols"), "assert((size_t)rows * cols < INT_MAX);"),
+        ("x[(blockIdx.x * cols * 2654435761u + threadIdx.x) % 1024] = 0;", ""),
+        ("x[threadIdx.x] = blockIdx.x * cols;", ""),
+        ("int i = blockIdx.x * 256 + threadIdx.x; if (i < cols) x[i] = 0;", ""),
+    ],
+    ids=["widened", "refused", "asserted", "a hash", "no address", "bounded by an int"],
+)
+def test_it_stays_quiet(body, check):
+    assert not overflows(body, check)
+
+
+def test_the_setting_makes_it_a_warning():
+    [finding] = overflows(ROW.format("row * cols"), more="//- cuda-lint.toml\nlarge-sizes = true\n")
+    assert finding.severity == "warning"
+
+
+def test_a_launch_whose_own_arithmetic_wraps():
+    result = report("""
+    __global__ void k() {}
+    void run() { int w = 70000, h = 70000; k<<<w * h / 256, 256>>>(); }""")
+    assert [(each.severity, each.rule) for each in result.findings] == [("error", "index-overflow")], describe(result)
