@@ -13,6 +13,7 @@ from cuda_lint_analyzer.check import explain_gap
 from cuda_lint_analyzer.launches.sites import OptIn
 from cuda_lint_analyzer.rules import not_analyzed, shared_limit
 from cuda_lint_analyzer.suspicion import Suspicion, conclude
+from cuda_lint_grammar.library import HIP_MODEL
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
 from cuda_lint_ir.devices import Device
@@ -21,7 +22,7 @@ from cuda_lint_ir.launch import StatedLaunch
 
 from .._config import stated_launches
 from .._project.project import UnreadableFile
-from . import confirmation, engine_check, launches, stated_check, targets
+from . import confirmation, engine_check, hip, launches, stated_check, targets
 from .includers import Includers
 from .launches import SourceLaunch
 from .results import FileReport, KernelReport
@@ -55,7 +56,8 @@ class FileAnalysis(FileSubjects):
             home = self._home(subject) if subject.homes else None
             others = targets.elsewhere(self._units, subject, home, found.kernel, found.only_traps) if home else ()
             checks = (self._check(each, most_families) for each in others)
-            return next((each for each in checks if each.kernel), found)
+            found = next((each for each in checks if each.kernel), found)
+            return hip.qualified(found) if home and HIP_MODEL in home[0].program.included else found
         except Exception as error:
             if os.environ.get(DEBUG_VARIABLE):
                 raise
