@@ -97,6 +97,7 @@ class Place(NamedTuple):
     shape: Shape | None = None  # of the whole
     variable: ir.Global | None = None
     state: BufferState = BufferState.WRITTEN
+    pointer: int = 0
 
     @property
     def element(self) -> str:

@@ -81,11 +81,11 @@ def simulate(
     check_launch(inputs.launch, device, blocks)
     checks, hooks = Checks(None, arithmetic, trace, strict), Hooks(cancel, progress, on_compile)
     plan = Plan(kernel, inputs, device, inputs.seed if seed is None else seed, max_steps, blocks, checks)
-    run, silent = execute(plan, _follow, mode, hooks)
-    return _without_harmless(run, silent, plan, mode, hooks) if silent else run
+    run, silent = execute(plan, follow, mode, hooks)
+    return without_harmless(run, silent, plan, mode, hooks) if silent else run
 
 
-def _follow(execution: Execution) -> tuple[Run, list[Fault]]:
+def follow(execution: Execution) -> tuple[Run, list[Fault]]:
     """The run, and those of its races that showed only with writes that changed nothing."""
     printer = Printer(execution)
     execution.on_print = printer.print
@@ -142,7 +142,8 @@ def _unreached(execution: Execution) -> tuple[Site, ...]:
     )
 
 
-def _without_harmless(run: Run, silent: Sequence[Fault], plan: Plan, mode: Mode, hooks: Hooks) -> Run:
+def without_harmless(run: Run, silent: Sequence[Fault], plan: Plan, mode: Mode, hooks: Hooks) -> Run:
+    """The run, less those of its `silent` races that other data shows to be harmless."""
     claims = {Claim(FaultKind(fault.kind.value), fault.sites): fault for fault in silent}
     blocks = list(dict.fromkeys(thread.block for fault in silent for thread in fault.threads))
     dropped = {id(claims[claim]) for claim in harmless_races(plan, blocks, claims, mode, hooks)}

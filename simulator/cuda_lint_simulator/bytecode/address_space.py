@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ from ..engine import codes
 from ..engine.operations import SCALARS
 from ..engine.state import Filling, Region
 from ..engine.storage import Bytes
+from ..memory import ADDRESS_LIMIT, Allocation, Memory, reaches
 from .values import Constant, constant
 
 Argument = int | float | np.generic | NDArray[Any]
@@ -27,6 +28,8 @@ Argument = int | float | np.generic | NDArray[Any]
 ALIGNMENT = 16  # the widest access
 MADE_UP_PAGE_SHIFT = 12
 REAL_PAGE_SHIFT = 18
+HUGE_BYTES = 1 << 30  # a launch can only touch such a buffer here and there, so its shadow comes in small pages
+HUGE_PAGE_SHIFT = 8
 MAX_NAMED_LOCALS = 3000  # a 32-bit shared address has room for only 4,096 region numbers
 OPEN_SHARED_BYTES = 256 * 1024  # more than any device has
 WINDOW_BYTES = 1 << 18  # that a descriptor can reach
@@ -41,6 +44,7 @@ class Inputs(NamedTuple):
     seed: int
     is_witness: bool
     pointees: Mapping[str, Pointee] = {}
+    memory: Memory | None = None  # of a running program, which then holds every buffer and variable
 
     @staticmethod
     def of(witness: Witness) -> Inputs:
@@ -62,7 +66,10 @@ class Area(NamedTuple):
 class AddressSpace:
     def __init__(self, inputs: Inputs) -> None:
         self.inputs = inputs
-        self.areas = [Area(Region(), "")]
+        self.first_region = (ADDRESS_LIMIT >> codes.REGION_SHIFT) + 1 if inputs.memory else 1
+        self.areas = [Area(Region(), "")] * self.first_region
+        self.reaches: list[int] = []  # as in `Machine`
+        self.variables: list[Allocation] = []  # those of a running program that the code names
         self.shared_size = 0
         self.local_size = 0
         self.static_shared: list[Area] = []
@@ -87,6 +94,8 @@ class AddressSpace:
             start += gap + -(-region.end // WINDOW_ALIGNMENT) * WINDOW_ALIGNMENT
 
     def function(self, function: ir.Function) -> int:
+        if self.inputs.memory:
+            return self.inputs.memory.function(function)
         return self._functions.setdefault(function, ALIGNMENT * (len(self._functions) + 1))
 
     def variable(self, variable: ir.Global) -> int:
@@ -156,6 +165,24 @@ class AddressSpace:
             self.dynamic_shared.region.base = self.shared_size
             self.shared_size += aligned(self.dynamic_shared.region.end)
 
+    def map(self, allocations: Mapping[Allocation, tuple[str, Shape | None]]) -> None:
+        """Makes these a running program's only allocations, each with its name and its shape."""
+        del self.areas[len(self.areas) - len(self.reaches) // 2 :]
+        ordered = sorted(allocations, key=lambda each: each.address)
+        for each in ordered:
+            region = _real_region(each.data)
+            region.origin = each.address
+            if each.marks is not None:
+                region.marks = Bytes(each.marks)
+            self.areas.append(Area(region, *allocations[each], each.variable, state=each.state))
+        self.reaches = reaches(ordered)
+
+    def outside_arrays(self) -> Iterator[NDArray[Any]]:
+        """What a run may change, beside its own state."""
+        yield from (area.array for area in self.areas if area.array is not None)
+        for area in self.areas[len(self.areas) - len(self.reaches) // 2 :]:
+            yield from (each.raw for each in (area.region.data, area.region.marks) if each)
+
     def literal(self, literal: ir.Literal) -> Constant:
         if isinstance(literal, ir.Const):
             return constant(literal.type, literal.value)
@@ -164,8 +191,9 @@ class AddressSpace:
         return constant(Scalar.PTR, self.variable(literal.target) if isinstance(literal.target, ir.Global) else 0)
 
     def _add(self, area: Area) -> int:
+        area.region.origin = len(self.areas) << codes.REGION_SHIFT
         self.areas.append(area)
-        return (len(self.areas) - 1) << codes.REGION_SHIFT
+        return area.region.origin
 
     def _shared(self, variable: ir.Global) -> int:
         area = Area(Region(space=codes.SHARED), variable.name, variable.shape, variable)
@@ -184,6 +212,9 @@ class AddressSpace:
 
     def _device(self, variable: ir.Global) -> int:
         name, size, inputs = variable.name, variable.shape.size, self.inputs
+        if inputs.memory:
+            self.variables.append(inputs.memory.variable(variable))
+            return self.variables[-1].address
         given = inputs.arguments.get(name)
         is_pointer = isinstance(variable.shape, Leaf) and variable.shape.scalar is Scalar.PTR
         if isinstance(given, np.ndarray) and given.nbytes >= size and not is_pointer:
@@ -244,4 +275,5 @@ def aligned(size: int) -> int:
 
 
 def _real_region(raw: NDArray[np.uint8]) -> Region:
-    return Region(space=codes.GLOBAL, end=raw.size, data=Bytes(raw), page_shift=REAL_PAGE_SHIFT)
+    shift = REAL_PAGE_SHIFT if raw.size <= HUGE_BYTES else HUGE_PAGE_SHIFT
+    return Region(space=codes.GLOBAL, end=raw.size, data=Bytes(raw), page_shift=shift)

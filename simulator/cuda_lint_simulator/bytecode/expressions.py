@@ -15,7 +15,7 @@ from ..engine.operations import MEANINGS, SCALARS, opcode
 from ..engine.state import Access, Instruction, Tally
 from .address_space import ALIGNMENT, aligned
 from .packing import load_bytes
-from .program import AccessNote, Bytecode
+from .program import GRID, AccessNote, Bytecode, LaunchValue
 from .rewrites import overflows
 from .scopes import Scope
 from .values import Constant, Local, LocalAddress, Register, Value, constant, decoded
@@ -148,6 +148,8 @@ class Evaluator:
         if coordinate is Coordinate.DYNAMIC_SHARED_BYTES:
             return constant(u32, launch.shared_bytes or 0)
         family, axis = _AXES[coordinate]
+        if family % 2 and self.space.inputs.memory:
+            return self.launch_value(GRID, 4 * axis, u32) if family == 3 else Register(codes.BLOCK_X + axis, u32)
         sizes = launch.grid if family % 2 else launch.block
         if family >= 2 or sizes[axis] == 1:
             return constant(u32, sizes[axis] if family >= 2 else 0)
@@ -157,6 +159,13 @@ class Evaluator:
         value = self.apply(Op.DIV, u32, self.coordinate(Coordinate.RANK), constant(u32, below))
         is_last = below * sizes[axis] == sizes.volume
         return value if is_last else self.apply(Op.REM, u32, value, constant(u32, sizes[axis]))
+
+    def launch_value(self, parameter: int, offset: int, scalar: Scalar) -> Register:
+        """The register that each launch of a running program starts with a part of an argument in."""
+        value, registers = LaunchValue(parameter, offset, scalar), self.bytecode.launch_registers
+        if value not in registers:
+            registers[value] = self.assembler.register(scalar)
+        return registers[value]
 
     def _unknown(self, node: ir.Unknown) -> Value:
         key, inputs = self.evaluate(node.key), self.space.inputs
@@ -326,6 +335,8 @@ class Evaluator:
         if isinstance(base, LocalAddress):
             local, offset = base.local, base.offset + displacement
             if local.contents is not None and 0 <= offset <= local.size - scalar.size:
+                if local.parameter is not None:
+                    return self.launch_value(local.parameter, offset, scalar)
                 return decoded(scalar, local.contents, offset)
             if slot := self._slot(local, offset, scalar):
                 return self._reinterpret(slot, scalar)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
@@ -13,8 +14,10 @@ from cuda_lint_ir.source import Site, Source, Span
 
 from ..engine import codes
 from ..engine.state import Instruction, Tally
+from ..native.heap import PinnedCode
 from .address_space import AddressSpace
 from .assembler import Assembler
+from .values import Register
 
 
 class Checks(NamedTuple):
@@ -24,6 +27,17 @@ class Checks(NamedTuple):
     arithmetic: Collection[Site] = ()  # the only operations that are checked for overflow, which is often meant
     is_tracing: bool = False
     is_strict: bool = False  # it stops where code that was not understood could change what the threads do
+
+
+GRID = -1
+
+
+class LaunchValue(NamedTuple):
+    """A scalar in one of a launch's arguments."""
+
+    parameter: int  # or GRID, for the three sizes of the grid
+    offset: int
+    scalar: Scalar
 
 
 class AccessNote:
@@ -56,11 +70,18 @@ class Bytecode:
         self.checked_operations: dict[Span, ir.Apply] = {}
         self.tallies: dict[tuple[Source, int], Tally] = {}
         self.local_template = b""
+        # For a running program, each launch puts its own values in these.
+        self.launch_registers: dict[LaunchValue, Register] = {}
+        self.parameters_in_memory: list[int] = []  # whose bytes make up `local_template`
         self.effects: set[Effect] = set()  # those in code that the launch's constants do not rule out
         self.syncs_in_part = False
         self.scopes = 0  # as a set of bits, those of its fences and atomics
         self.group_barriers = 0  # likewise
         self.demoted: set[ir.Variable] = set()  # were taken for registers, but need memory
+
+    @cached_property
+    def pinned(self) -> PinnedCode:
+        return PinnedCode(self.code)
 
     @property
     def has_transfers(self) -> bool:

@@ -90,16 +90,21 @@ class Translator:
         evaluator, space = self._evaluator, self._bytecode.space
         assert self._kernel.kernel
         values: list[Value] = []
-        for variable, parameter in zip(self._kernel.body.parameters, self._kernel.kernel.parameters, strict=True):
-            if isinstance(parameter.shape, Leaf):
-                values.append(space.argument(parameter.name, parameter.shape))
+        pairs = zip(self._kernel.body.parameters, self._kernel.kernel.parameters, strict=True)
+        varies = space.inputs.memory is not None
+        for place, (variable, parameter) in enumerate(pairs):
+            if isinstance(leaf := parameter.shape, Leaf):
+                values.append(
+                    evaluator.launch_value(place, 0, leaf.scalar) if varies else space.argument(parameter.name, leaf)
+                )
                 continue
-            contents = space.record_argument(parameter)
+            contents = bytes(parameter.shape.size) if varies else space.record_argument(parameter)
             local = evaluator.new_local(variable, parameter.shape)
             if local.home:
                 self._bytecode.local_template += contents.ljust(aligned(len(contents)), b"\0")
+                self._bytecode.parameters_in_memory.append(place)
             else:
-                local.contents = contents
+                local.contents, local.parameter = contents, place if varies else None
             values.append(LocalAddress(local, 0))
         for variable, value in zip(self._kernel.body.parameters, values, strict=True):
             self._bind(variable, value)
@@ -342,7 +347,8 @@ class Translator:
                 is_direct = isinstance(node, ir.Call) and isinstance(node.callee, ir.FunctionAddress)
                 roots += operands(node)[is_direct:]
         taken = {node.function for node in expressions(roots) if isinstance(node, ir.FunctionAddress)}
-        return [function for function in functions if function in taken]
+        earlier = memory.functions if (memory := self._bytecode.space.inputs.memory) else ()
+        return list(dict.fromkeys([*(function for function in functions if function in taken), *earlier]))
 
     def _call_routine(self, node: ir.Call, function: ir.Function, arguments: Sequence[Value]) -> None:
         evaluator, assembler = self._evaluator, self._assembler

@@ -15,7 +15,7 @@ from .watching import choose_checks
 
 
 def translate(kernel: ir.Function, inputs: Inputs, checks: Checks) -> Bytecode:
-    """The launch's sizes and arguments become constants."""
+    """The launch's sizes and arguments become constants. For a running program, the grid and the arguments do not."""
     in_memory: set[ir.Variable] = set()
     variables = walk.reachable(kernel)[1]
     needs_windows = not walk.effects(kernel).isdisjoint({Effect.ASYNC_PRODUCT, Effect.MAP_SHARED})

@@ -40,6 +40,7 @@ class Local:
         self.scope = scope
         self.home: tuple[Register | Constant, int] | None = None  # a pointer and an offset, if it is in memory
         self.contents: bytes | None = None  # of a kernel's parameter that is only read
+        self.parameter: int | None = None  # its place, if those contents change from launch to launch
         self.slots: dict[int, Register] = {}  # by offset
         self.covered: set[int] = set()
 

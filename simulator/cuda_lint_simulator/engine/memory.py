@@ -6,7 +6,7 @@ from . import codes
 from .atomics import updated
 from .bounds import check_bounds
 from .clusters import block_of, visit
-from .codes import ATOMIC, GLOBAL, IN_FLIGHT, LOAD, LOCAL, OFFSETS, RANK_SHIFT, REGION_SHIFT, SHARED, STORE, THREAD_BITS
+from .codes import ATOMIC, GLOBAL, IN_FLIGHT, LOAD, LOCAL, OFFSETS, RANK_SHIFT, SHARED, STORE, THREAD_BITS
 from .fences import acquire, publish
 from .ordering import tick
 from .pages import note_extent, page_at, prepare_write
@@ -49,9 +49,8 @@ def access_memory(vm: Machine, warp: Warp, instruction: Instruction, lanes: int)
     while left:
         lane = lowest(left)
         pointer = lane_bits(registers, instruction.first, 8, lane) + access.displacement
-        number = region_number(vm, pointer)
-        region = vm.regions[number]
-        origin = number << REGION_SHIFT
+        region = vm.regions[region_number(vm, pointer)]
+        origin = region.origin
         offset = pointer - origin
         owner = warp.block
         mapping = 0
@@ -153,8 +152,12 @@ def _load(
                 poison_unwritten(vm, warp, instruction, page, missing)
         return
     gather(warp.registers, instruction.result, instruction.size, page.data, lanes, blends)
-    if page.marks:
+    if page.marks and region.space != GLOBAL:
         load_poison(vm, warp, instruction, page, lanes, warp.frame.sites + instruction.site)
+    elif page.marks and instruction.access.poisons & GLOBAL:
+        missing = not_written(warp.registers, instruction.size, page.marks, lanes)
+        if missing:
+            poison_unwritten(vm, warp, instruction, page, missing)
 
 
 def _load_made_up(
@@ -207,6 +210,7 @@ def _write(vm: Machine, warp: Warp, instruction: Instruction, region: Region, pa
         prepare_write(vm, region, page, size)
         if instruction.op == ATOMIC:
             scatter(registers, instruction.result, size, page.data, lanes)
+    if page.marks and region.space == GLOBAL:
         mark_written(registers, size, page.marks, lanes)
     if instruction.op == ATOMIC:
         _update(vm, warp, instruction, page, lanes, region.space == GLOBAL)

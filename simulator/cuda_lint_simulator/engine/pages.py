@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .codes import PAGE_BUCKETS
-from .primitives import mix, new, new_bytes
+from .primitives import mix, new, new_bytes, new_table
 from .state import Machine, Page, Region
 
 
@@ -12,23 +12,46 @@ def page_at(vm: Machine, region: Region, address: int, offset: int) -> Page:
     page = region.recent
     if page and page.address == address:
         return page
+    page = _made_up_page(vm, region, address) if region.filling else _real_page(vm, region, address, offset)
+    region.recent = page
+    return page
+
+
+def _made_up_page(vm: Machine, region: Region, address: int) -> Page:
+    """A made-up buffer may have no bounds, so its pages are found by a hash."""
     bucket = mix(0, address >> 12) % PAGE_BUCKETS
     page = vm.pages[bucket]
     while page and page.address != address:
         page = page.next
     if not page:
-        page = new(vm, Page)
-        page.address = address
-        page.size = 1 << region.page_shift
-        page.narrowest = 8
-        if not region.filling:
-            page.data = region.data
-            page.start = offset
-            if offset + page.size > region.end:
-                page.size = region.end - offset
+        page = _new_page(vm, region, address)
         page.next = vm.pages[bucket]
         vm.pages[bucket] = page
-    region.recent = page
+    return page
+
+
+def _real_page(vm: Machine, region: Region, address: int, offset: int) -> Page:
+    if not region.table:
+        region.table = new_table(vm, Page, (region.end >> region.page_shift) + 1)
+    page = region.table[offset >> region.page_shift]
+    if not page:
+        page = _new_page(vm, region, address)
+        page.data = region.data
+        page.marks = region.marks
+        page.start = offset
+        if offset + page.size > region.end:
+            page.size = region.end - offset
+        region.table[offset >> region.page_shift] = page
+    return page
+
+
+def _new_page(vm: Machine, region: Region, address: int) -> Page:
+    page = new(vm, Page)
+    page.address = address
+    page.size = 1 << region.page_shift
+    page.narrowest = 8
+    page.older = region.newest
+    region.newest = page
     return page
 
 

@@ -9,7 +9,23 @@ from .state import Machine
 def region_number(vm: Machine, pointer: int) -> int:
     """Region 0 is empty, and takes null and wild pointers."""
     number = ((pointer >> (REGION_SHIFT - 1)) + 1) >> 1
-    return number if 0 < number < vm.region_count else 0
+    if number < vm.first_region:
+        return _allocation_number(vm, pointer)
+    return number if number < vm.region_count else 0
+
+
+def _allocation_number(vm: Machine, address: int) -> int:
+    low = 0
+    high = vm.allocation_count
+    while low < high:
+        middle = (low + high) >> 1
+        if address < vm.reaches[2 * middle]:
+            high = middle
+        elif address >= vm.reaches[2 * middle + 1]:
+            low = middle + 1
+        else:
+            return vm.region_count + middle
+    return 0
 
 
 def space_of(vm: Machine, pointer: int) -> int:
@@ -17,7 +33,7 @@ def space_of(vm: Machine, pointer: int) -> int:
 
 
 def offset_of(vm: Machine, pointer: int) -> int:
-    return pointer - (region_number(vm, pointer) << REGION_SHIFT)
+    return pointer - vm.regions[region_number(vm, pointer)].origin
 
 
 def rank_field(vm: Machine, pointer: int) -> int:

@@ -141,7 +141,7 @@ def poison_unwritten(vm: Machine, warp: Warp, instruction: Instruction, page: Pa
     for lane in lanes_in(lanes):
         tag = FROM_GLOBAL | make_tag(warp, lane, site, instruction.size, vm.unwritten_count)
         poison_lane(vm, warp, instruction.result, lane, tag)
-        vm.unwritten_reads[vm.unwritten_count] = page.address + offsets[lane]
+        vm.unwritten_reads[vm.unwritten_count] = page.address - page.start + offsets[lane]
         vm.unwritten_count += 1
 
 

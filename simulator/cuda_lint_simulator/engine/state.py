@@ -85,9 +85,10 @@ class Filling(Record):
 
 
 class Region(Record):
-    """What pointers with one region number point into."""
+    """What pointers with one region number point into, or one allocation of a running program."""
 
     space: int
+    origin: int  # the pointer to offset 0
     start: int  # the offsets that are in bounds
     end: int
     base: int  # its place in the block's shared memory, or in the thread's local memory
@@ -95,11 +96,14 @@ class Region(Record):
     scalar: int  # of a global one, the type that a bulk copy makes its contents up as
     is_open: bool  # its size is a guess, so an access past the end is no fault
     data: Bytes  # of a real global buffer
+    marks: Bytes  # of such a one, unless all its bytes are written
     filling: Filling | None  # of a made-up one
     is_written: bool
     starts_unwritten: bool  # the host has stored nothing in it
     page_shift: int
     recent: Page | None
+    newest: Page | None
+    table: list[Page | None]  # of a real buffer, its pages by number
     touched_start: int
     touched_end: int
 
@@ -119,6 +123,7 @@ class Page(Record):
     transfer_shift: int  # log2 of the size of the cells of the next two
     writers: list[Transfer | None]  # the latest asynchronous write of each
     readers: list[Reader | None]
+    older: Page | None  # of the same region
     next: Page | None
 
 
@@ -359,7 +364,10 @@ class Machine(Record):
     template: Registers
     register_count: int
     regions: list[Region]
-    region_count: int
+    region_count: int  # of those that a pointer's own bits number; a program's allocations come after them
+    first_region: int  # a pointer below this one's is an address in a running program
+    reaches: list[int]  # for each allocation in order, the first address that belongs to it and the first after those
+    allocation_count: int
     shared_size: int
     shared_marks: Bytes  # as each block starts with them: only padding counts as written
     local_stride: int

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import ctypes
+from collections.abc import Mapping
 from functools import cache
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.state import Machine
+from ..engine.state import Instruction, Machine
 from ..engine.storage import Bytes, Record
 
 REGISTER_BYTES = 256
@@ -31,20 +32,23 @@ def element_kind(kind: str) -> str | None:
     return kind[len("list[") : -1] if kind.startswith("list[") else None
 
 
-class Pinned:
-    """A machine's first state in native memory. Buffers are not copied."""
+class _Copy:
+    """Records in native memory. Buffers are not copied."""
 
-    def __init__(self, vm: Machine) -> None:
+    def __init__(self, source: object, copied: Mapping[int, int]) -> None:
+        """`copied` has the addresses of what is in native memory already, by `id`."""
+        self._copied = copied
         self._words: list[int] = []
         self._links: list[int] = []  # the words that hold the place of another
         self._places: dict[int, int] = {}
-        self._kept: list[object] = [vm]
-        self._record(vm)
+        self._kept = [source]
+
+    def _finish(self) -> int:
+        """The address of what was copied first."""
         words = np.array(self._words, np.int64)
-        self.address = _address(words)
-        words[self._links] = self.address + 8 * words[self._links]
+        words[self._links] = _address(words) + 8 * words[self._links]
         self._kept.append(words)
-        self.view = cast(Machine, _RecordView(self.address, Machine.__name__))
+        return _address(words)
 
     def _record(self, record: Record) -> int:
         if id(record) not in self._places:
@@ -66,6 +70,8 @@ class Pinned:
             self._words[place] = _address(value.raw)
         elif kind == "Registers":
             self._words[place] = self._registers(value)
+        elif id(value) in self._copied:
+            self._words[place] = self._copied[id(value)]
         elif value:
             element = element_kind(kind)
             self._words[place] = self._list(element, value) if element else self._record(value)
@@ -85,6 +91,26 @@ class Pinned:
         template = np.frombuffer(b"".join(row.ljust(REGISTER_BYTES, b"\0") for row in rows), np.uint8)
         self._kept.append(template)
         return _address(template)
+
+
+class PinnedCode(_Copy):
+    """Instructions, which many runs can share, since only a trace changes what they refer to."""
+
+    def __init__(self, code: list[Instruction]) -> None:
+        super().__init__(code, {})
+        self._places[id(code)] = self._list(Instruction.__name__, code)
+        start = self._finish()
+        self.addresses = {key: start + 8 * place for key, place in self._places.items()}
+
+
+class Pinned(_Copy):
+    """A machine's first state."""
+
+    def __init__(self, vm: Machine, code: PinnedCode) -> None:
+        super().__init__((vm, code), code.addresses)
+        self._record(vm)
+        self.address = self._finish()
+        self.view = cast(Machine, _RecordView(self.address, Machine.__name__))
 
 
 def _address(array: NDArray[Any]) -> int:
@@ -119,14 +145,22 @@ class _ListView:
     """It does not know its length, so a slice must be `[:stop]`."""
 
     def __init__(self, address: int, kind: str) -> None:
-        self._address = address
+        self.address = address
         self._kind = kind
 
     def __getitem__(self, index: int | slice) -> Any:
         if isinstance(index, int):
-            return _viewed(self._kind, ctypes.c_int64.from_address(self._address + 8 * index).value)
-        words = (ctypes.c_int64 * index.stop).from_address(self._address)[:]
+            return _viewed(self._kind, ctypes.c_int64.from_address(self.address + 8 * index).value)
+        words = (ctypes.c_int64 * index.stop).from_address(self.address)[:]
         return words if self._kind == "int" else [_viewed(self._kind, word) if word else None for word in words]
+
+
+def words_of(numbers: list[int], count: int) -> NDArray[np.int64]:
+    """The first of a machine's list of numbers, whether the machine is compiled or not."""
+    view: object = numbers
+    if isinstance(view, _ListView):
+        return np.frombuffer(memoryview((ctypes.c_char * (8 * count)).from_address(view.address)), np.int64)
+    return np.array(numbers[:count], np.int64)
 
 
 class _BytesView:

@@ -13,11 +13,11 @@ import llvmlite
 import llvmlite.binding as llvm
 
 from ..engine.state import Machine
-from .heap import Pinned
+from .heap import Pinned, PinnedCode
 
 ADVANCE = "cuda_lint_advance"
 RELEASE = "cuda_lint_release"
-MEMORY_LIMIT = 2 << 30  # bytes that one run may allocate
+MEMORY_LIMIT = 2 << 30  # bytes that one run may allocate, unless its plan says otherwise
 
 _Entry = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_int64)
 
@@ -67,10 +67,10 @@ class Library:
         context.detach()
 
     @contextmanager
-    def running(self, vm: Machine) -> Iterator[tuple[Machine, Callable[[], None]]]:
+    def running(self, vm: Machine, code: PinnedCode) -> Iterator[tuple[Machine, Callable[[], None]]]:
         """A copy of the machine in native memory, and the function that advances it without holding the GIL."""
-        vm.heap_left = MEMORY_LIMIT
-        pinned = Pinned(vm)
+        vm.heap_left = vm.heap_left or MEMORY_LIMIT
+        pinned = Pinned(vm, code)
 
         def advance() -> None:
             if self._advance(pinned.address):

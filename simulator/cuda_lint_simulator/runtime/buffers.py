@@ -28,6 +28,9 @@ Written = list[tuple[int, NDArray[np.uint8], NDArray[np.uint8]]]
 
 
 def collect_buffers(execution: Execution) -> dict[str, Buffer]:
+    """There are none for a launch of a running program, whose memory is its own."""
+    if execution.plan.inputs.memory:
+        return {}
     vm, buffers = execution.vm, {}
     written = _written_pages(execution)
     for number, area in enumerate(execution.bytecode.space.areas):

@@ -53,7 +53,7 @@ class Execution:
 
     def __init__(self, plan: Plan, hooks: Hooks) -> None:
         self.plan = plan
-        self.bytecode = translate(plan.kernel, plan.inputs, plan.checks)
+        self.bytecode = plan.bytecode() if plan.bytecode else translate(plan.kernel, plan.inputs, plan.checks)
         self.vm = build_machine(plan, self.bytecode)
         self.ending: Ending | None = None  # set when `reports` runs out
         self.on_print: Callable[[], None] | None = None
@@ -150,9 +150,7 @@ def execute(plan: Plan, follow: Callable[[Execution], T], mode: Mode, hooks: Hoo
         vm = execution.vm
         is_long = not plan.inputs.is_witness and vm.block_count * vm.warp_count * len(vm.code) > LONG_LAUNCH
         if mode is not Mode.COMPILED and not native.loaded() and not (is_long and native.load_cached()):
-            originals = [
-                (area.array, area.array.copy()) for area in execution.bytecode.space.areas if area.array is not None
-            ]
+            originals = [(each, each.copy()) for each in execution.bytecode.space.outside_arrays()]
             execution.limit_patience(may_compile=mode is Mode.AUTO)
             try:
                 return follow(execution)
@@ -163,6 +161,6 @@ def execute(plan: Plan, follow: Callable[[Execution], T], mode: Mode, hooks: Hoo
         library = native.load(hooks.on_compile)
         if not library:
             return follow(execution)
-        with library.running(execution.vm) as (machine, step):
+        with library.running(execution.vm, execution.bytecode.pinned) as (machine, step):
             execution.use_compiled(machine, step)
             return follow(execution)

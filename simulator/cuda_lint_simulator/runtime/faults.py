@@ -75,7 +75,7 @@ def describe(execution: Execution, report: Report) -> Fault:
         return Fault(Kind.MISALIGNED, (actor,), place, pitch=report.number if kind == codes.BAD_PITCH else None)
     if kind == codes.GLOBAL_UNINITIALIZED:
         return Fault(Kind.GLOBAL_UNINITIALIZED, (actor, _other(execution, report)), place)
-    if area.state in (BufferState.HOST, BufferState.FREED) or abs(report.pointer) < codes.REGION_REACH:
+    if place.state in (BufferState.HOST, BufferState.FREED) or abs(report.pointer) < codes.REGION_REACH:
         return Fault(Kind.INVALID_POINTER, (actor,), place)
     if area.region.space == codes.LOCAL and area.shape is None:
         return Fault(Kind.STACK_OVERFLOW, (actor,))

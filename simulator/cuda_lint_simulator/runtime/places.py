@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from cuda_lint_ir.launch import BufferState
 from cuda_lint_ir.shapes import ArrayShape
 
 from ..bytecode.address_space import Area
@@ -16,10 +17,11 @@ def area_at(execution: Execution, pointer: int) -> Area:
 
 
 def place_at(execution: Execution, pointer: int, size: int) -> Place:
-    number = region_number(execution.vm, pointer)
-    if not number:
-        return Place("", pointer, size)
-    return _place_in(area_at(execution, pointer), pointer - (number << codes.REGION_SHIFT), size)
+    area, memory = area_at(execution, pointer), execution.plan.inputs.memory
+    if region_number(execution.vm, pointer):
+        return _place_in(area, pointer - area.region.origin, size)
+    state = BufferState.HOST if memory and memory.is_host_address(pointer) else BufferState.WRITTEN
+    return Place("", pointer, size, state=state, pointer=pointer)
 
 
 def shared_place(execution: Execution, offset: int, size: int) -> Place:
@@ -35,4 +37,4 @@ def _place_in(area: Area, offset: int, size: int) -> Place:
     if shape and region.space not in (codes.SHARED, codes.LOCAL) and not area.variable:
         shape = ArrayShape(shape, 0)
     limit = None if region.is_open or region.end == codes.REGION_REACH else region.end
-    return Place(area.name, offset, size, limit, shape, area.variable, area.state)
+    return Place(area.name, offset, size, limit, shape, area.variable, area.state, region.origin + offset)

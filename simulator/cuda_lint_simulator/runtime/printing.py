@@ -69,8 +69,8 @@ class Printer:
 
     def _string(self, pointer: int, lane: int) -> str:
         vm = self._execution.vm
-        number = region_number(vm, pointer)
-        region, offset = vm.regions[number], pointer - (number << codes.REGION_SHIFT)
+        region = vm.regions[region_number(vm, pointer)]
+        offset = pointer - region.origin
         if region.filling or not 0 <= offset < region.end:
             return "(null)" if not pointer else ""
         data, base = region.data, region.base

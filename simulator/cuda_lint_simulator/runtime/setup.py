@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +44,8 @@ class Plan(NamedTuple):
         None  # to run, with their clusters and all resident together; None for the whole grid
     )
     checks: Checks = Checks()
+    bytecode: Callable[[], Bytecode] | None = None  # gives it ready for this launch, in place of a translation
+    memory_limit: int = 0  # bytes for the compiled engine's state; 0 for the usual
 
 
 def with_cluster(kernel: ir.Function, launch: Launch) -> Launch:
@@ -72,12 +74,13 @@ def check_launch(launch: Launch, device: Device, blocks: Sequence[Dim3] | None) 
 
 def build_machine(plan: Plan, bytecode: Bytecode) -> Machine:
     launch, space = plan.inputs.launch, bytecode.space
-    vm = Machine()
+    vm = Machine(heap_left=plan.memory_limit)
     vm.code = bytecode.code
     vm.template = Registers(bytecode.assembler.template)
     vm.register_count = len(vm.template)
     vm.regions = [area.region for area in space.areas]
-    vm.region_count = len(vm.regions)
+    vm.first_region, vm.reaches, vm.allocation_count = space.first_region, space.reaches, len(space.reaches) // 2
+    vm.region_count = len(vm.regions) - vm.allocation_count
     vm.shared_size = space.shared_size
     vm.shared_marks = _shared_marks(space)
     # An odd multiple of the alignment spreads the lanes over the cache.
