@@ -9,6 +9,7 @@ EDITOR_TOOLS := .editor-tools
 # The examples hold faults on purpose, so findings are not a failure here.
 demo: $(INSTALLED)
 	$(BIN)/cuda-lint --fail-on never examples
+	if command -v g++ > /dev/null || command -v clang++ > /dev/null; then $(BIN)/cuda-lint run examples/programs/primes.cu; fi
 
 test: lint
 	$(BIN)/pytest -q

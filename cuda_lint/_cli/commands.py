@@ -23,6 +23,8 @@ DEFAULT = "check"
 COMMANDS = {
     "check": ("check", "check files and folders (the default)"),
     "simulate": ("simulate", "run one kernel on the CPU"),
+    "run": ("run", "build a whole program, and run it with no GPU"),
+    "nvcc": ("nvcc", "build as nvcc does, for the simulator"),
     "occupancy": ("occupancy", "say how many blocks fit on one SM"),
     "explain": ("explain", "describe a rule, or list them all"),
     "ir": ("ir", "print a kernel as the checker sees it"),

@@ -6,6 +6,7 @@ import argparse
 import os
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
+from itertools import islice
 from typing import NoReturn, TypeVar
 
 from .._errors import UsageError, closest, unknown
@@ -19,6 +20,7 @@ class Parser(argparse.ArgumentParser):
         # An abbreviation that works today would break when a flag is added.
         formatter = partial(argparse.RawDescriptionHelpFormatter, max_help_position=32)
         super().__init__(program, description=description, formatter_class=formatter, allow_abbrev=False)
+        self.passes_words_on = False  # the words that it does not know are for another program
 
     def parse(self, words: Sequence[str]) -> argparse.Namespace:
         """Flags and paths may come in any order, and all after `--` is a path.
@@ -26,6 +28,8 @@ class Parser(argparse.ArgumentParser):
         So is the name of a source file that exists, such as `-x.cu`: pre-commit passes names with no `--` before them.
         """
         end = words.index("--") if "--" in words else len(words)
+        if self.passes_words_on:
+            return self._parse_own(words[:end], words[end + 1 :])
         words = [
             f"./{word}" if word.startswith("-") and (at > end or (is_source(word) and os.path.isfile(word))) else word
             for at, word in enumerate(words)
@@ -38,6 +42,17 @@ class Parser(argparse.ArgumentParser):
         if others:
             self.error(f"unexpected '{others[0]}'")
         return args
+
+    def _parse_own(self, words: Sequence[str], after_dashes: Sequence[str]) -> argparse.Namespace:
+        """The other words go to `passed_on`, in their order. argparse alone would take `-hls` for `-h`."""
+        own: list[str] = []
+        others: list[str] = []
+        remaining = iter(words)
+        for word in remaining:
+            action = self._option_string_actions.get(word.partition("=")[0])
+            (own if action else others).append(word)
+            own += islice(remaining, 1) if action and action.nargs != 0 and "=" not in word else ()
+        return self.parse_args(own, argparse.Namespace(passed_on=others, after_dashes=list(after_dashes)))
 
     def error(self, message: str) -> NoReturn:
         advice = "" if "did you mean" in message else f" (see '{self.prog} --help')"

@@ -102,7 +102,39 @@ LAUNCH_MISMATCH = RulePage(
         void run(float* data) { clear<<<4, 256>>>(data); }
     """,
 )
-_OWN = (LAUNCH_MISMATCH, NOT_PROVED, INVALID_COMMENT, UNUSED_SUPPRESSION)
+STREAM_RACE = RulePage(
+    name="stream-race",
+    summary="Two streams, or a stream and the host, touch the same bytes with nothing to order them.",
+    explanation="""
+        A launch or an asynchronous copy returns before its work is done. Work in another stream, and the host's own use
+        of managed or pinned memory, may come before it or in the middle of it, so the result changes from run to run.
+        Order them with one stream, with an event, or by waiting on the host.
+
+        Only a run of the whole program finds this fault, and a check does not.
+    """,
+    bad="""
+        __global__ void twice(int* value) { *value *= 2; }
+        int main() {
+          int* value;
+          cudaMallocManaged(&value, sizeof(int));
+          *value = 21;
+          twice<<<1, 1>>>(value);
+          printf("%d", *value);
+        }
+    """,
+    good="""
+        __global__ void twice(int* value) { *value *= 2; }
+        int main() {
+          int* value;
+          cudaMallocManaged(&value, sizeof(int));
+          *value = 21;
+          twice<<<1, 1>>>(value);
+          cudaDeviceSynchronize();
+          printf("%d", *value);
+        }
+    """,
+)
+_OWN = (STREAM_RACE, LAUNCH_MISMATCH, NOT_PROVED, INVALID_COMMENT, UNUSED_SUPPRESSION)
 
 
 @cache

@@ -6,15 +6,15 @@ import argparse
 import json
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from cuda_lint_simulator.results import Ending
 from cuda_lint_simulator.run import DEFAULT_STEPS
 
+from .._cli import output_files
 from .._config.configuration import Overrides, configure
 from .._errors import UsageError
 from .._output.terminal import complain, painter
-from .._project import textfile
 from .._project.paths import shown_path
 from .._project.project import Project
 from . import array_files, buffers, given_values, json_output, text_output
@@ -28,8 +28,8 @@ CLEAN, FAULTY, UNFINISHED, INTERRUPTED = 0, 1, 2, 130
 def run(args: argparse.Namespace, overrides: Overrides) -> int:
     request = _request(args, overrides)
     inputs = [request.path, *filter(None, [args.inputs]), *(value for _, value in args.arg)]
-    _check_target("--outputs", args.outputs, (".npz",), inputs)
-    _check_target("--report", args.report, (".html", ".htm"), [*inputs, *filter(None, [args.outputs])])
+    output_files.check("--outputs", args.outputs, (".npz",), inputs)
+    output_files.check("--report", args.report, (".html", ".htm"), [*inputs, *filter(None, [args.outputs])])
     configuration = configure(request.path, overrides)
     project = Project(configuration.root)
     with watched(sys.stderr) as watcher:
@@ -59,29 +59,11 @@ def _request(args: argparse.Namespace, overrides: Overrides) -> Request:
     return given_values.added(request, args.arg, os.getcwd())
 
 
-def _check_target(flag: str, path: str | None, suffixes: tuple[str, ...], others: Sequence[str]) -> None:
-    """Refuses a bad output path. It is called before the run, so that a slip costs neither a file nor a long wait."""
-    if path is None:
-        return
-    exists = os.path.exists(path)
-    if not os.path.isdir(os.path.dirname(os.path.realpath(path))):
-        problem = "is in a folder that does not exist"
-    elif exists and not os.path.isfile(path):
-        problem = "is not a regular file"
-    elif any(path == each or (exists and os.path.exists(each) and os.path.samefile(path, each)) for each in others):
-        problem = "is also given for something else, and would be lost"
-    elif exists and os.path.getsize(path) and not os.path.realpath(path).lower().endswith(suffixes):
-        problem = f"exists and is no {suffixes[0]} file, so it is left alone"
-    else:
-        return
-    raise UsageError(f"{flag}: {shown_path(path)} {problem}")
-
-
 def _save(outcome: SimulationResult, project: Project, outputs: str | None, report: str | None) -> Iterator[str]:
     if report:
         from .report.page import page
 
-        _write(report, page(outcome, project).encode())
+        output_files.write(report, page(outcome, project).encode())
         yield f"wrote the report to {shown_path(report)}"
     if outputs and outcome.run.ending is not Ending.FINISHED:
         yield f"the run did not finish, so {shown_path(outputs)} was not written"
@@ -91,14 +73,7 @@ def _save(outcome: SimulationResult, project: Project, outputs: str | None, repo
             arrays = {name: left[name].contents() for name in buffers.shapes(outcome.choice.kernel) if name in left}
         except MemoryError as error:
             raise UsageError(f"{shown_path(outputs)} was not written: {error or 'it is too large'}") from None
-        _write(outputs, array_files.as_npz(arrays))
-
-
-def _write(path: str, contents: bytes) -> None:
-    try:
-        textfile.save(path, contents)
-    except OSError as error:
-        raise UsageError(f"{shown_path(path)} was not written: {textfile.cause(error)}") from None
+        output_files.write(outputs, array_files.as_npz(arrays))
 
 
 def _show(outcome: SimulationResult, project: Project, format: str, colour: str) -> None:

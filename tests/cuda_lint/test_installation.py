@@ -9,6 +9,7 @@ import sysconfig
 
 import pytest
 
+from tests.cuda_lint.run.programs import HAS_COMPILER
 from tests.cuda_lint.user import CHECKOUT, CLEAN, RACY
 
 DEPENDENCIES = sysconfig.get_path("purelib")
@@ -44,15 +45,20 @@ def test_it_works_outside_the_checkout(user, repository, tmp_path, origin):
     subprocess.run([*PIP, "install", *ALONE, "--target", target, source], check=True)
     user.write({"a.cu": RACY})
 
-    def findings(*words):
+    def output(*words):
         # -S keeps the editable install of the checkout out of sight.
-        command = [sys.executable, "-S", "-m", "cuda_lint", *words, "a.cu", "--format", "json"]
+        command = [sys.executable, "-S", "-m", "cuda_lint", *words]
         environment = {**os.environ, "PYTHONPATH": os.pathsep.join([str(target), DEPENDENCIES])}
-        done = subprocess.run(command, env=environment, stdout=subprocess.PIPE)
-        return [(each["rule"], each["evidence"]) for each in json.loads(done.stdout)["findings"]]
+        return subprocess.run(command, env=environment, stdout=subprocess.PIPE).stdout
+
+    def findings(command):
+        found = json.loads(output(command, "a.cu", "--format", "json"))["findings"]
+        return [(each["rule"], each["evidence"]) for each in found]
 
     assert findings("check") == findings("simulate") == [("shared-race", "simulated")]
     assert list(target.glob("*/cuda-lint*"))
+    if origin == "wheel" and HAS_COMPILER:
+        assert output("run", CHECKOUT / "examples/programs/primes.cu") == b"168 primes below 1000\n"
 
 
 def test_the_hook_refuses_a_racy_commit_and_passes_the_fixed_one(user, repository, tmp_path):

@@ -13,6 +13,7 @@ import pytest
 from cuda_lint._config import rule_pages
 from cuda_lint._config.settings import Settings
 from cuda_lint_ir.devices import DEVICES
+from tests.cuda_lint.run.programs import HAS_COMPILER
 from tests.cuda_lint.simulate.kernels import RACE
 from tests.cuda_lint.user import CHECKOUT, COMMAND, RACY
 
@@ -81,6 +82,8 @@ def test_every_command_runs_and_prints_what_is_shown(user, path):
     for words, output in commands(path):
         if words[:1] == ["server"]:
             assert server_answers(words)
+            continue
+        if words[:1] == ["run"] and not HAS_COMPILER:
             continue
         result = user.run(*words)
         assert result.status in (0, 1), (words, result)

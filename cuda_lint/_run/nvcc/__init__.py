@@ -1,0 +1,1 @@
+"""Builds programs from nvcc's command lines, with the host's compiler."""

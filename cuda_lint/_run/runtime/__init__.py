@@ -1,0 +1,1 @@
+"""The CUDA runtime: answers a running program's calls, and checks them."""

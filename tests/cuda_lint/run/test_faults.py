@@ -1,0 +1,57 @@
+"""Each fault of tests/programs/faults.cu is reported once, at its lines."""
+
+import re
+import signal
+import subprocess
+
+import pytest
+
+from tests.cuda_lint.run.programs import PROGRAMS, needs_compiler
+
+pytestmark = needs_compiler
+LINES = list(enumerate((PROGRAMS / "faults.cu").read_text().splitlines(), 1))
+ALSO = {found[1]: number for number, line in LINES if (found := re.search(r"// also: (\w+)", line))}
+EXPECTED = [(number, *found[1].split()) for number, line in LINES if (found := re.search(r"// expect: (.*)", line))]
+
+
+def line_of(text):
+    return next(number for number, line in LINES if text in line)
+
+
+@pytest.mark.parametrize("case", dict.fromkeys(each[1] for each in EXPECTED))
+def test_faults(builder, case):
+    done, findings = builder.run("faults", case)
+    wanted = {(line, rule): others for line, name, rule, *others in EXPECTED if name == case}
+    assert sorted((each["line"], each["rule"]) for each in findings) == sorted(wanted), done.stderr
+    for finding in findings:
+        others = {ALSO[each] for each in wanted[finding["line"], finding["rule"]]}
+        assert others <= {each["line"] for each in finding["related"]}, finding
+        assert done.stderr.count(finding["message"]) == 1
+    assert done.returncode == (128 + signal.SIGSEGV if case == "dereference" else 1)
+
+
+def test_another_crash_is_placed_and_is_no_finding(builder):
+    done, findings = builder.run("faults", "crash")
+    assert re.fullmatch(
+        rf"cuda-lint: the program was ended by a signal at \S*:{line_of('void crash')}: seg.*\n", done.stderr
+    )
+    assert (done.returncode, findings) == (128 + signal.SIGSEGV, [])
+
+
+def test_what_is_not_supported_is_refused_by_name_and_earlier_output_is_kept(builder):
+    done, _ = builder.run("faults", "refused")
+    assert f"faults.cu:{line_of('void unsupported')}: " in done.stderr and "mystery()" in done.stderr
+    assert (done.returncode, done.stdout) == (2, "kept\n")
+
+
+def test_a_kernel_that_waits_for_the_host_is_no_deadlock(builder):
+    done, findings = builder.run("faults", "handshake")
+    assert (done.returncode, findings) == (2, []) and "waits for the host" in done.stderr
+
+
+def test_ctrl_c_ends_a_launch_that_never_would(builder):
+    command = [builder.built("faults"), "endless"]
+    with subprocess.Popen(command, env=builder.environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as running:
+        assert running.stdout.readline() == b"started\n"
+        running.send_signal(signal.SIGINT)
+        assert (running.wait(120), b"Traceback" in running.stderr.read()) == (128 + signal.SIGINT, False)
