@@ -31,7 +31,8 @@ def test_a_compiler_gives_the_same_values(tmp_path):
     ("program", "what"),
     [
         ("struct A { int v; }; struct B : virtual A {}; HD long long t(int) { B b; return b.v = 1; }", "virtual base"),
-        ("struct A { int v; }; HD long long t(int x) { A a{x}; int A::*p = &A::v; return a.*p; }", "to a member"),
+        ("HD long long t(int x) { switch (x) { case 0: if (x) { case 7: return 1; } } return 0; }", "a case label"),
+        ("typedef int V __attribute__((vector_size(8))); HD long long t(int) { V v{}; return v[1]; }", "vector type"),
         ("HD long long t(int x) { goto in; { in: ++x; } return x; }", "a goto into a block"),
     ],
 )

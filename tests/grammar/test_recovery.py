@@ -32,7 +32,7 @@ def stored(function):
         ("break;", "a stray break", True),
         ("p[0] = Point().y;", "the member 'y', which 'Point' does not have", False),
         ("p[0] = p * 2;", "this operator on a pointer", False),
-        ("p[0] = Point().*member;", "a pointer to a member", True),
+        ("p[0] = Point().*member;", "a 'unknown' used as a pointer to a member", False),
         ("absent(p);", "absent(), whose definition was not found", False),
         ("absent_sync();", "absent_sync(), whose definition was not found", False),
     ],

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ..semantics import deduction, resolve, types
+from ..semantics.entities import Constant
 from ..semantics.types import Class, Pointer, Type
 from ..syntax import parser, tree
 from ..syntax.stream import Run
@@ -17,9 +18,9 @@ if TYPE_CHECKING:
 
 def lower(b: Builder, node: tree.Allocation) -> Operand:
     span, type = node.span, resolve.type_id(parser.type_id(node.type, b.scope.kind), b.scope)
-    for length in reversed(node.inner_lengths):
+    for inner in reversed(node.inner_lengths):
         type = resolve.derive(
-            type, tree.Declarator(derivations=(tree.ArrayOf(parser.expression(length, b.scope.kind)),)), b.scope
+            type, tree.Declarator(derivations=(tree.ArrayOf(parser.expression(inner, b.scope.kind)),)), b.scope
         )
     placement = _lowered(b, node.placement)
     arguments, is_direct = _initializer(b, node)
@@ -28,8 +29,13 @@ def lower(b: Builder, node: tree.Allocation) -> Operand:
     if is_placed and (node.count is None or is_bare):
         address = b.saved(conversions.scalar_value(b, placement[0], types.NULL), span)
         target = places.at(type, address, span)
-        for count in _lowered(b, node.count):
-            conversions.discard(b, count)
+        for length in _lowered(b, node.count):
+            conversions.discard(b, length)
+    elif is_placed and isinstance(
+        count := resolve.entity(parser.expression(node.count, b.scope.kind), b.scope) if node.count else None, Constant
+    ):
+        address = b.saved(conversions.scalar_value(b, placement[0], types.NULL), span)
+        target = places.at(types.Array(type, int(count.value)), address, span)
     elif node.count is None and b.is_host and isinstance(type, Class):
         target = b.temporary(type, span)  # so that what its constructor stores can decide a launch
     elif b.is_host and not placement and node.count and not deduction.holds_unknown(type):

@@ -77,6 +77,20 @@ def lower(b: Builder, node: tree.Call) -> Operand:
     return call_value(b, callee, expressions.lower_all(b, node.arguments, overloads), span)
 
 
+def as_place(b: Builder, node: tree.Call) -> Operand | None:
+    """`std::min` and `std::max` give references. Their usual models give values, which keeps numbers in registers."""
+    name = node.callee.segments[-1].identifier if isinstance(node.callee, tree.Name) else ""
+    if name not in ("min", "max") or len(node.arguments) != 2 or not isinstance(node.callee, tree.Name):
+        return None
+    found = resolve.name(node.callee, b.scope)
+    if not (isinstance(found, Overloads) and all(each.scope.prefix == "std::" for each in found.candidates)):
+        return None
+    arguments = expressions.lower_all(b, node.arguments)
+    if found.arguments or arguments[0].type.plain != arguments[1].type.plain or types.is_unknown(arguments[0].type):
+        return call_value(b, FunctionSet(found, node.span), arguments, node.span)
+    return call_library(b, f"__cl_{name}_place", arguments, node.span)
+
+
 def _unknown_method(b: Builder, owner: Operand, written: tree.Member, arguments: list[Operand], span: Span) -> Operand:
     name = written.name.text
     misfits.note(b.scope, owner.type, Need.CLASS, name)
@@ -109,7 +123,12 @@ def _call_by_name(b: Builder, node: tree.Call, name: tree.Name) -> Operand:
         if types.is_undeclared(found) and (result := _call_helper(b, name.text, arguments, span)):
             return result
         return objects.construct(b, found, arguments, span)
-    callee = expressions.of_entity(b, found, name.span)
+    callee = expressions.of_entity(
+        b,
+        found,
+        name.span,
+        expressions.through_qualifier(b, b.this, name) if is_member and len(name.segments) > 1 else None,
+    )
     if isinstance(callee, FunctionSet):
         callee.is_qualified = len(name.segments) > 1
     return call_value(b, callee, arguments, span)
@@ -211,9 +230,11 @@ def operator(b: Builder, symbol: str, operands: Sequence[Operand], span: Span) -
     if instance is None:
         return _call_helper(b, f"operator{symbol}", operands, span)
     if instance.overload.is_defaulted:
-        if symbol != "==":
-            raise Unsupported(f"a defaulted operator {symbol}", span)
-        return comparisons.memberwise(b, operands[0], operands[1], span)
+        if symbol not in ("==", "<=>"):
+            return None  # the others are defaulted in terms of these
+        return (comparisons.memberwise if symbol == "==" else comparisons.lexicographic)(
+            b, operands[0], operands[1], span
+        )
     is_member = instance.overload.has_this
     return invoke(b, instance, operands[0] if is_member else None, operands[is_member:], span)
 

@@ -10,10 +10,9 @@ from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import Leaf
 from cuda_lint_ir.source import Span
 
-from ..errors import Unsupported
-from ..semantics import lookup
+from ..semantics import lookup, types
 from ..semantics.types import BOOL, Array
-from . import calls, conversions, folding, objects, operators
+from . import calls, conversions, folding, objects, operators, variables
 from .operands import Operand
 
 if TYPE_CHECKING:
@@ -28,16 +27,42 @@ def rewritten(b: Builder, symbol: str, left: Operand, right: Operand, span: Span
         equal = (symbol == "!=" and calls.operator(b, "==", [left, right], span)) or calls.operator(
             b, "==", [right, left], span
         )
+        ordering = (
+            None
+            if equal or "<=>" not in b.scope.unit.overloaded_symbols
+            else lookup.operator(b.scope, "<=>", [left, right])
+        )
+        if ordering and ordering.overload.is_defaulted:  # it brings a defaulted `==` with it
+            equal = memberwise(b, left, right, span)
         if equal and symbol == "!=":
             return Operand(BOOL, span, folding.apply(Op.NOT, conversions.condition(b, equal)))
         return equal
-    if (
-        symbol in _ORDERINGS
-        and "<=>" in b.scope.unit.overloaded_symbols
-        and lookup.operator(b.scope, "<=>", [left, right])
-    ):
-        raise Unsupported("the operator <=>", span)
+    if symbol in _ORDERINGS and "<=>" in b.scope.unit.overloaded_symbols:
+        zero = Operand(types.INT, span, folding.integer(0))
+        if order := calls.operator(b, "<=>", [left, right], span):
+            return operators.combine(b, symbol, order, zero, span)
+        if order := calls.operator(b, "<=>", [right, left], span):
+            return operators.combine(b, symbol, zero, order, span)
     return None
+
+
+def lexicographic(b: Builder, left: Operand, right: Operand, span: Span) -> Operand:
+    """What a defaulted `<=>` does."""
+    zero = Operand(types.INT, span, folding.integer(0))
+    order = variables.hidden(b, calls.call_library(b, "__cl_three_way", [zero, zero], span))
+
+    def compare(one: Operand, other: Operand) -> None:
+        is_tied = conversions.condition(b, operators.combine(b, "==", order, zero, span))
+        with b.into([]) as then:
+            if isinstance(one.type, Array):
+                objects.for_each_element(b, [one, other], compare)
+            else:
+                operators.assign(b, order, operators.combine(b, "<=>", one, other, span))
+        b.emit(ir.If(is_tied, then, [], span))
+
+    for pair in objects.paired_members(b, left, right):
+        compare(*pair)
+    return order
 
 
 def memberwise(b: Builder, left: Operand, right: Operand, span: Span) -> Operand:

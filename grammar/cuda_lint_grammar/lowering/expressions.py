@@ -116,9 +116,8 @@ def _name(b: Builder, node: tree.Name) -> Operand:
         return builtin
     if types.is_unknown(found) and node.text == "__func__":
         return literals.function_name(b, node.span)
-    return of_entity(
-        b, members.as_value(found, node, b.scope) if type(found) is types.UnknownType else found, node.span
-    )
+    found = members.as_value(found, node, b.scope) if type(found) is types.UnknownType else found
+    return of_entity(b, found, node.span, through_qualifier(b, b.this, node) if type(found) is Field else None)
 
 
 def of_entity(b: Builder, entity: Entity, span: Span, owner: Operand | None = None) -> Operand:
@@ -185,7 +184,8 @@ def member_of(b: Builder, owner: Operand, node: tree.Member) -> Operand:
     if type(found) is Field:
         return places.field(owner, found, node.span)
     if len(node.name.segments) > 1 or found is not None:
-        return of_entity(b, resolve.name(node.name, b.scope, record.scope), node.span, owner)
+        member = resolve.name(node.name, b.scope, record.scope)
+        return of_entity(b, member, node.span, through_qualifier(b, owner, node.name))
     if not record.is_open:
         raise Unsupported(f"the member '{node.name.text}', which '{owner.type}' does not have", node.span)
     if b.is_host:
@@ -193,6 +193,16 @@ def member_of(b: Builder, owner: Operand, node: tree.Member) -> Operand:
     what = f"the member '{node.name.text}' of '{owner.type.plain}', which was not found"
     b.emit(ir.Opaque(what, (places.address_of(b, owner),), node.span))
     return unknowns.operand(what, node.span)
+
+
+def through_qualifier(b: Builder, owner: Operand | None, name: tree.Name) -> Operand | None:
+    """The `B` part of an object, for a member that is named as `B::x`. It matters where two bases share a base."""
+    if len(name.segments) == 1 or owner is None or not isinstance(owner.type, Class) or not owner.type.record.bases:
+        return owner
+    base = resolve.name(tree.Name(name.segments[:-1], name.is_rooted, name.span), b.scope, owner.type.record.scope)
+    return (
+        places.as_base(owner, base) if isinstance(base, Class) and base.record in owner.type.record.lineage() else owner
+    )
 
 
 def dereference(b: Builder, pointer: Operand, span: Span) -> Operand:

@@ -76,9 +76,16 @@ def _captures(b: Builder, node: tree.Lambda) -> dict[str, tuple[types.Type, Oper
             default = texts[0]
         elif "=" in texts:
             written = Run(item.stream, item.start + texts.index("=") + 1, item.end)
-            source = expressions.lower(b, parser.expression(written, b.scope.kind))
+            value, name = parser.expression(written, b.scope.kind), texts[texts.index("=") - 1]
+            is_pack = "..." in texts[:2]
             pattern = Reference(resolve.AUTO) if by_reference else resolve.AUTO
-            found[texts[by_reference]] = objects.deduced_type(pattern, None, [source]), source
+            for at, source in enumerate(
+                expressions.lower_all(b, [tree.Expansion(value, value.span) if is_pack else value])
+            ):
+                found[f"{name}{PACK_MARK}{at}" if is_pack else name] = (
+                    objects.deduced_type(pattern, None, [source]),
+                    source,
+                )
         elif texts[-1] != THIS:
             _capture(b, texts[by_reference], by_reference, node, found)
     if default:

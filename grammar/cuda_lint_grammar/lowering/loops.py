@@ -49,6 +49,9 @@ def loop(b: Builder, node: tree.Loop) -> None:
         with recovery.Recovering(b, node.header):
             statements.clause(b, node.setup)
         label = statements.target(b, "break")
+        if isinstance(node.condition, tree.Declaration):
+            _with_declared_condition(b, node, node.condition, label)
+            return
         with b.into([]) as head:
             if not node.tests_first:
                 _body(b, node.body.tokens, node.span)
@@ -66,11 +69,25 @@ def loop(b: Builder, node: tree.Loop) -> None:
         b.emit(ir.Loop(label, head, condition, body, step, node.condition.span if node.condition else node.span))
 
 
+def _with_declared_condition(b: Builder, node: tree.Loop, declaration: tree.Declaration, label: ir.Label) -> None:
+    """The condition's variable is made and destroyed on every trip."""
+    with b.into([]) as body, statements.Nested(b, node):
+        condition = statements.condition(b, declaration, node.header)
+        with b.into([]) as leaving:
+            statements.jump(b, tree.Jump("break", None, node.span))
+        b.emit(ir.If(condition, [], leaving, declaration.span))
+        _body(b, node.body.tokens, node.span)
+        with recovery.Recovering(b, node.header):
+            statements.clause(b, node.step)
+    b.emit(ir.Loop(label, [], folding.TRUE, body, [], declaration.span))
+
+
 def range_loop(b: Builder, node: tree.RangeLoop) -> None:
     with statements.Nested(b, node):
         if "constexpr" in node.variable.specifiers.words and node.span.source.is_library:
             _unrolled(b, node)
             return
+        statements.clause(b, node.setup)
         span = node.range.span
         with lifetimes.FullExpression(b):
             items = expressions.lower(b, node.range)

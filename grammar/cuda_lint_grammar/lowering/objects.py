@@ -31,7 +31,7 @@ from . import (
     unknowns,
     virtuals,
 )
-from .operands import InitList, Operand
+from .operands import InitList, Operand, StringLiteral
 
 if TYPE_CHECKING:
     from ..semantics.functions import Instance
@@ -45,13 +45,26 @@ def completed(type: Type, arguments: Sequence[Operand]) -> Type:
     """An array of no stated length takes it from its initialiser."""
     if not (isinstance(type, Array) and type.length is None and arguments):
         return type
-    first = arguments[0]
+    first = arguments[0] if len(arguments) == 1 else InitList(arguments, arguments[0].span)
     if isinstance(first, InitList):
-        if all(aggregates.takes_whole(type.element, each) for each in first.items):
-            return Array(type.element, len(first.items))
+        if _is_braced_string(type, first):
+            return completed(type, first.items)
         scalars = max(1, sum(1 for _ in parts(types.shape_of(type.element))))
-        return Array(type.element, -(-len(first.items) // scalars))
+        count = left = 0  # elements that are begun, and scalars that the last of them still takes
+        for item in first.items:
+            count += not left
+            left = left - 1 if left else 0 if aggregates.takes_whole(type.element, item) else scalars - 1
+        return Array(type.element, count)
     return Array(type.element, first.type.length) if isinstance(first.type, Array) else type
+
+
+def _is_braced_string(type: Array, listed: InitList) -> bool:
+    only = listed.items[0] if len(listed.items) == 1 else None
+    return (
+        isinstance(only, StringLiteral)
+        and isinstance(type.element, types.Arithmetic)
+        and type.element.plain != types.BOOL
+    )
 
 
 def construct(b: Builder, type: Type, arguments: Sequence[Operand], span: Span) -> Operand:
@@ -92,6 +105,10 @@ def _initialize_array(b: Builder, target: Operand, type: Array, arguments: Seque
     if not arguments:
         if isinstance(element, Class) and element.record.needs_construction:
             for_each_element(b, [target], lambda each: initialize(b, each, []))
+    elif len(arguments) > 1:  # in parentheses
+        aggregates.initialize(b, target, InitList(arguments, target.span))
+    elif isinstance(arguments[0], InitList) and _is_braced_string(type, arguments[0]):
+        _initialize_array(b, target, type, arguments[0].items)
     elif isinstance(arguments[0], InitList):
         aggregates.initialize(b, target, arguments[0])
     elif isinstance(element, Class) and arguments[0].type.plain == type.plain and element.record.is_copied_by_code:

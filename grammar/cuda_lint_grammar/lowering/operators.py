@@ -16,11 +16,22 @@ from ..guesses import misfits
 from ..guesses.misfits import Need
 from ..guesses.names import Spelling, is_macro
 from ..preprocess.operators import ASSIGNMENTS
-from ..semantics import lookup, overloading, resolve, types
-from ..semantics.entities import Field
+from ..semantics import layouts, lookup, overloading, resolve, types
 from ..semantics.types import BOOL, Arithmetic, Array, Class, Enumeration, Pointer, Type, Void
 from ..syntax import tree
-from . import calls, comparisons, conditionals, constants, conversions, expressions, folding, objects, places, unknowns
+from . import (
+    calls,
+    comparisons,
+    conditionals,
+    constants,
+    conversions,
+    expressions,
+    folding,
+    member_pointers,
+    objects,
+    places,
+    unknowns,
+)
 from .operands import FunctionSet, Operand, StringLiteral
 
 if TYPE_CHECKING:
@@ -69,6 +80,8 @@ def statement(b: Builder, node: tree.Expression) -> None:
 
 def place(b: Builder, node: tree.Expression) -> Operand:
     """Lowers an expression whose address may be needed."""
+    if isinstance(node, tree.Call) and (found := calls.as_place(b, node)):
+        return found
     return (
         conditionals.lower(b, node, as_place=True) if isinstance(node, tree.Conditional) else expressions.lower(b, node)
     )
@@ -156,6 +169,10 @@ def combine(b: Builder, symbol: str, left: Operand, right: Operand, span: Span) 
         result := calls.operator(b, symbol, [left, right], span) or comparisons.rewritten(b, symbol, left, right, span)
     ):
         return result
+    if symbol in (".*", "->*"):
+        return member_pointers.apply(b, symbol, left, right, span)
+    if symbol == "<=>":
+        return calls.call_library(b, "__cl_three_way", [left, right], span)
     if (types.is_unknown(left.type) or types.is_unknown(right.type)) and (
         result := _on_unknown(b, symbol, left, right, span)
     ):
@@ -323,18 +340,20 @@ def unary(b: Builder, node: tree.Unary) -> Operand:
         elif not b.is_host:
             conversions.discard(b, expressions.lower(b, node.operand))
         return Operand(types.VOID, span)
+    name = node.operand if symbol == "&" and isinstance(node.operand, tree.Name) else None
+    if (
+        name
+        and len(name.segments) > 1
+        and not name.is_parenthesized
+        and (pointer := member_pointers.make(b, resolve.name(name, b.scope), span))
+    ):
+        return pointer
     operand = place(b, node.operand) if symbol == "&" else expressions.lower(b, node.operand)
     if symbol == "&":
         if _may_overload(operand) and (result := calls.operator(b, "&", [operand], span)):
             return result
         if types.is_unknown(operand.type) and not operand.is_lvalue:
             return operand
-        if (
-            isinstance(node.operand, tree.Name)
-            and len(node.operand.segments) > 1
-            and isinstance(resolve.name(node.operand, b.scope), Field)
-        ):
-            raise Unsupported("a pointer to a member", span)
         return (
             operand
             if isinstance(operand, FunctionSet)
@@ -383,8 +402,17 @@ def _measure(b: Builder, node: tree.Unary) -> Operand:
     if types.is_unknown(element):
         b.assume(f"the type {element.plain} has 4 bytes")
     shape = types.shape_of(type)
-    return Operand(
-        types.SIZE, node.span, folding.integer(shape.size if node.operator == "sizeof" else shape.align, Scalar.U64)
+    size = (
+        shape.size
+        if node.operator == "sizeof"
+        else max(shape.align, layouts.typedef_alignment(_bare_name(node.operand) if is_type else None, b.scope))
+    )
+    return Operand(types.SIZE, node.span, folding.integer(size, Scalar.U64))
+
+
+def _bare_name(written: tree.Expression) -> object:
+    return (
+        written.specifiers.named if isinstance(written, tree.TypeId) and not written.declarator.derivations else written
     )
 
 

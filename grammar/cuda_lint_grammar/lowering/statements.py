@@ -237,7 +237,7 @@ def _statement(b: Builder, run: Run) -> None:
         case tree.Switch():
             _switch(b, node)
         case tree.Jump():
-            _jump(b, node)
+            jump(b, node)
         case tree.Asm():
             ptx.lower(b, node)
         case _:
@@ -261,6 +261,11 @@ def clause(b: Builder, node: tree.Clause | None) -> None:
 
 
 def _using(b: Builder, run: Run) -> None:
+    if run.texts[1:2] == ["enum"]:
+        enum = resolve.entity(parser.expression(Run(run.stream, run.start + 2, run.end - 1), b.scope.kind), b.scope)
+        if isinstance(enum, types.Enumeration):
+            variables.declare_enumerators(b, enum)
+        return
     outline = splitter.outline(run)
     for namespace in outline.used_namespaces:
         b.scope.use_namespace(namespace)
@@ -356,6 +361,8 @@ def _switch(b: Builder, node: tree.Switch) -> None:
             type, span = types.promoted(tested.type), node.condition.span
             value = b.reusable(conversions.scalar_value(b, tested, type), span)
         runs = extents.statements(node.body.tokens)
+        if extents.has_nested_case(runs):
+            raise Unparsed("a case label inside another statement", node.span)
         cases = _case_labels(runs)
         start, end = len(b.statements), target(b, "break")
         chosen = next((label for run, label in cases.items() if _first(run) == "default"), end)
@@ -394,7 +401,7 @@ def _matches(b: Builder, case: Run, value: ir.Expression, type: types.Type) -> i
     return folding.apply(Op.AND, compared(Op.GE, Run(stream, start, dots)), compared(Op.LE, Run(stream, dots + 1, end)))
 
 
-def _jump(b: Builder, node: tree.Jump) -> None:
+def jump(b: Builder, node: tree.Jump) -> None:
     if node.keyword == "return":
         with lifetimes.FullExpression(b) as expression:
             value = _returned(b, node.operand) if node.operand else None

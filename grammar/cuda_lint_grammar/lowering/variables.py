@@ -116,8 +116,7 @@ def _declare_type(b: Builder, node: tree.Declaration) -> None:
     if definition.name:
         b.scope.names[definition.name] = type
     if isinstance(type, Enumeration) and not type.info.declaration.is_scoped:
-        for name in type.info.declaration.enumerators:
-            b.scope.names[name] = type.info.enumerator(name) or types.UnknownType(name)
+        declare_enumerators(b, type)
     elif isinstance(type, Class) and not definition.name and not node.declared:
         declared = tree.Declared(tree.Declarator("union", node.span))
         found = statics.local_variable(b, type, declared, frozenset(node.specifiers.words) & {"__shared__"})
@@ -126,6 +125,11 @@ def _declare_type(b: Builder, node: tree.Declaration) -> None:
             b.scope.names[field.name] = Local(
                 field.type, address=places.field(union, field, node.span).address, bits=field.bits
             )
+
+
+def declare_enumerators(b: Builder, type: Enumeration) -> None:
+    for name in type.info.declaration.enumerators:
+        b.scope.names[name] = type.info.enumerator(name) or types.UnknownType(name)
 
 
 def define(b: Builder, pattern: Type, declared: tree.Declared, arguments: Sequence[Operand]) -> None:

@@ -15,6 +15,8 @@ from .types import Class, Enumeration, Type, UnknownType
 if TYPE_CHECKING:
     from .scopes import Scope
 
+_VECTOR_ATTRIBUTES = frozenset({"vector_size", "__vector_size__", "ext_vector_type"})
+
 
 def entity(scope: Scope, name: str, declarations: Sequence[syntax.Declaration]) -> Entity | None:
     for each in declarations:
@@ -119,6 +121,8 @@ def object_entity(scope: Scope, name: str, declaration: syntax.ObjectDeclaration
         declared, scope = _defined_outside(scope, declared)
     if "typedef" not in specifiers:
         return evaluation.variable(scope, type, declared, specifiers)
+    if not _VECTOR_ATTRIBUTES.isdisjoint(declaration.tokens.texts):
+        return UnknownType(name, f"the vector type '{name}'", is_type=True)
     if isinstance(type, Class) and not type.record.name:
         type.record.name = name
     return type

@@ -187,27 +187,49 @@ def _fields(record: Record) -> Iterator[_Declared]:
         base = resolve.specified(parsed.specifiers, scope)
         if not parsed.declared and isinstance(base, Class):
             yield _Declared("", base)
-        words = frozenset(_own_words(declaration))
-        for declared in parsed.declared:
+        for declared, own in zip(parsed.declared, _declarators(declaration.tokens, parsed), strict=True):
             width = resolve.entity(declared.bit_width, scope) if declared.bit_width else None
             type = _field_type(record, base, declared.declarator)
             if width is not None and not (isinstance(width, Constant) and isinstance(shape_of(type), Leaf)):
                 raise Unsupported(f"the width of the bit field '{declared.declarator.name}'", parsed.span)
             bits = min(max(int(width.value), 0), 8 * shape_of(type).size) if width else None
-            yield _Declared(
-                declared.declarator.name, type, declared, _alignment(declaration.tokens, scope), bits, words
+            is_pointer = any(isinstance(each, tree.PointerTo) for each in declared.declarator.derivations)
+            align = max(
+                1 if is_pointer else typedef_alignment(parsed.specifiers.named, scope),
+                *(_alignment(each, scope) for each in own),
             )
+            words = declaration.specifiers.union(*map(_attribute_words, own))
+            yield _Declared(declared.declarator.name, type, declared, align, bits, words)
 
 
-def _own_words(declaration: syntax.ObjectDeclaration) -> Iterator[str]:
-    """The specifiers and the attributes of a field, without those of a class that it defines."""
-    yield from declaration.specifiers
-    stream, at, end = declaration.tokens
-    if "{" not in declaration.tokens.texts or stream.texts[at] not in keywords.CLASS_KEYS:
-        while at < end:
-            after = stream.skip_attributes(at)
-            yield from stream.texts[at:after]
-            at = max(after, at + 1)
+def _declarators(tokens: Run, parsed: tree.Declaration) -> Iterator[tuple[Run, ...]]:
+    """For each field of a declaration, the tokens whose attributes apply to it: the specifiers, and its declarator."""
+    stream, start, _ = tokens
+    items = list(tokens.items())
+    if len(parsed.declared) != len(items) or len(items) == 1:
+        yield from ((tokens,) for _ in parsed.declared)
+        return
+    first = stream.find(parsed.declared[0].declarator.name, start, items[0].end)
+    yield (items[0],)
+    yield from ((Run(stream, start, first), each) for each in items[1:])
+
+
+def _attribute_words(tokens: Run) -> Iterator[str]:
+    """Those of a field's own attributes. A class that it defines keeps its attributes to itself."""
+    stream, at, end = tokens
+    while at < end and not (stream.texts[tokens.start] in keywords.CLASS_KEYS and "{" in tokens.texts):
+        after = stream.skip_attributes(at)
+        yield from stream.texts[at:after]
+        at = max(after, at + 1)
+
+
+def typedef_alignment(named: object, scope: Scope) -> int:
+    """What an attribute on a typedef of that name asks for."""
+    for around in scope.enclosing() if isinstance(named, tree.Name) and len(named.segments) == 1 else ():
+        assert isinstance(named, tree.Name)
+        for each in around.declarations(named.text):
+            return _alignment(each.tokens, around) if isinstance(each, syntax.ObjectDeclaration) else 1
+    return 1
 
 
 def _reaches_device(record: Record) -> bool:

@@ -262,6 +262,9 @@ def derive(type: Type, declarator: tree.Declarator, scope: Scope) -> Type:
             written = [parser.parameter(item, scope.kind).type for item in items]
             given = arguments(written, scope)
             type = Signature(type, tuple(types.decayed(each) for each in given if isinstance(each, Type)))
+        elif derivation.owner:
+            owner = as_type(parser.expression(derivation.owner, scope.kind), scope)
+            type = member_pointer(owner, type, scope).qualified(_qualifiers(derivation.qualifiers))
         elif derivation.symbol == "*":
             type = Pointer(types.dereferenced(type), cv=_qualifiers(derivation.qualifiers))
         elif isinstance(type, types.Void):
@@ -271,6 +274,15 @@ def derive(type: Type, declarator: tree.Declarator, scope: Scope) -> Type:
         else:
             type = Reference(type, derivation.symbol == "&&")
     return type
+
+
+def member_pointer(owner: Type, member: Type, scope: Scope) -> Type:
+    """The type `member owner::*`."""
+    template = scope.unit.prelude.find_here("__cl_member")
+    assert isinstance(template, Template)
+    found = templates.instantiate(template, (owner.plain, member))
+    assert isinstance(found, Type)
+    return found
 
 
 def derive_loosely(type: Type, declarator: tree.Declarator, scope: Scope) -> Type:

@@ -14,6 +14,7 @@ from . import tree
 from .terminals import Terminal
 
 Children = list[Any]
+_PRECEDENCE = PRECEDENCE | dict.fromkeys((".*", "->*"), max(PRECEDENCE.values()) + 1)
 _ABSTRACT = tree.Declarator()
 
 
@@ -49,9 +50,12 @@ class TreeBuilder:
         return tree.Loop(setup, condition, step, _compound(body), opener.payload, join(keyword.token, closer.token))
 
     def range_statement(self, children: Children) -> tree.RangeLoop:
-        keyword, _, (specifiers, span), declarator, items, closer, body = children
+        return self.range_with_setup([*children[:2], None, *children[2:]])
+
+    def range_with_setup(self, children: Children) -> tree.RangeLoop:
+        keyword, _, setup, (specifiers, span), declarator, items, closer, body = children
         variable = tree.TypeId(specifiers, declarator, span)
-        return tree.RangeLoop(variable, items, _compound(body), join(keyword.token, closer.token))
+        return tree.RangeLoop(setup, variable, items, _compound(body), join(keyword.token, closer.token))
 
     def while_statement(self, children: Children) -> tree.Loop:
         keyword, opener, condition, closer, body = children
@@ -121,7 +125,8 @@ class TreeBuilder:
 
     def pointer_declarator(self, children: Children) -> tree.Declarator:
         symbol, *qualifiers, inner = children
-        return _derive(inner, tree.PointerTo(symbol.text, tuple(each.text for each in qualifiers)))
+        words = tuple(each.text for each in qualifiers)
+        return _derive(inner, tree.PointerTo(symbol.token.text, words, symbol.payload))
 
     def pack_declarator(self, children: Children) -> tree.Declarator:
         inner: tree.Declarator = children[1] or _ABSTRACT
@@ -195,7 +200,7 @@ class TreeBuilder:
 
         for at in range(1, len(children), 2):
             operator = children[at].text
-            while operators and PRECEDENCE[operators[-1]] >= PRECEDENCE[operator]:
+            while operators and _PRECEDENCE[operators[-1]] >= _PRECEDENCE[operator]:
                 reduce()
             operators.append(operator)
             operands.append(children[at + 1])

@@ -26,7 +26,6 @@ _PLAIN_BINARY = frozenset(PRECEDENCE) - {">"}
 _MAY_CONTINUE_NAME = frozenset({"<", "::"})
 _ONLY_AFTER_VALUES = frozenset({".", "->", "+", "-", "/", "%", "==", "!=", "?"})
 _NO_PLAIN_NAMES = keywords.RESERVED | {"requires"}
-_MEMBER_POINTER = "a pointer to a member"
 _FOLDERS = {"[": folded_operands.lambda_, "new": folded_operands.allocation, "requires": folded_operands.requirements}
 _LITERAL_WORDS = frozenset({"true", "false", "nullptr", "this"})
 
@@ -205,6 +204,8 @@ class Classifier(Lookahead):
         while (at := stream.skip_attributes(at)) < end:
             if texts[at] in POINTERS or texts[at] in keywords.CV or texts[at] == "...":
                 at = self.emit("POINTER" if texts[at] in POINTERS else _FIXED.get(texts[at], "SPECIFIER"), at)
+            elif star := self.member_star(at):
+                at = self.emit("POINTER", star, Run(stream, at, star - 1))
             elif stream.is_name(at) and stream.is_name(at + 1) and at + 1 < end:
                 at += 1  # a spelling of `restrict` from a missing header
             else:
@@ -213,7 +214,7 @@ class Classifier(Lookahead):
             return end
         if texts[at] == "(" and takes_arguments and stream.is_name(at + 1) and texts[at + 2] == ")":
             at = self.emit("ID", at + 1) + 1  # macros like to put a name in parentheses
-        elif texts[at] == "(" and texts[at + 1] in POINTERS:
+        elif texts[at] == "(" and (texts[at + 1] in POINTERS or self.member_star(at + 1)):
             self.descend(at)
             self.declarator(self.emit("_NESTED_LPAR", at), stream.partner[at])
             at, takes_arguments = self.emit("RPAR", stream.partner[at]), False
@@ -233,6 +234,8 @@ class Classifier(Lookahead):
             elif texts[at] == "(" and not takes_arguments:
                 self.emit("PARAMETERS", at, stream.inside(at))
                 at = stream.skip(at)
+                while texts[at] in ("const", "noexcept"):
+                    at += 1
             else:
                 break
         return min(at, end)
@@ -316,8 +319,8 @@ class Classifier(Lookahead):
                 at, follows_operand = self.infix(at, end)
             elif not follows_operand and word[0].isdigit():
                 at, follows_operand = self.emit("LITERAL", at), True
-            elif word in (".", "::") and texts[at + 1] == "*":
-                raise Unparsed(_MEMBER_POINTER, stream.tokens[at].span)
+            elif word == "." and texts[at + 1] == "*":
+                at, follows_operand = self.emit("BINARY", at, ".*") + 1, False
             elif word == "::" and texts[at + 1] in ("new", "delete"):
                 at += 1
             elif word == "requires" and not follows_operand and folded_operands.requirements(self, at, end):
@@ -351,7 +354,7 @@ class Classifier(Lookahead):
         if word == "[":
             return self.group(at, "_LBRACKET", "RBRACKET"), True
         if word == "->*":
-            raise Unparsed(_MEMBER_POINTER, stream.tokens[at].span)
+            return self.emit("BINARY", at), False
         if word == "<<<":
             start = closer = at + 1
             while closer < end and texts[closer : closer + 4] != [">", ">", ">", "("]:

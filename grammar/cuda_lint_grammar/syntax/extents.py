@@ -56,6 +56,17 @@ def _is_called_lambda(stream: Stream, start: int) -> bool:
     return texts[at] == "{" and texts[after] == "(" and texts[stream.skip(after)] == ";"
 
 
+def has_nested_case(runs: list[Run]) -> bool:
+    """Whether one of a switch's own labels stands inside another of its statements, as in Duff's device."""
+    for stream, at, end in runs:
+        at += stream.texts[at] != "switch"  # a label of the top level is a statement by itself
+        while at < end:
+            if stream.texts[at] == "case" or stream.texts[at : at + 2] == ["default", ":"]:
+                return True
+            at = statement_end(stream, at, end) if stream.texts[at] == "switch" else at + 1
+    return False
+
+
 def label_end(stream: Stream, at: int, end: int) -> int | None:
     texts = stream.texts
     if texts[at] == "case":

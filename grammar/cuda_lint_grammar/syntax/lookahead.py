@@ -77,6 +77,13 @@ class Lookahead:
                 return at, kind
             at += 1
 
+    def member_star(self, at: int) -> int | None:
+        """The index of the `*`, if a `C::*` starts here."""
+        if not self.stream.is_name(at) or self.texts[at + 1] not in ("::", "<"):
+            return None
+        after = self.name_end(at)[0]
+        return after + 1 if self.texts[after : after + 2] == ["::", "*"] else None
+
     def operator_end(self, at: int) -> int:
         at += 3 if self.texts[at + 1] in ("(", "[") else 2
         return at + (self.texts[at - 1] == ">" and self.texts[at] in (">", "="))
@@ -133,7 +140,10 @@ class Lookahead:
             is_nested = (
                 texts[at] == "(" and texts[at + 1] in POINTERS and texts[self.stream.partner[at] - 1] in POINTERS
             )
-            if is_nested or texts[at] in POINTERS or texts[at] in keywords.CV:
+            is_nested = is_nested or (texts[at] == "(" and self.member_star(at + 1) is not None)
+            if star := self.member_star(at):
+                at, is_decorated = star + 1, True
+            elif is_nested or texts[at] in POINTERS or texts[at] in keywords.CV:
                 is_decorated = True
                 at = self.stream.skip(self.stream.skip(at)) if is_nested else at + 1
             elif texts[at] == "[" and (is_decorated or kind is Kind.TYPE):
@@ -196,4 +206,6 @@ class Lookahead:
         texts = self.texts
         if texts[at] == "(" and texts[at + 2] == ")" and texts[at - 1] in keywords.BUILTIN_TYPES:
             return self.stream.is_name(at + 1) and texts[at + 3] in ("[", "=")
+        if texts[at] == "(" and self.member_star(at + 1):
+            return True
         return texts[at] == "(" and texts[at + 1] in POINTERS and texts[self.stream.skip(at)] in ("(", "[", "=")

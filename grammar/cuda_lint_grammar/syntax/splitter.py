@@ -222,7 +222,11 @@ class _Splitter:
     def follows_name(self, name: int, opener: int) -> bool:
         """The parenthesis is a function's, and not the one in `T (*pointer)(int)`."""
         texts = self.texts
-        if texts[opener + 1] in ("*", "&") or texts[opener - 1] in keywords.BUILTIN_TYPES:
+        if (
+            texts[opener + 1] in ("*", "&")
+            or texts[opener + 2 : opener + 4] == ["::", "*"]
+            or texts[opener - 1] in keywords.BUILTIN_TYPES
+        ):
             return texts[name] == "operator"
         return opener == name + 1 or texts[opener - 1] == ">" or texts[name] == "operator"
 
@@ -349,6 +353,8 @@ class _Splitter:
         declaration = ObjectDeclaration(self.run(head, end), specifiers, templates[-1] if templates else None)
         if texts[at] == "(" and texts[at + 1] in ("*", "&"):
             name = at
+        elif texts[at] == "(" and texts[at + 2 : at + 4] == ["::", "*"]:
+            name = at + 4
         if name is None and texts[at] == ":" and self.class_name is not None:
             name = at  # a bit field with no name
         if name is None or "friend" in specifiers or texts[head] == "template":

@@ -46,6 +46,7 @@ class Specifiers(Node):
 class PointerTo(Node):
     symbol: str  # `*`, `&` or `&&`
     qualifiers: tuple[str, ...]
+    owner: Run | None = None  # the `C` of `C::*`
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -286,6 +287,7 @@ class Loop(Node):
 
 @dataclass(slots=True, eq=False, repr=False)
 class RangeLoop(Node):
+    setup: Clause | None
     variable: TypeId
     range: Expression
     body: Compound

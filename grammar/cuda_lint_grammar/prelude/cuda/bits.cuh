@@ -3,7 +3,7 @@
 // provides: __(float|double|u?int|longlong)_as_(float|double|u?int|longlong) __double2(hi|lo)int __hiloint2double
 // provides: __(float|double|u?int|u?ll)2(float|double|u?int|u?ll)_r[nzud] __funnelshift_\w+ __fns
 // provides: __[fd](add|sub|mul|div|rcp|r?sqrt|maf?)_r[nzud] __cl_round_(up|down|in) __cl_sum_up
-// provides: __builtin_(popcount|clz|ctz|ffs)(ll?)? __builtin_bswap32
+// provides: __builtin_(popcount|clz|ctz|ffs)(ll?)?
 
 int __popc(unsigned x) { return __cl_popcount(x); }
 int __popcll(unsigned long long x) { return __cl_popcount(x); }
@@ -61,7 +61,6 @@ unsigned __fns(unsigned mask, unsigned base, int n) {
   constexpr int __builtin_ctz##l(T x) { return __cl_popcount(~x & x - 1); } \
   constexpr int __builtin_ffs##l(T x) { return 8 * sizeof x - __cl_leading_zeros(x & -x); }
 BUILTINS(, unsigned) BUILTINS(l, unsigned long) BUILTINS(ll, unsigned long long)
-unsigned __builtin_bswap32(unsigned x) { return __byte_perm(x, 0, 0x0123); }
 
 #define REINTERPRET(from, From, to, To) To __##from##_as_##to(From x) { return __cl_bits<To>(x); }
 REINTERPRET(float, float, int, int) REINTERPRET(float, float, uint, unsigned)

@@ -1,4 +1,4 @@
-// 128-bit integers, as a class. Division has no model.
+// 128-bit integers, as a class.
 // provides: __u?int128_t __cl_wide
 
 #define OPERATOR(op, ...) \
@@ -15,7 +15,6 @@
   template <class T> requires(!__cl_trait<T>("class")) \
   friend constexpr bool operator op(T a, const Wide b) { return Wide(a) op b; }
 #define BITWISE(op) OPERATOR(op, Wide(a.low op b.low, a.high op b.high))
-#define UNMODELLED(op) OPERATOR(op, __cl_data<Wide>("a 128-bit division", a.low, a.high, b.low, b.high))
 
 template <class High> struct alignas(16) __cl_wide {
   typedef __cl_wide Wide;
@@ -39,7 +38,17 @@ template <class High> struct alignas(16) __cl_wide {
   OPERATOR(*, Wide(a.low * b.low, __cl_mul_high(a.low, b.low) + a.low * b.high + a.high * b.low))
   OPERATOR(<<, b.low < 64 ? Wide(a.low << b.low, a.high << b.low | a.low >> 1 >> 63 - b.low)
                           : Wide(0, a.low << b.low - 64))
-  BITWISE(&) BITWISE(|) BITWISE(^) UNMODELLED(/) UNMODELLED(%)
+  BITWISE(&) BITWISE(|) BITWISE(^)
+  OPERATOR(/, divided(a, b)) OPERATOR(%, a - divided(a, b) * b)
+  static constexpr Wide divided(const Wide a, const Wide b) {
+    if (!a.high && !b.high) return Wide(a.low / b.low, 0);
+    typedef __cl_wide<unsigned long> Bits;
+    Bits rest = a.high < 0 ? -a : a, divisor = b.high < 0 ? -b : b, quotient = 0;
+    for (int bit = 127; bit >= 0; --bit) {
+      if (rest >> bit >= divisor) rest -= divisor << bit, quotient |= Bits(1) << bit;
+    }
+    return (a.high < 0) == (b.high < 0) ? Wide(quotient) : -Wide(quotient);
+  }
   friend constexpr Wide operator>>(const Wide a, int n) {
     if (n >= 64) return Wide(a.high >> n - 64, a.high >> 63 >> 1);
     return Wide(a.low >> n | (unsigned long)a.high << 1 << 63 - n, a.high >> n);

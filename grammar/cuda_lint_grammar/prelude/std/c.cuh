@@ -4,6 +4,7 @@
 // provides std: atan2 erfc? [lt]gamma hypot fma copysign nearbyint remainder fdim ldexp frexp modf nextafter scalbn
 // provides std: isnan isinf isfinite signbit min max clamp gcd lcm lerp bit_(cast|ceil|floor|width) popcount
 // provides std: count[lr]_(zero|one) rot[lr] has_single_bit numbers (min|max)_element
+// provides: __cl_(min|max)_place
 // provides cuda: std ceil_div round_up round_down
 
 namespace std {
@@ -75,3 +76,6 @@ template <class A, class B> constexpr auto round_up(A a, B b) { return ceil_div(
 template <class A, class B> constexpr auto round_down(A a, B b) { return a / b * b; }
 
 }  // namespace cuda
+
+template <class T> constexpr const T& __cl_min_place(const T& a, const T& b) { return b < a ? b : a; }
+template <class T> constexpr const T& __cl_max_place(const T& a, const T& b) { return a < b ? b : a; }

@@ -1,4 +1,5 @@
 // Arrays and spans, and vectors and smart pointers as far as launches depend on them.
+// provides std: __cl_count
 // provides std: initializer_list array span vector unique_ptr shared_ptr reverse_iterator size data begin end
 
 namespace std {
@@ -44,18 +45,44 @@ template <class T, size_t N> struct array {
   static constexpr size_t size() { return N; }
   constexpr void fill(T value) { for (constexpr int at : N) items[at] = value; }
   SEQUENCE ELEMENTS(T, ) ELEMENTS(const T, const)
+  friend constexpr bool operator==(const array& a, const array& b) {
+    for (constexpr int at : N) if (!(a.items[at] == b.items[at])) return false;
+    return true;
+  }
 };
 template <class T, class... Rest> array(T, Rest...) -> array<T, 1 + sizeof...(Rest)>;
 
-template <class T, size_t Extent = ~0ul> struct span {
-  VIEW
+// One of a fixed extent holds no count.
+template <size_t Extent> struct __cl_count {
+  constexpr __cl_count(size_t) {}
+  constexpr operator size_t() const { return Extent; }
+};
+template <class T, size_t Extent = dynamic_extent> struct span {
+  typedef T element_type;
+  static constexpr size_t extent = Extent;
+  T* items;
+  [[no_unique_address]] conditional_t<Extent == dynamic_extent, size_t, __cl_count<Extent>> count;
+  constexpr size_t size() const { return count; }
+  SEQUENCE ELEMENTS(T, const)
   constexpr span() : items(nullptr), count(0) {}
   constexpr span(T* items, size_t count) : items(items), count(count) {}
-  template <size_t N> constexpr span(T (&items)[N]) : items(items), count(N) {}
+  template <class U> constexpr span(T* items, U* end) : items(items), count(end - items) {}
+  template <class U, size_t N> constexpr span(U (&items)[N]) : items(items), count(N) {}
   template <class All, class = decltype(declval<All>().data())>
   constexpr span(All&& all) : items(all.data()), count(all.size()) {}
-  constexpr span<T> subspan(size_t from, size_t most = ~0ul) const { return {items + from, min(most, count - from)}; }
+  constexpr size_t size_bytes() const { return size() * sizeof(T); }
+  constexpr span<T> first(size_t most) const { return {items, most}; }
+  constexpr span<T> last(size_t most) const { return {items + size() - most, most}; }
+  constexpr span<T> subspan(size_t from, size_t most = dynamic_extent) const {
+    return {items + from, most == dynamic_extent ? size() - from : most};
+  }
+  template <size_t N> constexpr span<T, N> first() const { return {items, N}; }
+  template <size_t N> constexpr span<T, N> last() const { return {items + size() - N, N}; }
+  template <size_t From, size_t N = dynamic_extent> constexpr span<T, N> subspan() const { return subspan(From, N); }
 };
+template <class T, size_t N> span(T (&)[N]) -> span<T, N>;
+template <class T, size_t N> span(array<T, N>&) -> span<T, N>;
+template <class T, class End> span(T*, End) -> span<T>;
 
 // Only a braced list gives it known contents. Code that is out of sight may fill an empty one, so its size is unknown.
 // An allocator of the user's may give memory that kernels can use.

@@ -2,7 +2,7 @@
 // provides std: swap exchange move forward addressof launder as_const invoke apply pair make_pair get tie ignore
 // provides std: tuple make_tuple forward_as_tuple tuple_(size(_v)?|element(_t)?) reference_wrapper c?ref
 // provides std: plus minus multiplies divides negate identity (less|greater)(_equal)? (not_)?equal_to
-// provides std: (bit|logical)_(and|or) bit_xor __cl_apply __cl_ignore
+// provides std: (bit|logical)_(and|or) bit_xor __cl_apply __cl_ignore tuple_cat operator(==|[<>]=?)
 // provides cuda: minimum maximum proclaim_(return_type|copyable_arguments)
 
 namespace std {
@@ -80,6 +80,29 @@ template <size_t I, class A, class B> constexpr auto& get(const pair<A, B>& both
   else return const_cast<B&>(both.second);
 }
 template <size_t I, class T, size_t N> constexpr T& get(const array<T, N>& all) { return const_cast<T&>(all[I]); }
+
+template <class T, class... Ts> constexpr auto& get(const tuple<Ts...>& all) {
+  return get<__cl_index_of<T, Ts...>>(all);
+}
+template <class... Ts, class... Us> constexpr bool operator==(const tuple<Ts...>& a, const tuple<Us...>& b) {
+  if constexpr (sizeof...(Ts) > 1) return a.first == b.first && a.rest == b.rest;
+  else return a.first == b.first;
+}
+template <class... Ts, class... Us> constexpr bool operator<(const tuple<Ts...>& a, const tuple<Us...>& b) {
+  if constexpr (sizeof...(Ts) > 1) return a.first < b.first || (!(b.first < a.first) && a.rest < b.rest);
+  else return a.first < b.first;
+}
+#define FROM_LESS(op, ...) template <class... Ts, class... Us> \
+  constexpr bool operator op(const tuple<Ts...>& a, const tuple<Us...>& b) { return __VA_ARGS__; }
+FROM_LESS(>, b < a) FROM_LESS(<=, !(b < a)) FROM_LESS(>=, !(a < b))
+template <class... Ts> constexpr tuple<Ts...> tuple_cat(const tuple<Ts...>& only) { return only; }
+template <class... Ts, class... Us, class... Rest>
+constexpr auto tuple_cat(const tuple<Ts...>& a, const tuple<Us...>& b, const Rest&... rest) {
+  auto joined = [&](auto&... front) {
+    return apply([&](auto&... back) { return tuple<Ts..., Us...>(front..., back...); }, b);
+  };
+  return tuple_cat(apply(joined, a), rest...);
+}
 
 template <class T> struct tuple_size {};
 template <class T> struct tuple_size<const T> : tuple_size<T> {};
