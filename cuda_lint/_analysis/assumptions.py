@@ -29,7 +29,7 @@ def about(
 ) -> list[str]:
     """For the host code that leads to `names`, and for the kernel. Each completes "assuming that ..."."""
     survey = program.survey
-    if not (includes.rivals or survey.has_defaults or survey.has_virtual_methods):
+    if not (includes.rivals or survey.has_defaults or survey.has_overridable_functions):
         return []
     guesses = survey.guesses(names, definition)
     return [*_chosen_headers(project, includes, guesses), *_defaults(guesses), *_overrides(project, program, guesses)]
@@ -64,3 +64,7 @@ def _overrides(project: Project, program: TranslationUnit, guesses: Guesses) -> 
         overriders = project.overriders(Symbol(method, owner), next(iter(program.included)))
         if unseen := next((each for each in overriders if each not in program.included), None):
             yield f"the override of {owner}::{method}() in {portable(unseen, project.root)} is not called"
+    for name in guesses.weak_functions:
+        definers = project.definers(name, next(iter(program.included)))
+        if unseen := next((each for each in definers if each not in program.included), None):
+            yield f"the weak {name}() is not replaced by the one in {portable(unseen, project.root)}"

@@ -5,9 +5,6 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
-from typing import NamedTuple
-
-from cuda_lint_ir import nodes as ir
 
 from .._project.paths import CUDA_UNIT_SUFFIXES, is_unit
 from .._project.project import UnreadableFile
@@ -15,14 +12,7 @@ from .units import Unit, Units, Variant
 
 MOST_READ = 32  # units for one file
 _MOST_READ_TOKENS = 6_000_000  # in all of them, since one that includes CUTLASS takes as long as twenty others
-MOST_HOMES = 8  # for one kernel; each costs a run of its host code
-
-
-class Home(NamedTuple):
-    """A kernel, in a translation unit that defines it."""
-
-    unit: Unit
-    definition: ir.KernelDefinition
+_SPREAD = 4  # so many files from far apart are read first
 
 
 class Includers:
@@ -93,43 +83,11 @@ class Includers:
                 self.unread.append(user)
 
 
-def distinct(homes: Sequence[Home]) -> list[Home]:
-    """Leaves out each home whose kernel, launches and instances another has too.
-
-    One that only has templates on the way to the kernel is kept only for a launch that no other has.
-    """
-    if len(homes) < 2:
-        return list(homes)
-    name = homes[0].definition.name
-    homes = [each for each in homes if not _lacks_context(each, homes)]
-    naming = [each for each in homes if each.unit.program.survey.names_instance(name)]
-    prints = [each.unit.program.survey.fingerprint(each.definition) for each in naming]
-    kept = [
-        home
-        for at, (home, own) in enumerate(zip(naming, prints, strict=True))
-        if own not in prints[:at] and not any(own < other for other in prints)
-    ]
-    places = {place for each in kept for place in each.unit.program.survey.launch_places(name)}
-    for home in homes:
-        if new := home.unit.program.survey.launch_places(name) - places:
-            kept.append(home)
-            places |= new
-    return kept or [max(homes, key=lambda each: each.unit.path == each.definition.span.source.path)]
-
-
-def _lacks_context(home: Home, homes: Sequence[Home]) -> bool:
-    """Whether it is the kernel's file on its own, and the kernel uses a name that only an includer defines."""
-    if home.unit.path != home.definition.span.source.path:
-        return False
-    names = home.unit.program.survey.undefined_names(home.definition)
-    return any(not each.unit.program.survey.defined_names.isdisjoint(names) for each in homes)
-
-
 def _cuda_first(paths: Sequence[str]) -> list[str]:
     return sorted(paths, key=lambda each: not each.lower().endswith(CUDA_UNIT_SUFFIXES))
 
 
 def _spread(paths: Sequence[str]) -> Iterator[str]:
     """The paths in an order whose first few lie far apart, since neighbours in a folder tend to be alike."""
-    stride = -(-len(paths) // MOST_HOMES)
+    stride = -(-len(paths) // _SPREAD)
     return (each for start in range(stride) for each in paths[start::stride])

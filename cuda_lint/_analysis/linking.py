@@ -19,6 +19,7 @@ from . import assumptions
 from .includes import Includes
 
 MOST_CALLERS = 12  # files for one kernel; each costs a run of its host code
+_MOST_READ = 48  # to find them
 
 
 class HostFile(NamedTuple):
@@ -49,7 +50,8 @@ class LinkedProgram:
     ) -> None:
         """`asking` gives the context in which to ask the project, so that its questions are recorded."""
         self._asking = asking
-        self.unfinished: set[str] = set()  # the kernels that have more than `MOST_CALLERS`
+        self.unfinished: set[str] = set()  # the kernels that have too many callers
+        self.files_used: set[str] = set()  # the callers that have been found so far, and their headers
         self._project = project
         self._program = program
         self._folders = folders
@@ -85,15 +87,15 @@ class LinkedProgram:
     def _search(self, kernel: str) -> Iterator[ir.Function]:
         """Breadth first: the files that use the kernel or its launchers, then those that call these."""
         survey = self._program.survey
-        pending = deque([_Callee([*survey.kernel_exports(kernel), *survey.exports([kernel])], (self._program,), ())])
-        seen = {next(iter(self._program.included))}
+        pending = deque([_Callee([*survey.kernel_exports(kernel), *survey.exports(kernel)], (self._program,), ())])
+        seen, run = {next(iter(self._program.included))}, 0
         while pending:
             callee = pending.popleft()
             names = {each.name for each in callee.exports}
             for caller, export in self._callers_of(callee):
                 if caller.path in seen:
                     continue
-                if len(seen) > MOST_CALLERS:
+                if len(seen) > _MOST_READ:
                     self.unfinished.add(kernel)
                     return
                 seen.add(caller.path)
@@ -101,12 +103,19 @@ class LinkedProgram:
                     program, includes = self._linked(caller.path, callee.libraries)
                 except UnreadableFile:
                     continue
+                facts = program.survey.calls_of(names - {kernel}, kernel)
                 assumed = (*callee.assumed, *self._choice(caller, export))
+                pending.append(_Callee(facts.forwarding, (program, *callee.libraries), assumed))
+                if not facts.spelling:
+                    continue
+                if (run := run + 1) > MOST_CALLERS:
+                    self.unfinished.add(kernel)
+                    return
+                self.files_used.update(program.included)
                 assumed += tuple(assumptions.about(self._project, program, includes, names))
-                for root in program.roots_leading_to(names):
+                for root in program.roots_through(facts.spelling, names):
                     root.assumptions += (each for each in assumed if each not in root.assumptions)
                     yield root
-                pending.append(_Callee(program.survey.exports(names), (program, *callee.libraries), assumed))
 
     def _callers_of(self, callee: _Callee) -> Iterator[tuple[Caller, Export]]:
         for export in dict.fromkeys(callee.exports):

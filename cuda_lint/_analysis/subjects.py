@@ -8,18 +8,16 @@ from dataclasses import dataclass, field
 from cuda_lint_grammar.preprocess.files import Piece
 from cuda_lint_grammar.written import WrittenKernel
 from cuda_lint_ir import nodes as ir
-from cuda_lint_ir.devices import device_named
 from cuda_lint_ir.findings import Finding
 from cuda_lint_ir.source import Span
 
-from .._project.index import has_launch
+from .._project.index import KernelMacro, has_launch
 from .._project.paths import CUDA_UNIT_SUFFIXES
 from .._project.project import Project
-from . import includers
-from .includers import Home, Includers
+from . import homes
+from .homes import Home
+from .includers import Includers
 from .units import AS_BUILT, Unit, Units, Variant
-
-_MOST_BRANCHES = 4  # that are turned on for one kernel, each in a unit of its own
 
 
 @dataclass
@@ -66,6 +64,7 @@ class FileSubjects:
         self._units = units
         self._options = units.options
         self._seen_in: list[Unit] = []
+        self._base = AS_BUILT  # what the other variants of its units start from
         self._subjects: dict[tuple[int, str], Subject] = {}
         units.project.text(path)
         if units.project.is_cuda(path):
@@ -94,7 +93,13 @@ class FileSubjects:
         is_unit = self.path.lower().endswith(CUDA_UNIT_SUFFIXES)
         if not (is_unit or self._subjects or has_launch(text) or "##" in text or project.kernel_macros(self.path)):
             return
-        self._search(AS_BUILT)
+        macros = project.kernel_macros(self.path)
+        self._base = Variant(kernel_macros=tuple(name for name, kind in macros.items() if kind is KernelMacro.LAUNCHED))
+        self._search(self._base)
+        writing = [name for name, kind in macros.items() if kind is KernelMacro.DEFINITION]
+        for unit in self._seen_in[:1] if writing else ():
+            for branches in unit.program.survey.branches_using(writing, self.path):
+                self._search(self._base._replace(forced=branches))
         for subject in self._homeless():
             if not subject.homes and subject.written and subject.written.branches:
                 self._search_branch(subject, subject.written.branches)
@@ -118,76 +123,38 @@ class FileSubjects:
             search.read(self.path)
         if named_by_macros := {name for _, name in self._homes(search).keys() - self._subjects.keys()}:
             search.search(named_by_macros)
-        homes = self._homes(search)
-        for key, found in homes.items():
-            if key not in self._subjects:
-                self._subjects = {
-                    at: each for at, each in self._subjects.items() if at[0] != key[0] or at in homes or each.homes
-                }
+        defining = self._homes(search)
+        for key, found in defining.items():
+            if key not in self._subjects:  # what was listed at this place is the macro that gives the kernel its name
+                listed = self._subjects.items()
+                self._subjects = {at: each for at, each in listed if at[0] != key[0] or at in defining or each.homes}
             subject = self._subjects.setdefault(key, Subject(key[1], found[0].definition.span))
             if not subject.homes:
-                self._settle(subject, found, search)
+                subject.homes, subject.search_cuts = homes.choose(self._units, found, search.found)
+                subject.search_cuts += ["too many files include it and may launch it"] * bool(search.unread)
         including = (each for each in search.found if self.path in each.program.included)
-        self._seen_in += [unit for unit in [next(including, None)] if unit and (homes or not self._seen_in)]
+        self._seen_in += [unit for unit in [next(including, None)] if unit and (defining or not self._seen_in)]
 
     def _homes(self, search: Includers) -> dict[tuple[int, str], list[Home]]:
-        homes: dict[tuple[int, str], list[Home]] = {}
+        defining: dict[tuple[int, str], list[Home]] = {}
         for unit in search.found:
             for definition in self._own_kernels(unit):
-                homes.setdefault((definition.span.start, definition.name), []).append(Home(unit, definition))
-        return homes
+                defining.setdefault((definition.span.start, definition.name), []).append(Home(unit, definition))
+        return defining
 
     def _own_kernels(self, unit: Unit) -> list[ir.KernelDefinition]:
         return [each for each in unit.program.kernels() if each.span.source.path == self.path]
-
-    def _settle(self, subject: Subject, found: list[Home], search: Includers) -> None:
-        homes = includers.distinct(found)
-        if not any(
-            unit.program.survey.names_instance(subject.name) or unit.has_callers(subject.name) for unit, _ in homes
-        ):
-            homes = self._with_branches_on(subject, search.found) or homes
-        if len(homes) > includers.MOST_HOMES:
-            subject.search_cuts.append(
-                f"it has instances in over the limit of {includers.MOST_HOMES} translation units"
-            )
-        elif search.unread:
-            subject.search_cuts.append("too many files include it and may launch it")
-        subject.homes = [self._on_needed_target(each) for each in homes[: includers.MOST_HOMES]]
-
-    def _with_branches_on(self, subject: Subject, units: Sequence[Unit]) -> list[Home]:
-        """Its homes where it is launched only under conditionals that are off."""
-        variants = {
-            branches: (unit.path, unit.variant._replace(forced=(*unit.forced, *branches)))
-            for unit in reversed(units)
-            for branches in unit.program.survey.branches_launching(subject.name)
-        }
-        if len(variants) > _MOST_BRANCHES:
-            subject.search_cuts.append(
-                f"it is launched under over the limit of {_MOST_BRANCHES} conditionals that are off"
-            )
-        turned_on = [self._units.variant(*each) for each in list(variants.values())[:_MOST_BRANCHES]]
-        naming = (each for each in turned_on if each.program.survey.names_instance(subject.name))
-        return includers.distinct(list(homes_in(naming, subject)))
-
-    def _on_needed_target(self, home: Home) -> Home:
-        """Where nobody named a target, a kernel with newer instructions is checked on one that has them."""
-        unit, definition = home
-        is_open = unit.targets.is_default and not unit.variant.device
-        if not (name := unit.program.survey.needed_target(definition) if is_open else None):
-            return home
-        newer = self._units.variant(unit.path, unit.variant._replace(device=device_named(name), is_target_needed=True))
-        return next(homes_in([newer], Subject(definition.name, definition.span)), home)
 
     def _search_branch(self, subject: Subject, branches: tuple[Piece, ...]) -> None:
         """For a kernel under a conditional that is off: another target may turn it on, or else it is forced."""
         unit = self._seen_in[0] if self._seen_in else self._units.of(self.path)
         if unit.program.reads_architecture and unit.program.survey.tests_architecture(branches):
-            variants = (Variant(device=each) for each in unit.other_targets)
+            variants = (self._base._replace(device=each) for each in unit.other_targets)
             if variant := next(
                 (each for each in variants if any(homes_in([self._units.variant(unit.path, each)], subject))), None
             ):
                 return self._search(variant)
-        return self._search(Variant(branches))
+        return self._search(self._base._replace(forced=branches))
 
     def _see_foreign_launches(self) -> None:
         """Turns on the conditionals in which this file alone launches a kernel of another."""
@@ -200,12 +167,10 @@ class FileSubjects:
                 for each in survey.branches_launching(name, self.path)
                 if not survey.names_instance(name)
             )
-            variants = [unit.variant._replace(forced=(*unit.forced, *each)) for each in dict.fromkeys(branches)]
-            self._seen_in += [self._units.variant(unit.path, each) for each in variants[:_MOST_BRANCHES]]
+            chosen = list(dict.fromkeys(branches))[: homes.MOST_BRANCHES]
+            self._seen_in += [self._units.with_branches(unit, each) for each in chosen]
 
 
 def homes_in(units: Iterable[Unit], subject: Subject) -> Iterator[Home]:
     """The subject in each of the units that defines it."""
-    for unit in units:
-        same = (each for each in unit.program.kernels() if each.name == subject.name)
-        yield from (Home(unit, each) for each in same if each.span.location == subject.span.location)
+    return homes.defining_in(units, subject.name, subject.span)

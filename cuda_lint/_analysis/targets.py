@@ -4,28 +4,43 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, starmap
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
 from cuda_lint_ir.operations import Effect
 
 from .subjects import Subject, homes_in
-from .units import Unit, Units, Variant
+from .units import GENERATIONS, Unit, Units
 
 
 def elsewhere(
     units: Units, subject: Subject, home: tuple[Unit, ir.KernelDefinition], kernel: ir.Function | None, only_traps: bool
 ) -> Iterator[Subject]:
-    """The subject on each other target where it has a body, if the check of `kernel` in `home` found none."""
+    """The subject on each other target where it has a body, if the check of `kernel` in `home` found none.
+
+    Where the user has ruled those targets out, it is the same subject with that as the reason to be partial.
+    """
     unit, definition = home
     if not unit.program.reads_architecture or not (only_traps or (kernel and _does_nothing(kernel))):
         return
-    for device in unit.other_targets if unit.program.survey.depends_on_architecture(definition) else ():
-        others = (units.variant(each.path, Variant(each.forced, device)) for each, _ in subject.homes)
+    if not unit.program.survey.depends_on_architecture(definition):
+        return
+    allowed = unit.other_targets
+    for device in dict.fromkeys((*allowed, *GENERATIONS)):
+        variants = (
+            (each.path, each.variant._replace(device=device, is_target_needed=False)) for each, _ in subject.homes
+        )
+        others = starmap(units.variant, variants)
         first = next(homes_in(islice(others, 1), subject), None)
-        if first and not _does_nothing(first.unit.program.instances(first.definition)[0]):
+        if not first or _does_nothing(first.unit.program.instances(first.definition)[0]):
+            continue
+        if device in allowed:
             yield replace(subject, homes=[first, *homes_in(others, subject)])
+        else:
+            reason = f"it does nothing on {unit.device.name}, and has a body on {device.name}"
+            yield replace(subject, search_cuts=[reason, *subject.search_cuts])
+            return
 
 
 def _does_nothing(kernel: ir.Function) -> bool:

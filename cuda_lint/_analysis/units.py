@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Set
 from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from cuda_lint_analyzer.rules.rule import Targets
 from cuda_lint_grammar.preprocess.compilation import Compilation
 from cuda_lint_grammar.preprocess.files import Piece
 from cuda_lint_grammar.program import TranslationUnit
+from cuda_lint_grammar.written import KERNEL_KEYWORD
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.devices import DEFAULT_DEVICE, Device, device_named
 from cuda_lint_ir.findings import Finding
@@ -21,9 +22,9 @@ from .._config.options import Options
 from .._project.project import Project, Question
 from . import assumptions
 from .includes import Includes
-from .linking import MOST_CALLERS, HostFile, LinkedProgram
+from .linking import HostFile, LinkedProgram
 
-_GENERATIONS = ("sm_90a", "sm_100a", "sm_120a", "sm_89", "sm_75", "sm_70", "sm_61")
+GENERATIONS = tuple(map(device_named, ("sm_90a", "sm_100a", "sm_120a", "sm_89", "sm_75", "sm_70", "sm_61")))
 _MOST_KEPT = 24
 _MOST_KEPT_TOKENS = 8_000_000  # for units as large as CUTLASS makes them
 
@@ -34,6 +35,7 @@ class Variant(NamedTuple):
     forced: tuple[Piece, ...] = ()  # conditional branches to take whatever their conditions say
     device: Device | None = None  # the target to use in place of the usual one
     is_target_needed: bool = False  # no older one compiles the kernel, so the target is no guess
+    kernel_macros: tuple[str, ...] = ()  # undefined ones, to be taken for `__global__`
 
 
 AS_BUILT = Variant()
@@ -61,9 +63,12 @@ class Unit:
 
     @property
     def other_targets(self) -> list[Device]:
-        """Where to look for code that its target leaves out: the other named ones, or else one of each generation."""
-        devices = self._build.devices or map(device_named, _GENERATIONS)
-        return [each for each in devices if each.architecture != self.device.architecture]
+        """Where to look for code that its target leaves out: the build's others, then one of each generation.
+
+        Targets that the user named are the only ones.
+        """
+        devices = [*self._build.devices, *(() if self._options.build.targets else GENERATIONS)]
+        return [each for each in dict.fromkeys(devices) if each.architecture != self.device.architecture]
 
     @cached_property
     def launches(self) -> Launches:
@@ -73,11 +78,18 @@ class Unit:
         """Whether host code in another file leads to the kernel."""
         return bool(self._linked.foreign_roots(kernel))
 
+    def is_called_from(self, paths: Set[str]) -> bool:
+        """Whether one of these files, or one that includes it, gives sizes to a launch in this unit."""
+        has_any = [self.has_callers(each.name) for each in self.program.kernels()]
+        return any(has_any) and not paths.isdisjoint(self._linked.files_used)
+
     def cuts(self, kernel: str) -> Iterator[str]:
         """The limits that have ended the search for the kernel's launches and instances in this unit."""
         yield from (f"its translation unit is {problem}" for _, problem in self.program.problems)
         if kernel in self._linked.unfinished:
-            yield f"it is reached from over the limit of {MOST_CALLERS} other files"
+            yield "too many other files lead to its launches"
+        if self.program.survey.has_oversized_macro(kernel):
+            yield "a macro in the host code that launches it is over a limit"
         for name in self.program.survey.unfinished_searches(kernel):
             yield f"the instances of {name} are too many to find"
 
@@ -93,7 +105,7 @@ class Unit:
                 found = assumptions.about(self._project, self.program, self._includes, [definition.name], definition)
             if self.forced:
                 found.append(f"the branch on line {self.forced[-1].span.line} is compiled")
-            if self.targets.is_default and self.variant.device and not self.variant.is_target_needed:
+            if self.variant.device not in (None, *self._build.devices) and not self.variant.is_target_needed:
                 found.append(f"the target is {self.device.name}")
             self._assumptions[definition] = found
         return self._assumptions[definition]
@@ -119,7 +131,7 @@ class Unit:
         compilation = Compilation(
             self.device.architecture,
             architectures,
-            dict(build.defines) | implied,
+            dict.fromkeys(self.variant.kernel_macros, KERNEL_KEYWORD) | dict(build.defines) | implied,
             build.forced_includes,
             self.forced,
             is_cuda,
@@ -150,6 +162,10 @@ class Units:
 
     def variant(self, path: str, variant: Variant) -> Unit:
         return self.of(path) if variant == AS_BUILT else self._kept_or_new(path, variant)
+
+    def with_branches(self, unit: Unit, branches: Iterable[Piece]) -> Unit:
+        """The same unit, with some more conditional branches turned on."""
+        return self.variant(unit.path, unit.variant._replace(forced=(*unit.forced, *branches)))
 
     def _kept_or_new(self, path: str, variant: Variant) -> Unit:
         unit = self._kept.pop((path, variant), None) or Unit(self.project, path, self.options, variant)

@@ -80,7 +80,7 @@ class Check:
             outcome.entries += (Entry(*pair, each.project) for pair in zip(seen.findings, seen.homes, strict=True))
             outcome.kernels += (kernel for report in reports for kernel in report.kernels)
             outcome.problems += (Problem(report.path, report.problem) for report in reports if report.problem)
-            outcome.remarks += (*_unknown_kernels(each), *_newer_targets(each))
+            outcome.remarks += (*_unknown_kernels(each), *_newer_targets(each), *_narrowed_search(each))
             outcome.suppressed += seen.suppressed
             outcome.baselined += seen.baselined
             failing = _FAILING[each.part.configuration.settings.fail_on]
@@ -106,7 +106,7 @@ def _affected(part: Part, project: Project, runner: Runner) -> set[str]:
         # The check of a header's kernels chooses among the files that only call or instantiate them.
         includers.update(filter(project.holds_cuda, found) if project.written_kernels(path) else found)
     callees = {each for path in named | includers for each in project.callees(path, build_of(path).include_folders)}
-    return callees | runner.affected(sorted(filter(project.is_cuda, includers - {*part.files})), named)
+    return runner.affected(sorted(filter(project.is_cuda, (includers | callees) - {*part.files})), named)
 
 
 def _newer_targets(checked: CheckedPart) -> list[str]:
@@ -117,6 +117,13 @@ def _newer_targets(checked: CheckedPart) -> list[str]:
     return sorted(
         f"{each.name} is newer than cuda-lint, and is given the limits of {each.limits_from}" for each in devices
     )
+
+
+def _narrowed_search(checked: CheckedPart) -> Iterator[str]:
+    tree = checked.project.tree
+    folders = (os.path.dirname(path) for path, report in checked.reports.items() if report.kernels)
+    if any(tree.is_narrowed(each) for each in folders):
+        yield "the project has too many files to search, so launches were looked for only near each kernel"
 
 
 def _unknown_kernels(checked: CheckedPart) -> Iterator[str]:

@@ -6,10 +6,9 @@ import multiprocessing
 import os
 import signal
 import sys
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import groupby
 from multiprocessing.connection import wait
 from typing import Any, NamedTuple
 
@@ -18,7 +17,6 @@ from .._config.options import Options
 from .._process import prepare
 from .._project.project import Project
 
-_BATCH = 12
 _MOST_WORKERS = 60  # Windows can wait for no more
 
 
@@ -33,7 +31,7 @@ class _Process:
     def __init__(self, job: Job) -> None:
         context = multiprocessing.get_context("spawn")  # the same on every system, and safe beside threads
         self.connection, theirs = context.Pipe()
-        self.pending: deque[str] = deque()
+        self.path: str | None = None  # the latest that it was given
         self._job: Job | None = job
         self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
         usual = signal.signal(signal.SIGINT, signal.SIG_IGN)  # inherited, so Ctrl-C cannot break into its start
@@ -43,12 +41,12 @@ class _Process:
             signal.signal(signal.SIGINT, usual)
         theirs.close()
 
-    def give(self, paths: Sequence[str]) -> None:
-        self.pending.extend(paths)
+    def give(self, path: str) -> None:
+        self.path = path
         with suppress(OSError):  # its death shows when we next listen
             if self._job:
                 self.connection.send(self._job)
-            self.connection.send(paths)
+            self.connection.send(path)
         self._job = None
 
     def end(self) -> int | None:
@@ -58,32 +56,56 @@ class _Process:
         return self._process.exitcode
 
 
+class _Queue:
+    """The files that are left, by folder. A worker stays in one, since neighbours share their translation units."""
+
+    def __init__(self, paths: Sequence[str]) -> None:
+        self._folders: defaultdict[str, deque[str]] = defaultdict(deque)
+        for path in paths:
+            self._folders[os.path.dirname(path)].append(path)
+
+    def __bool__(self) -> bool:
+        return bool(self._folders)
+
+    def take(self, latest: str | None, in_work: Sequence[str | None]) -> str:
+        """The next file for a worker: in its own folder, or else in the fullest one that no other is in."""
+        folder = os.path.dirname(latest or "")
+        if folder not in self._folders:
+            taken = {os.path.dirname(each) for each in in_work if each}
+            folder = max(self._folders, key=lambda each: (each not in taken, len(self._folders[each])))
+        path = self._folders[folder].popleft()
+        if not self._folders[folder]:
+            del self._folders[folder]
+        return path
+
+
 def check_files(
     job: Job, paths: Sequence[str], workers: int, while_waiting: Callable[[], None]
 ) -> Iterator[FileReport]:
     """In the order in which they finish. Call it on the main thread."""
-    batches = deque(_batches(paths, min(_BATCH, -(-len(paths) // workers))))
+    queue = _Queue(paths)
     busy: list[_Process] = []
     try:
-        while batches or busy:
-            busy += (_Process(job) for _ in range(min(min(workers, _MOST_WORKERS) - len(busy), len(batches))))
-            for process in list(busy):
-                if not process.pending and batches:
-                    process.give(batches.popleft())
-                elif not process.pending:
-                    busy.remove(process)
-                    process.end()
+        while queue or busy:
+            while queue and len(busy) < min(workers, _MOST_WORKERS):
+                busy.append(process := _Process(job))
+                process.give(queue.take(None, [each.path for each in busy]))
             # Without a timeout, Ctrl-C would not get through on Windows.
-            ready = wait([each.connection for each in busy], timeout=0.2) if busy else []
+            ready = wait([each.connection for each in busy], timeout=0.2)
             while_waiting()
             for process in [each for each in busy if each.connection in ready]:
-                path = process.pending.popleft()
+                assert process.path
                 try:
                     report = process.connection.recv()
                 except (EOFError, OSError):
                     busy.remove(process)
-                    report = FileReport(path, problem=_death(process.end()))
-                    batches += [list(process.pending)] if process.pending else []
+                    yield FileReport(process.path, problem=_death(process.end()))
+                    continue
+                if queue:
+                    process.give(queue.take(process.path, [each.path for each in busy]))
+                else:
+                    busy.remove(process)
+                    process.end()
                 yield report
     finally:
         for process in busy:
@@ -95,13 +117,6 @@ def _death(status: int | None) -> str:
     return f"the process that was checking it {how}"
 
 
-def _batches(paths: Sequence[str], size: int) -> Iterator[list[str]]:
-    """The files of one folder stay together, as they share their translation units."""
-    for _, group in groupby(paths, key=os.path.dirname):
-        files = list(group)
-        yield from (files[at : at + size] for at in range(0, len(files), size))
-
-
 def _serve(connection: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends us
     prepare(is_batch=True)
@@ -111,7 +126,6 @@ def _serve(connection: Any) -> None:
         job: Job = connection.recv()
         worker = Worker(Project(job.root, job.unsaved), job.options, job.cache_folder)
         while True:
-            for path in connection.recv():
-                connection.send(worker.check(path))
+            connection.send(worker.check(connection.recv()))
     except (EOFError, OSError):  # the parent is gone
         sys.exit(0)

@@ -51,11 +51,11 @@ class Runner:
                 self._cache.prune()
         return {path: report for path, report in reports.items() if report}
 
-    def affected(self, includers: Sequence[str], changed: Set[str]) -> set[str]:
-        """The files whose kernels or launches, as these includers build them, depend on the changed headers."""
+    def affected(self, candidates: Sequence[str], changed: Set[str]) -> set[str]:
+        """The files whose kernels, as these files build them, depend on the changed headers or callers."""
         found: set[str] = set()
-        for done, path in enumerate(includers):
-            found |= self._worker.affected(path, changed, partial(self._means.on_progress, done, len(includers)))
+        for done, path in enumerate(candidates):
+            found |= self._worker.affected(path, changed, partial(self._means.on_progress, done, len(candidates)))
         return found
 
     def _at_hand(self, path: str) -> FileReport | None:

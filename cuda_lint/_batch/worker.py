@@ -21,11 +21,11 @@ class Worker:
         self._units = RecordingUnits(project, options)
         self._cache = ResultCache(cache_folder, project, options) if cache_folder else None
 
-    def affected(self, includer: str, changed: Set[str], while_waiting: Callable[[], None]) -> set[str]:
+    def affected(self, path: str, changed: Set[str], while_waiting: Callable[[], None]) -> set[str]:
         try:
-            return with_deep_stack(lambda: dependents.affected(self._units, includer, changed), while_waiting)
+            return with_deep_stack(lambda: dependents.affected(self._units, path, changed), while_waiting)
         except Exception:  # its check will meet the same bug of ours, and report it
-            return {includer}
+            return {path}
 
     def check(self, path: str, while_waiting: Callable[[], None] = lambda: None) -> FileReport:
         with self._project.recording() as questions:

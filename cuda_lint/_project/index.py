@@ -6,6 +6,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
@@ -35,6 +36,14 @@ def has_launch(text: str) -> bool:
 
 def _words(text: str) -> set[bytes]:
     return set(text.encode(errors="replace").translate(_NO_WORD).split())
+
+
+class KernelMacro(Enum):
+    """How a macro makes a kernel."""
+
+    SPECIFIER = auto()  # it is defined as `__global__`, or it is undefined and spelt so
+    LAUNCHED = auto()  # it is undefined, and stands before a function that is launched
+    DEFINITION = auto()  # it takes arguments, or writes a whole kernel
 
 
 class Include(NamedTuple):
@@ -136,16 +145,21 @@ class Index:
         return dict(found)
 
     @cached_property
-    def kernel_macros(self) -> dict[str, bool]:
-        """The macros that expand to `__global__`, each with whether it is a mere specifier."""
-        found: dict[str, bool] = {}
+    def kernel_macros(self) -> dict[str, KernelMacro]:
+        """The macros that expand to `__global__`."""
+        found: dict[str, KernelMacro] = {}
         pending = [KERNEL_KEYWORD]
         for word in pending:
             for name, body in (macro for text in self.naming(word) for macro in text.macros):
                 if name not in found and name != KERNEL_KEYWORD and re.search(rf"\b{word}\b", body):
-                    found[name] = found.get(word, True) and not body.startswith("(") and "{" not in body
+                    writes_more = found.get(word) is KernelMacro.DEFINITION or body.startswith("(") or "{" in body
+                    found[name] = KernelMacro.DEFINITION if writes_more else KernelMacro.SPECIFIER
                     pending.append(name)
         return found
+
+    def launches(self, kernel: str) -> bool:
+        launch = re.compile(rf"\b{kernel}\s*(?:<[^;{{}}]*>\s*)?{_CHEVRONS.pattern}")
+        return any(each.has_launch and launch.search(each.text) for each in self.naming(kernel))
 
     def defines_macro(self, name: str) -> bool:
         return any(defined == name for text in self.naming(name) for defined, _ in text.macros)

@@ -6,12 +6,14 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from cuda_lint_grammar.guesses.names import Spelling
 from cuda_lint_grammar.preprocess.files import SourceFile
-from cuda_lint_grammar.written import undefined_kernel_macros, written_kernels
+from cuda_lint_grammar.preprocess.headers import is_system
+from cuda_lint_grammar.written import macros_beside_void, written_kernels
 
 from . import linkage
 from .containers import Containers
-from .index import Index, Text
+from .index import Index, KernelMacro, Text
 from .paths import closeness, is_container, is_source, is_under, upward
 from .symbols import Role, Symbol
 from .tree import Scope, Tree
@@ -42,7 +44,7 @@ class Lookup:
     def headers(self, name: str, includer: str, angled: bool, folders: Sequence[str]) -> tuple[str, ...]:
         name, home = name.replace("\\", "/"), os.path.dirname(includer)
         found = self._first_file(name, folders if angled else (home, *folders))
-        if found or (angled and not is_source(name)):
+        if found or (angled and (not is_source(name) or is_system(name))):
             return found
         ending = os.sep + os.path.normpath(re.sub(r"^(\.\.?/)+", "", name))
         named = self._index(includer).by_name.get(os.path.basename(ending), ())
@@ -86,17 +88,24 @@ class Lookup:
 
     def kernel_definer(self, name: str, launcher: str) -> str | None:
         def defines(text: Text) -> bool:
-            specifiers = [macro for macro, is_specifier in self.kernel_macros(text.path) if is_specifier]
+            specifiers = [macro for macro, kind in self.kernel_macros(text.path) if kind is not KernelMacro.DEFINITION]
             return any(each.name == name for each in written_kernels(SourceFile(text.path, text.text), specifiers))
 
         return next((each.path for each in self._naming(name, launcher) if defines(each)), None)
 
-    def kernel_macros(self, path: str) -> list[tuple[str, bool]]:
+    def kernel_macros(self, path: str) -> list[tuple[str, KernelMacro]]:
         index, text = self._index(path), self._text(path).text
-        defined = (
-            each for each in index.kernel_macros.items() if each[0] in text and re.search(rf"\b{each[0]}\b", text)
-        )
-        return [*defined, *((name, True) for name in undefined_kernel_macros(text) if not index.defines_macro(name))]
+        found = {
+            name: kind for name, kind in index.kernel_macros.items() if name in text and re.search(rf"\b{name}\b", text)
+        }
+        for macro, functions in macros_beside_void(text).items():
+            is_spelt = Spelling.KERNEL_MACRO.matches(macro)
+            if (is_spelt or "threadIdx" in text) and macro not in found and not index.defines_macro(macro):
+                if is_spelt:
+                    found[macro] = KernelMacro.SPECIFIER
+                elif not Spelling.DEVICE_MACRO.matches(macro) and any(map(index.launches, functions)):
+                    found[macro] = KernelMacro.LAUNCHED
+        return list(found.items())
 
     def overriders(self, name: str, owner: str, near: str) -> list[str]:
         derives = re.compile(rf"\b(?:class|struct)\b[^;{{}}()]*[^:]:[^:;{{}}()][^;{{}}()]*\b{re.escape(owner)}\b")

@@ -14,7 +14,7 @@ from cuda_lint_grammar.preprocess.files import SourceFile
 from cuda_lint_grammar.written import KERNEL_KEYWORD, WrittenKernel, written_kernels
 
 from . import containers, notebooks, textfile
-from .index import Text, has_launch
+from .index import KernelMacro, Text, has_launch
 from .linkage import Caller
 from .lookup import Lookup
 from .paths import CUDA_SUFFIXES, is_container
@@ -102,12 +102,12 @@ class Project:
         text = self.text_or_nothing(path)
         return KERNEL_KEYWORD in text or has_launch(text) or bool(self.kernel_macros(path))
 
-    def kernel_macros(self, path: str) -> dict[str, bool]:
-        """The macros in the file that stand for `__global__`, each with whether it is a mere specifier."""
+    def kernel_macros(self, path: str) -> dict[str, KernelMacro]:
+        """The macros in the file that stand for `__global__`, or hold it."""
         return dict(self.answer(("kernel_macros", path)))
 
     def written_kernels(self, path: str) -> list[WrittenKernel]:
-        specifiers = [name for name, is_specifier in self.kernel_macros(path).items() if is_specifier]
+        specifiers = [name for name, kind in self.kernel_macros(path).items() if kind is not KernelMacro.DEFINITION]
         return written_kernels(self.file(path), specifiers)
 
     def headers(self, name: str, includer: str, angled: bool, folders: Sequence[str] = ()) -> tuple[str, ...]:

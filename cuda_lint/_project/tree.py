@@ -64,6 +64,11 @@ class Tree:
                 self._scopes[folder] = wider if wider and wider.is_deep else Scope(folder)
         return self._scopes[folder]
 
+    def is_narrowed(self, folder: str) -> bool:
+        """Whether the limits keep a search from this folder to a part of the project."""
+        scope = self.scope(folder)
+        return not scope.is_deep or (scope.folder != self.root and not self._fits(self.root))
+
     def files(self, scope: Scope) -> list[str]:
         if not scope.is_deep:
             return list(self._listing(scope.folder).files[:MOST_SOURCES])

@@ -19,7 +19,7 @@ from .passes.linker import Linker
 from .passes.survey import Survey
 from .preprocess.compilation import Compilation
 from .preprocess.files import Files, SourceFile
-from .semantics.call_graph import LAUNCH_WORDS
+from .semantics.call_graph import LAUNCH_WORDS, called_as
 
 
 class TranslationUnit:
@@ -70,11 +70,14 @@ class TranslationUnit:
         return list(self.device_pass.kernels)
 
     def host_roots(self, kernel: str | None = None) -> Sequence[ir.Function]:
-        return self.roots_leading_to([kernel] if kernel else None)
+        return self._host.roots([kernel] if kernel else None)
 
-    def roots_leading_to(self, names: Collection[str] | None) -> Sequence[ir.Function]:
-        """The host roots that can get to one of these kernels or functions."""
-        return self._host.roots(names)
+    def roots_through(self, functions: Collection[str], targets: Collection[str]) -> Sequence[ir.Function]:
+        """The host roots that get to one of the targets, which are kernels or launchers, by one of the functions."""
+        above = self._host.leading_to(functions)
+        code = self._host.host_code(targets)
+        roots = (each for each in (*code.spelled_roots, *code.template_roots) if called_as(*each) in above)
+        return self._host.host_instances(roots, ())
 
     def host_launchers(self, kernel: str | None = None) -> Sequence[ir.Function]:
         launchers = (

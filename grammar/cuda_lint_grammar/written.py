@@ -8,16 +8,17 @@ from typing import NamedTuple
 
 from cuda_lint_ir.source import Span
 
-from .guesses.names import Spelling
 from .preprocess.branches import is_dead
 from .preprocess.files import COMMENT_OR_LITERAL, Piece, SourceFile
 from .preprocess.tokens import Token, is_word, scan
 from .syntax import keywords
 
 KERNEL_KEYWORD = "__global__"
-_BESIDE_VOID = re.compile(
-    r"\b([A-Z_][A-Z\d_]+)\s+(?:(?:static|inline|__\w+__(?:\s*\([^;{}]*?\))?)\s+)*void\b|\bvoid\s+([A-Z_][A-Z\d_]+)\s+\w"
-)
+_MACRO = r"\b([A-Z_][A-Z\d_]++)\s+"
+_SPECIFIERS = r"(?:(?:static|inline|__\w+__(?:\s*\([^;{}]*?\))?)\s+)*+"
+_BEFORE_VOID = re.compile(rf"{_MACRO}{_SPECIFIERS}\Z")
+_AFTER_VOID = re.compile(rf"void(?<=\bvoid)\s+(?:{_MACRO})?{_SPECIFIERS}(\w+)\s*\(")
+_LONGEST_SPECIFIERS = 200  # characters
 
 
 class WrittenKernel(NamedTuple):
@@ -50,10 +51,15 @@ def written_kernels(file: SourceFile, macros: Collection[str] = ()) -> list[Writ
     return list(found.values())
 
 
-def undefined_kernel_macros(text: str) -> list[str]:
-    """The words beside a `void` whose spelling says that they stand for `__global__`, if nothing defines them."""
-    found = _BESIDE_VOID.finditer(text) if "GLOBAL" in text or "KERNEL" in text else ()
-    return sorted(filter(Spelling.KERNEL_MACRO.matches, {each[1] or each[2] for each in found}))
+def macros_beside_void(text: str) -> dict[str, list[str]]:
+    """Each word in capitals that stands where `__global__` could, with the functions that it stands before."""
+    found: dict[str, list[str]] = {}
+    for head in _AFTER_VOID.finditer(text):
+        before = _BEFORE_VOID.search(text, max(head.start() - _LONGEST_SPECIFIERS, 0), head.start())
+        line = text[text.rfind("\n", 0, before.start()) + 1 : before.start()] if before else "#"
+        for macro in filter(None, (head[1], before[1] if before and not line.lstrip().startswith("#") else None)):
+            found.setdefault(macro, []).append(head[2])
+    return found
 
 
 def _tokens_from(texts: list[Piece], start: int) -> Iterator[Token]:

@@ -41,6 +41,9 @@ class Definitions:
     def names(self) -> Set[str]:
         return self._declarations.keys()
 
+    def of(self, name: str) -> list[Run]:
+        return self._declarations.get(name, [])
+
     def used(self, code: Iterable[Run]) -> set[Run]:
         """The code, and the declarations that it depends on once its macros are expanded."""
         return self._closure(code, self._declared_in)

@@ -14,8 +14,10 @@ from cuda_lint_ir import nodes as ir
 
 from ..errors import Unsupported
 from ..semantics import functions
+from ..semantics.entities import Namespace, Static
 from ..semantics.functions import Instance
-from ..syntax.declarations import FunctionDeclaration
+from ..semantics.scopes import Scope
+from ..syntax.declarations import Declaration, FunctionDeclaration, ObjectDeclaration, Outline
 from .compiler_pass import Pass
 
 _NOT_IN_DEVICE_PASS = "an instance that only nvcc's host pass names"
@@ -40,6 +42,8 @@ class Linker:
         launching = {name for each in libraries for name in each.own.unit.calls.launching_names}
         defined = {each.name for library in libraries for _, each in library.own.unit.calls.functions}
         self.own.add_launch_words(launching & defined)
+        for library in libraries:
+            _share_variables(self.own.unit.root, library.own.unit.root)
 
     def _link(self, instance: Instance, function: ir.Function) -> ir.Function:
         if instance.overload.is_library:
@@ -105,6 +109,25 @@ class Linker:
             siblings = [each for each in device._named[key] if device._parents[each] is parent_twin]
             self._twins[instance] = next(iter(siblings[order:] or device._named[key]), None)
         return self._twins[instance]
+
+
+def _share_variables(own: Scope, other: Scope) -> None:
+    """Gives the global variables that two units both declare one storage, so that each sees the other's stores."""
+    assert own.outline and other.outline
+    for name in [each for each in own.outline.names if each in other.outline.names]:
+        declarations = [*own.outline.names[name], *other.outline.names[name]]
+        if declarations and all(isinstance(each, Outline) or _is_shared_variable(each) for each in declarations):
+            with suppress(Unsupported):
+                match own.find_here(name), other.find_here(name):
+                    case Namespace(inner), Namespace(other_inner):
+                        _share_variables(inner, other_inner)
+                    case Static() as mine, Static(_, theirs):
+                        own.names[name] = mine._replace(storage=theirs)
+
+
+def _is_shared_variable(declaration: Declaration) -> bool:
+    own_to_a_unit = {"static", "const", "constexpr", "typedef"}
+    return isinstance(declaration, ObjectDeclaration) and declaration.specifiers.isdisjoint(own_to_a_unit)
 
 
 def is_exported(declaration: FunctionDeclaration) -> bool:

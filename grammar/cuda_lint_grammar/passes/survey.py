@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Set
+from collections.abc import Collection, Iterable, Iterator, Set
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -19,14 +19,16 @@ from ..preprocess.branches import is_dead
 from ..preprocess.files import ARCHITECTURE_MACRO, Piece
 from ..preprocess.headers import MissingHeader
 from ..semantics import functions
+from ..semantics.call_graph import called_as
 from ..syntax import declarations as syntax
 from ..syntax import splitter
 from ..syntax.stream import Run
+from .call_arguments import PLAIN_DATA, calls_of
 from .compiler_pass import Pass, owner_of
 from .definitions import Dependencies
+from .instances import Defined
 from .linker import is_exported
 
-_PLAIN_DATA = re.compile(r"int|unsigned|long|short|char|float|double|dim3|uint|size_t|u?int\d+_t")
 # What ptxas and the toolkit's headers refuse before a capability, by the first target that takes all of it.
 _NEWER_FEATURES = {
     "sm_100a": re.compile(r'".*\b(?:tcgen05|clusterlaunchcontrol)\.|tcgen05_\w+', re.DOTALL),
@@ -47,6 +49,11 @@ class Export(NamedTuple):
     path: str  # of the file that defines it
 
 
+class CallerFacts(NamedTuple):
+    spelling: set[str]  # the functions that launch the kernel, or that give one of its launchers a size
+    forwarding: list[Export]  # those through which yet other files can
+
+
 class Guesses(NamedTuple):
     """What a kernel and its launches depend on that the rest of the project could change."""
 
@@ -54,6 +61,7 @@ class Guesses(NamedTuple):
     words: set[str]
     defaults: dict[str, MissingHeader]  # by macro, a missing header that may define it
     virtual_methods: list[tuple[str, str]]  # each after its class
+    weak_functions: list[str]
 
 
 class Survey:
@@ -119,7 +127,15 @@ class Survey:
     def branches_launching(self, kernel: str, path: str | None = None) -> list[tuple[Piece, ...]]:
         """The conditional branches that were not taken and that may launch the kernel, each with those around it."""
         unread = [each for each in self._unread if path in (None, each.source.path)]
-        names = self._host.leading_to([kernel]) - {"main"} if unread else set()
+        return self._branches_naming(self._host.leading_to([kernel]) - {"main"} if unread else (), unread)
+
+    def branches_using(self, macros: Collection[str], path: str) -> list[tuple[Piece, ...]]:
+        """Likewise, the branches of one file that use one of the macros."""
+        return self._branches_naming(
+            macros, [each for each in self._unread if each.source.path == path and not each.directive]
+        )
+
+    def _branches_naming(self, names: Collection[str], unread: list[Piece]) -> list[tuple[Piece, ...]]:
         naming = (
             each
             for each in unread
@@ -135,18 +151,28 @@ class Survey:
         unread = (each for each in pieces if each.parent and each not in preprocessor.pieces_read)
         return [each for each in unread if each.directive in (None, "define") and not any(map(is_dead, each.branches))]
 
-    def exports(self, names: Collection[str]) -> list[Export]:
-        """The functions of its own file that lead to one of the names, and that a caller can give sizes to."""
+    def exports(self, kernel: str) -> list[Export]:
+        """The host functions that lead to the kernel, and to which a caller in another file can give sizes."""
+        return self._exported(self._host.host_code([kernel]).functions)
+
+    def calls_of(self, launchers: Collection[str], kernel: str) -> CallerFacts:
+        """What this unit does with another's kernel and with the functions that launch it."""
+        calls = calls_of(self._host, launchers)
+        direct = [each for each in self._host.host_code([kernel]).functions if kernel in each[1].words]
+        return CallerFacts(
+            {called_as(*each) for each in (*calls.spelling, *direct)}, self._exported([*calls.forwarding, *direct])
+        )
+
+    def _exported(self, functions_: Iterable[Defined]) -> list[Export]:
         host = self._host
         instantiated = {each.name for each in host.instantiations}
         return [
             Export(each.name, owner_of((path, each)), each.span.source.path)
-            for path, each in host.host_code(names).functions
-            if (each.span.source.path == host.path or each.name in instantiated)
-            and (is_exported(each) or not host.path.lower().endswith((".cu", ".hip", ".cpp", ".cc", ".cxx", ".c")))
-            and each.name.isidentifier()
-            and each.name != "main"
-            and any(map(_PLAIN_DATA.fullmatch, each.parameters.texts))
+            for path, each in functions_
+            if each.span.source.path == host.path or each.name in instantiated
+            if is_exported(each) or "inline" in each.specifiers
+            if each.name.isidentifier() and each.name != "main"
+            if any(map(PLAIN_DATA.fullmatch, each.parameters.texts))
         ]
 
     def kernel_exports(self, kernel: str) -> list[Export]:
@@ -172,6 +198,14 @@ class Survey:
         cut = chain(self._host.instances.search.unfinished, self._device.instances.search.unfinished)
         return sorted({each.name for each in cut if each.name in names})
 
+    def has_oversized_macro(self, kernel: str) -> bool:
+        """Whether a macro over a limit was dropped from host code that may launch the kernel."""
+        host = self._host
+        dropped = {each.text for each in host.preprocessor.dropped_macros}
+        functions_ = (each for _, each in host.unit.calls.functions if dropped and not each.runs_on_device)
+        code = [each.extent for each in functions_ if not dropped.isdisjoint(each.words)]
+        return bool(code) and not host.leading_to([kernel]).isdisjoint(host.definitions.dependencies(code).words)
+
     def kernel_code(self, definition: ir.KernelDefinition) -> Dependencies:
         return self._device.definitions.dependencies([self._device.kernels[definition][1].extent])
 
@@ -182,6 +216,12 @@ class Survey:
         """Whether the target may decide one of the conditionals."""
         tests = (test for each in branches for test in each.chain)
         return any(map(ARCHITECTURE_MACRO.fullmatch, self._device.definitions.dependencies(tests).words))
+
+    @cached_property
+    def refuses_target(self) -> bool:
+        """Whether it has come to an `#error` that another target would not."""
+        errors = (each for each in self._device.preprocessor.pieces_read if each.directive == "error")
+        return any(self.tests_architecture(each.branches) for each in errors)
 
     def needed_target(self, definition: ir.KernelDefinition) -> str | None:
         """The first target that compiles the kernel, where it uses instructions that are newer than sm_80."""
@@ -205,8 +245,8 @@ class Survey:
         return bool(self._device.preprocessor.overridable or self._host.preprocessor.overridable)
 
     @cached_property
-    def has_virtual_methods(self) -> bool:
-        return "virtual" in self._host.unit.stream.texts
+    def has_overridable_functions(self) -> bool:
+        return not {"virtual", "weak"}.isdisjoint(self._host.unit.stream.texts)
 
     def guesses(self, names: Collection[str], definition: ir.KernelDefinition | None = None) -> Guesses:
         """For the host code that leads to the names, and for the kernel if it is defined here."""
@@ -219,6 +259,7 @@ class Survey:
             words,
             {name: header for name, header in overridable.items() if name in words},
             list(self._virtual_methods([run for each in parts for run in each.code])) if "virtual" in words else [],
+            [each.name for each in self._host_functions if "weak" in words and each.name in words and _is_weak(each)],
         )
 
     def may_depend_on(self, kernels: Collection[ir.KernelDefinition], headers: Set[str]) -> bool:
@@ -228,14 +269,16 @@ class Survey:
         does for code that falls back on the default of a macro.
         """
         files = [each for path in headers if (each := self._device.preprocessor.included.get(path))]
+        if not files:
+            return False
         if any(all(piece.directive or not piece.tokens for piece in each.pieces) for each in files):
             return True
         own = (self._device.kernels[each][1].extent for each in kernels if each in self._device.kernels)
         host_code = self._host.host_tokens([each.name for each in kernels])
         parts = self._device.definitions.dependencies(own), self._host.definitions.dependencies(host_code)
         words = parts[0].words | parts[1].words
-        uses_default = files and any(map(self._device.definitions.has_default, words))
-        return bool(uses_default) or any(not headers.isdisjoint(each.paths) for each in parts)
+        uses_default = any(map(self._device.definitions.has_default, words))
+        return uses_default or any(not headers.isdisjoint(each.paths) for each in parts)
 
     def _virtual_methods(self, code: list[Run]) -> Iterator[tuple[str, str]]:
         """Those that the code declares, and names once more."""
@@ -250,6 +293,13 @@ class Survey:
                         and counts[method.name] > 1
                     ):
                         yield record.name, method.name
+
+
+def _is_weak(function: syntax.FunctionDeclaration) -> bool:
+    return (
+        bool(function.body)
+        and "weak" in Run(function.extent.stream, function.extent.start, function.parameters.start).texts
+    )
 
 
 def _takes_address(body: Run, kernels: Collection[str]) -> bool:

@@ -99,6 +99,7 @@ class Expansion(NamedTuple):
 class Expander:
     def __init__(self, macros: dict[str, Macro]) -> None:
         self.macros = macros
+        self.dropped: list[Token] = []  # what stands in for each use of a macro that was over a limit
         self._active: list[str] = []
         self._counter = 0
         self._produced = 0
@@ -155,6 +156,7 @@ class Expander:
                 self._active.clear()
                 del pending[next((at for at, each in enumerate(pending) if each.text == _END), len(pending)) :]
                 output[mark:] = [token.respelled(f"{BROKEN}the macro {token.text}, which is over the limit of {error}")]
+                self.dropped.append(output[-1])
         return []
 
     def expanded(self, tokens: list[Token]) -> list[Token]:

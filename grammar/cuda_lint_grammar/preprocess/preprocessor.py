@@ -49,6 +49,7 @@ class Preprocessor:
         self._expander = Expander(self.macros)
         self._branches = Branches(self._expander, self._has_header, forced)
         self.implied_defines = self._branches.implied
+        self.dropped_macros = self._expander.dropped
         self._forced = forced
         self._unexpanded: list[Token] = []
         self._unexpanded_pieces: list[Piece] | None = []  # None where the tokens are not just theirs

@@ -97,3 +97,15 @@ struct Plan {{ virtual int threads() {{ return 128; }} }};
     other = '//- small.cpp\n#include "plan.h"\nstruct Small : Plan { int threads() override { return 64; } };'
     assert assumed(source) == []
     assert assumed(source + other) == ["the override of Plan::threads() in small.cpp is not called"]
+
+
+def test_a_weak_function_that_another_file_defines():
+    source = "__attribute__((weak)) int threads() { return 128; }" + KERNEL % 64 + LAUNCH % "threads()"
+    assert assumed(source) == []
+    replaced = ["the weak threads() is not replaced by the one in small.cpp"]
+    assert assumed(source + "//- small.cpp\nint threads() { return 64; }") == replaced
+
+
+def test_a_system_header_is_not_taken_for_one_of_the_project():
+    source = f"#include <math.h>\n{DEFAULT}{KERNEL % 'TILE'}{LAUNCH % 16}//- other/math.h\n#define TILE 4"
+    assert alarms(report(source)) == []

@@ -93,7 +93,10 @@ def test_code_for_another_generation_is_checked_on_it(shape, condition, target):
 def test_of_several_named_targets_one_that_compiles_the_body_is_taken():
     source = GUARDED["body"].format("__CUDA_ARCH__ < 800", DIVERGENT) + "\nvoid run() { k<<<1, 64>>>(); }"
     assert [each.assumptions for each in alarms(report(source, arch=["sm_75", "sm_90"]))] == [()]
-    assert alarms(report(source, arch=["sm_90"])) == []
+    [kernel] = report(source, arch=["sm_90"]).kernels
+    assert (kernel.status, kernel.reason) == ("partial", "it does nothing on sm_90, and has a body on sm_75")
+    from_cmake = report(source + "\n//- CMakeLists.txt\nset(CMAKE_CUDA_ARCHITECTURES 80 90)")
+    assert [each.assumptions for each in alarms(from_cmake)] == [("the target is sm_75",)]
 
 
 def test_a_kernel_with_newer_instructions_gets_the_limits_of_a_target_that_has_them():
@@ -106,3 +109,16 @@ def test_a_kernel_with_newer_instructions_gets_the_limits_of_a_target_that_has_t
     }"""
     assert alarms(report(source % "cp.async.bulk.commit_group;")) == []
     assert [each.rule for each in alarms(report(source % "cp.async.commit_group;"))] == ["shared-limit"]
+
+
+def test_a_file_that_refuses_the_default_target_is_checked_on_one_that_it_accepts():
+    source = """
+    #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900
+    #error This needs Hopper.
+    #endif
+    __global__ void k() {}
+    void run() {
+      cudaFuncSetAttribute(k, cudaFuncAttributeMaxDynamicSharedMemorySize, 200 * 1024);
+      k<<<1, 128, 200 * 1024>>>();
+    }"""
+    assert alarms(report(source)) == []

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cuda_lint._analysis import includers, linking
+from cuda_lint._analysis import homes, linking
 from cuda_lint_grammar import limits
 from tests.cuda_lint.user import CLEAN, RACY
 from tests.support import lower
@@ -127,6 +127,23 @@ def test_a_changed_caller_rechecks_the_kernels_that_it_calls(user):
     assert errors(user, "m.cpp") == errors(user, "go.h") == [OVERRUN]
 
 
+@pytest.mark.parametrize(
+    ("body", "is_run"),
+    [
+        ("go(d, 96);", True),
+        ("int warps = 3, threads = warps * 32; go(d, threads);", True),
+        ("go(d, kThreads);", True),
+        ("go(d, plan->sizes[2]);", False),
+        ("int threads = plan->sizes[2] * 32; go(d, threads);", False),
+    ],
+)
+def test_a_caller_is_run_only_where_it_spells_a_size_out(user, body, is_run):
+    caller = "void go(float*, int);\nconst int kThreads = 96;\nstruct Plan { int sizes[3]; };\n"
+    user.write({"k.cu": wrapped("void go(float* d, int threads)")})
+    user.write({"m.cpp": caller + f"void step(float* d, Plan* plan) {{ {body} }}"})
+    assert (errors(user, "m.cpp"), len(kernels(user, "m.cpp"))) == ([OVERRUN] * is_run, is_run)
+
+
 def test_too_many_callers_leave_the_kernel_partial(user, monkeypatch):
     monkeypatch.setattr(linking, "MOST_CALLERS", 2)
     user.write({"k.cu": wrapped("void go(float* d, int threads)")})
@@ -178,7 +195,7 @@ def test_includers_that_set_its_macros_are_instances_too(user):
 
 
 def test_equal_includers_count_once_and_too_many_others_leave_it_partial(user):
-    count = includers.MOST_HOMES + 1
+    count = homes.MOST_HOMES + 1
     user.write({"k.cuh": TEMPLATE, **instance_files([64] * count)})
     assert kernels(user, "k.cuh") == [("fill", "checked")]
     user.write(instance_files(range(64, 64 + count)))
@@ -208,3 +225,33 @@ def test_templates_that_nothing_instantiates_are_followed_only_in_the_file_of_th
     assert [each.name for each in lower(outer, {"k.cuh": inner}).host_roots("fill")] == ["api<float>"]
     used = outer + "void run(float* d) { solver(d); }"
     assert [each.name for each in lower(used, {"k.cuh": inner}).host_roots("fill")] == ["run"]
+
+
+@pytest.mark.parametrize("kernel_file", ["main.cu", "k.hpp"])
+def test_an_undefined_macro_before_a_function_that_is_launched_makes_a_kernel(user, kernel_file):
+    user.write({"k.hpp": "", "main.cu": '#include "k.hpp"\n'})
+    user.write({kernel_file: user.read(kernel_file) + FILL.format("MYLIB_ENTRY")})
+    user.write({"main.cu": user.read("main.cu") + "void run(float* d) { fill<32><<<1, 64>>>(d); }"})
+    assert errors(user) == [OVERRUN]
+
+
+def test_a_kernel_that_a_macro_writes_under_a_conditional_that_is_off(user):
+    macro = "#define MAKE(name) __global__ void name##_kernel() { __shared__ int s[8]; s[threadIdx.x] = 0; }\n"
+    user.write({"k.cu": macro + "#ifdef A\nMAKE(fill)\nvoid run() { fill_kernel<<<1, 64>>>(); }\n#endif\n"})
+    assert user.alarms() == [f"k.cu:3 {OVERRUN}"]
+
+
+def test_a_launch_in_a_macro_over_the_limit_leaves_the_kernel_partial(user, monkeypatch):
+    monkeypatch.setattr(limits, "EXPANSION_TOKENS", 1000)
+    macros = "#define TEN(x) x x x x x x x x x x\n"
+    user.write({"k.cu": "__global__ void k() {}\n" + macros + "void run() { TEN(TEN(TEN((k<<<1, 1>>>());))) }"})
+    assert kernels(user) == [("k", "partial")]
+
+
+@pytest.mark.parametrize(
+    ("library", "program"), [("int threads = 96;", "extern int threads;"), ("extern int threads;", "int threads = 96;")]
+)
+def test_a_caller_and_its_launcher_share_their_global_variables(user, library, program):
+    user.write({"k.cu": library + wrapped("void go(float* d)")})
+    user.write({"m.cpp": main(f"{program} void go(float*);", "threads = 64; go(d);")})
+    assert user.alarms() == []

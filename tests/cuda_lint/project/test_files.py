@@ -136,6 +136,7 @@ def test_in_a_huge_project_only_the_files_around_are_read(user, monkeypatch):
     assert (finding["severity"], finding["witness"]["block"]) == ("error", [64, 2, 1])
     folders = {os.path.dirname(path) for path in opened if path.endswith(".h")}
     assert folders == {str(user.folder / "include")}
+    assert "launches were looked for only near each kernel" in user.run("lib/include/rows.cuh").err
 
 
 IGNORE_FILES = [
