@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.scalars import Scalar
-from cuda_lint_ir.shapes import Leaf
+from cuda_lint_ir.shapes import ArrayShape, Leaf
 from cuda_lint_ir.source import Span
 
 from ..errors import Unparsed, Unsupported
@@ -63,9 +63,11 @@ def tested(b: Builder, header: Run, lower: Callable[[], ir.Expression]) -> ir.Ex
 
 
 def _stand_in(b: Builder, run: Run, error: Unsupported) -> None:
-    span = error.span if error.span and not error.span.source.is_library else run.span
+    span = _place_of(error, run)
     texts = ["", *run.texts, ""]
     misfits.note(b.scope, types.VOID, misfits.Need.OTHER)
+    if "__shared__" in texts and _declare_lost_shared(b, run, error):
+        return
     _declare_lost(b, run, error)
     pointers: list[ir.Expression] = []
     for name in dict.fromkeys(text for text in texts if text.isidentifier()):
@@ -92,6 +94,25 @@ def return_unknown(b: Builder, what: str, span: Span) -> None:
         b.instance.deduced_result = types.UnknownType("unknown", what)
     scalar = types.scalar_of(b.instance.deduced_result or b.instance.declared_result)
     b.emit(ir.Return(unknowns.value(what, span, scalar=scalar) if scalar else None, span))
+
+
+def _declare_lost_shared(b: Builder, run: Run, error: Unsupported) -> bool:
+    """A shared variable of a type that cannot be worked out costs only its own uses. False for any other statement."""
+    try:
+        node = parser.statement(run, b.scope.kind)
+    except Unsupported:
+        return False
+    if not (isinstance(node, tree.Declaration) and node.declared):
+        return False
+    for name in (each.declarator.name for each in node.declared if each.declarator.name not in b.scope.names):
+        storage = ir.Global(name, ir.Space.SHARED, ArrayShape(Leaf(Scalar.U8), 0), run.span, is_unsized=True)
+        b.scope.names[name] = Static(types.UnknownType(name, error.what), storage)
+        b.emit(ir.Opaque(error.what, (ir.AddressOf(storage),), _place_of(error, run)))
+    return True
+
+
+def _place_of(error: Unsupported, run: Run) -> Span:
+    return error.span if error.span and not error.span.source.is_library else run.span
 
 
 def _declare_lost(b: Builder, run: Run, error: Unsupported) -> None:

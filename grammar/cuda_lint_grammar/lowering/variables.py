@@ -58,9 +58,10 @@ def declare(b: Builder, node: tree.Declaration) -> None:
         try:
             type = resolve.derive(base, declared.declarator, b.scope)
         except UnknownLength as error:
-            if "__shared__" in specifiers or "typedef" in specifiers:
+            loose = resolve.derive_loosely(base, declared.declarator, b.scope)
+            if "typedef" in specifiers or ("__shared__" in specifiers and not isinstance(loose, Array)):
                 raise
-            _define_unsized(b, resolve.derive_loosely(base, declared.declarator, b.scope), declared, error)
+            _define_unsized(b, loose, declared, error, "__shared__" in specifiers)
             continue
         if "typedef" in specifiers:
             b.scope.names[name] = type
@@ -95,10 +96,15 @@ def _initializer(b: Builder, type: Type, declared: tree.Declared) -> list[Operan
         return expressions.lower_all(b, declared.arguments or ())
 
 
-def _define_unsized(b: Builder, type: Type, declared: tree.Declared, error: UnknownLength) -> None:
-    """An array of variable or unknown length is memory of which nothing is known."""
+def _define_unsized(b: Builder, type: Type, declared: tree.Declared, error: UnknownLength, is_shared: bool) -> None:
+    """Declares an array of variable or unknown length. A shared one has all but its bounds checked."""
     name, span = declared.declarator.name, declared.declarator.span
     assert span
+    if is_shared:
+        storage = ir.Global(name, ir.Space.SHARED, types.shape_of(type), span, is_unsized=True)
+        b.scope.names[name] = Static(type, storage)
+        b.emit(ir.Opaque(error.what, (ir.AddressOf(storage),), span))
+        return
     if not b.is_host:
         b.emit(ir.Opaque(error.what, (), span))
     what = f"'{name}'" if b.is_host else error.what
