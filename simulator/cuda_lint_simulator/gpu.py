@@ -20,6 +20,7 @@ from cuda_lint_ir.devices import Device
 from cuda_lint_ir.launch import WARP_SIZE, BufferState, Dim3, Fill, Launch, Pointee
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import ArrayShape, Part, Shape, parts
+from cuda_lint_ir.source import Site
 
 from . import native
 from .bytecode.address_space import Argument, Inputs, aligned
@@ -68,6 +69,7 @@ class LaunchResult(NamedTuple):
     run: Run
     footprints: Sequence[Footprint]
     has_fences: bool
+    grid_barrier: Site  # the first in the code that a thread came to, if any
 
 
 class _Translation(NamedTuple):
@@ -125,7 +127,7 @@ class Gpu:
             run, silent = follow(execution)
             watched = (each for each in prepared.allocations if each.data.size and is_watched(each))
             touched = [footprint for each in watched for footprint in footprints(execution, each)]
-            return LaunchResult(run, touched, execution.vm.has_fences), silent
+            return LaunchResult(run, touched, execution.vm.has_fences, _grid_barrier(execution)), silent
 
         kernel, launch, checks = prepared.kernel, prepared.launch, prepared.bytecode.checks
         plan = Plan(kernel, self._inputs(launch), prepared.device, seed, _NO_STEP_LIMIT, None, checks)
@@ -171,6 +173,11 @@ def _bound(prepared: Prepared) -> Bytecode:
     bytecode.local_template = b"".join(each.ljust(aligned(len(each)), b"\0") for each in in_memory)
     bytecode.space.map(prepared.allocations)
     return bytecode
+
+
+def _grid_barrier(execution: Execution) -> Site:
+    sites = (each.site for each in execution.bytecode.code if each.op == codes.GRID_BARRIER)
+    return next((execution.bytecode.sites[each] for each in sites if execution.vm.reached[each]), ())
 
 
 def _naming(allocation: Allocation) -> Naming:

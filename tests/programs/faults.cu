@@ -1,6 +1,7 @@
 // Each function is run by its name. `expect` marks a finding's own line, and `also` another line that it must show.
 #include <cstdio>
 #include <cstring>
+#include <cooperative_groups.h>
 #include <cublas_v2.h>
 #include <unistd.h>
 
@@ -114,6 +115,14 @@ static void graph() {
   cudaGraphLaunch(executable, 0);
 }
 
+__global__ void meet() {
+  cooperative_groups::this_grid().sync();  // expect: not_cooperative cross-block-wait
+}
+static void not_cooperative() {
+  cudaLaunchCooperativeKernel(meet, 2, 32, nullptr);
+  meet<<<2, 32>>>();
+}
+
 static void dereference() {
   int host[4], *values = allocated(4);
   memcpy(host, values, getpid() ? sizeof host : 1);  // expect: dereference invalid-pointer allocated
@@ -154,5 +163,5 @@ static void endless() {
 int main(int, char** argv) {
 #define CASE(name) if (!strcmp(argv[1], #name)) name();
   CASE(in_kernels) CASE(shallow_copy) CASE(on_host) CASE(streams) CASE(graph) CASE(dereference) CASE(crash)
-  CASE(refused) CASE(handshake) CASE(endless)
+  CASE(refused) CASE(handshake) CASE(endless) CASE(not_cooperative)
 }

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +12,7 @@ from cuda_lint_ir.devices import DEFAULT_DEVICE
 
 from ..._config.options import Build
 from ..._process import processors
+from . import headers
 from .arguments import Invocation, Language
 from .toolkit import Toolkit
 from .tools import BuildError, Job
@@ -23,13 +23,9 @@ _HEADER_VERSIONS = dict.fromkeys(("CUDA_VERSION", "CUDART_VERSION"), str(1000 * 
 # A finding names the host's line, which needs a table of lines and every caller's frame.
 _FOR_LINES = ("-g1", "-fno-optimize-sibling-calls", "-fasynchronous-unwind-tables")
 # What only the device's code used is unused once that is taken out.
-_AFTER_SPLIT = [f"-Wno-{each}" for each in ("unused", "unused-parameter", "unknown-pragmas", "overlength-strings")]
-_UNDECLARED = re.compile(
-    r"error: .*?(?:undeclared identifier |no (?:member|template|type) named |unknown type name )?"
-    r"[\u2018'](cu(?:da)?[A-Z]\w+|cu(?:blas|rand)\w+|CU\w+)[\u2019']"
-    r"(?: was not declared| does not name| has not been|;|$)",
-    re.MULTILINE,
-)
+_AFTER_SPLIT = [
+    f"-Wno-{each}" for each in ("unused", "unused-parameter", "unknown-pragmas", "psabi", "overlength-strings")
+]
 
 
 class Driver:
@@ -145,8 +141,6 @@ class Driver:
         try:
             sys.stderr.write(Job([self._toolkit.compiler, *flags], failure, self._invocation.is_verbose).finish())
         except BuildError as error:
-            if missing := dict.fromkeys(_UNDECLARED.findall(error.diagnostics)):
-                raise BuildError(
-                    f"{failure}: cuda-lint does not support {', '.join(missing)}", error.diagnostics
-                ) from None
+            if missing := headers.missing_from(error.diagnostics):
+                error.args = (f"{failure}: cuda-lint does not support {', '.join(missing)}",)
             raise

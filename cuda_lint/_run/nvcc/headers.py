@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 # Each of ours, and its other names. A word that ends in `/` or `_` goes before those after it.
@@ -65,6 +66,24 @@ _REFUSED = {
     "NVRTC": "nvrtc.h",
     "sharing with OpenGL": "cuda_gl_interop.h cudaGL.h",
 }
+
+_NAME = r"cu(?:da)?[A-Z]\w+|cu(?:blas|rand)\w+|CU\w+"
+_HEADER = r"(?:cuda|cub|thrust|nvtx3|cooperative_groups)/[\w/.]+|cu(?:da|blas|rand)\w*\.h"
+_LIBRARY = r"(?:thrust|cub|cuda)(?:::\w+)*"
+# How g++ and clang++ say that such a name or header is missing.
+_MISSING = re.compile(
+    rf"""'({_NAME})'\ (?:was\ not\ declared|does\ not\ name|has\ not\ been)
+    | (?:undeclared\ identifier|unknown\ type\ name)\ '({_NAME})'
+    | error:\ '?({_HEADER})(?::\ No\ such\ file|'\ file\ not\ found)
+    | '(\w+)'\ (?:is\ not\ a\ member\ of|in\ namespace|in)\ '({_LIBRARY})'""",
+    re.VERBOSE,
+)
+
+
+def missing_from(diagnostics: str) -> list[str]:
+    """The parts of NVIDIA's toolkit that a compiler's errors name as missing."""
+    found = _MISSING.findall(re.sub("[\u2018\u2019]", "'", diagnostics))
+    return list(dict.fromkeys("::".join(filter(None, reversed(each))) for each in found))
 
 
 def generated() -> Iterator[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import struct
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -10,9 +11,9 @@ from functools import partial
 from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
-from cuda_lint_ir.findings import Finding, Related
+from cuda_lint_ir.findings import Evidence, Finding, Related, Severity
 from cuda_lint_ir.launch import BufferState, Dim3, Launch
-from cuda_lint_ir.source import Location, user_spans
+from cuda_lint_ir.source import Location, Site, user_spans
 from cuda_lint_simulator.gpu import Gpu, Hooks, LaunchResult
 from cuda_lint_simulator.results import Ending, Fault, Run
 from cuda_lint_simulator.results import Kind as FaultKind
@@ -29,6 +30,8 @@ from .streams import Streams
 from .units import Kernel, Units
 
 _LAUNCH_WORDS = 14  # of a `__cl::Launch`
+# A launch leaves cycles that hold on to freed allocations, and the command's collector is tuned to run rarely.
+_LAUNCHES_PER_COLLECTION = 16
 _FAILURES = {
     FaultKind.INVALID_POINTER: Code.ILLEGAL_ADDRESS,
     FaultKind.STACK_OVERFLOW: Code.ILLEGAL_ADDRESS,
@@ -97,6 +100,8 @@ class Launches:
 
     @answers("__clUnknownVariable")
     def unknown_variable(self, call: Call) -> None:
+        if any(self._units.description(each).has_variable_templates for each in self._units.addresses):
+            raise Stopped("the host's use of a __device__ or __constant__ variable template is not supported")
         message = "the symbol is no __device__ or __constant__ variable"
         help = "pass the variable itself: not its address, one of its elements, or its name in quotes"
         self._reporter.report_call(call.stack, "invalid-pointer", message, help)
@@ -123,6 +128,8 @@ class Launches:
         function, heap, options = kernel.function, self._heap, self._options
         device = self._limits.device_for(kernel)
         self.count += 1
+        if self.count % _LAUNCHES_PER_COLLECTION == 0:
+            gc.collect(1)
         prepared = self._gpu.prepare(function, launch, arguments, device, options.is_traced)
         for allocation in set(heap.mirrored).intersection(prepared.allocations):
             heap.refresh(allocation)
@@ -134,11 +141,29 @@ class Launches:
         for each in (each for each in result.footprints if each.writes and each.allocation in heap.mirrored):
             for start, end in zip(each.starts.tolist(), each.ends.tolist(), strict=True):
                 heap.write_back(each.allocation, start, end)
-        if result.run.faults or options.is_traced or result.run.ending is not Ending.FINISHED:
+        if result.grid_barrier and not launch.cooperative:
+            self._fail_grid_barrier(function, result.grid_barrier, stack)
+        elif result.run.faults or options.is_traced or result.run.ending is not Ending.FINISHED:
             origins = dict.fromkeys((GRID, BLOCK, SHARED_BYTES), Origin.INFERRED)
             place = self._reporter.place(stack)
             self._conclude(Choice(function, device, launch, {}, origins, launched_at=place), result, stack)
         return [Access(each, prepared.namer(each.allocation), result.has_fences) for each in result.footprints]
+
+    def _fail_grid_barrier(self, function: ir.Function, site: Site, stack: Stack) -> None:
+        """On a GPU the first thread to get there traps, so what the simulator saw after that never happens."""
+        message = "this grid sync needs a cooperative launch, and the launch is an ordinary one"
+        finding = Finding(
+            "cross-block-wait",
+            Severity.ERROR,
+            user_spans(site)[-1].location,
+            _definition(function).name,
+            message,
+            Evidence.SIMULATED,
+            related=tuple(self._reporter.context(stack, "launched here")),
+            help="launch it with cudaLaunchCooperativeKernel",
+        )
+        self._reporter.report(finding)
+        self._streams.failure = Code.LAUNCH_FAILURE
 
     def _conclude(self, choice: Choice, result: LaunchResult, stack: Stack) -> None:
         run = result.run
@@ -152,7 +177,7 @@ class Launches:
         if run.refusal:
             span = user_spans(run.refusal.site)[-1] if run.refusal.site else choice.definition.span
             place = None if span.source.is_library else span.location
-            self._stop(choice, f"the simulator does not support {run.refusal.what}", stack, place)
+            self._stop(choice, f"the simulator cannot run {run.refusal.what}", stack, place)
         if run.ending in _UNFINISHED:
             self._stop(choice, _UNFINISHED[run.ending], stack)
         self._streams.failure = next(filter(None, map(_failure, run.faults)), 0)

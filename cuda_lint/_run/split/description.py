@@ -32,6 +32,7 @@ class Description:
     texts: dict[str, str] = field(default_factory=dict)  # by path
     lambdas: list[Lambda] = field(default_factory=list)
     libraries: list[str] = field(default_factory=list)  # those of our headers with device code that the host included
+    has_variable_templates: bool = False  # of the device; the host cannot tell us the addresses of their instances
 
     def read_sources(self) -> None:
         """Takes in the text of each file that the device's pass reads."""

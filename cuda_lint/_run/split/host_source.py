@@ -50,6 +50,8 @@ def host_source(preprocessed: str, description: Description) -> str:
     _make_stubs(text, kernels)
     _take_out(text, kernels, [each for each in on_device if "__global__" not in each.declaration.specifiers])
     _register_variables(text, declarations)
+    templates = (each.declaration for each in declarations.variables if each.declaration.template)
+    description.has_variable_templates = any(each.specifiers & _ON_DEVICE for each in templates)
     description.lambdas = _make_closures(text, declarations, description)
     description.libraries = [found[1] for each in text.paths if (found := _DEVICE_LIBRARY.fullmatch(each))]
     for at in text.stream.occurrences("<<<"):

@@ -116,6 +116,8 @@ def test_the_examples_of_stream_race_with_the_settings_and_the_report(user):
     ("code", "said"),
     [
         ("#include <cufft.h>\nint main() {}", "cuda-lint does not support cuFFT"),
+        ("#include <cuda_fp4.h>\nint main() {}", "cuda-lint does not support cuda_fp4.h"),
+        ("#include <cuda/atomic>\nint main() { cuda::stream_ref s; }", "cuda-lint does not support cuda::stream_ref"),
         ("int main() { cudaIpcOpenEventHandle(0, 0); }", "cuda-lint does not support cudaIpcOpenEventHandle"),
         ("__global__ void k() {\n  int a;\n}\nint main() { k<<<1, 1>>>(); oops }", "a.cu:4:"),
         ("__global__ void k() {}\nint main() { k<<<1, 1>>(); }", "a.cu:2: this launch has no '>>>'"),

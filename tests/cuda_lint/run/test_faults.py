@@ -1,8 +1,10 @@
 """Each fault of tests/programs/faults.cu is reported once, at its lines."""
 
+import os
 import re
 import signal
 import subprocess
+from contextlib import suppress
 
 import pytest
 
@@ -55,3 +57,21 @@ def test_ctrl_c_ends_a_launch_that_never_would(builder):
         assert running.stdout.readline() == b"started\n"
         running.send_signal(signal.SIGINT)
         assert (running.wait(120), b"Traceback" in running.stderr.read()) == (128 + signal.SIGINT, False)
+
+
+def test_a_terminal_shows_progress_and_is_left_clean(builder):
+    ours, theirs = os.openpty()
+    environment = {**builder.environment, "TERM": "xterm"}
+    with subprocess.Popen(
+        [builder.built("faults"), "endless"], env=environment, stdout=theirs, stderr=theirs
+    ) as running:
+        os.close(theirs)
+        shown = b""
+        while b"[launch 1, count_for_ever: 0 of 1 blocks" not in shown:
+            shown += os.read(ours, 4096)
+        running.terminate()
+        with suppress(OSError):  # Linux fails a read once the other end is closed
+            while more := os.read(ours, 4096):
+                shown += more
+    os.close(ours)
+    assert running.returncode == 128 + signal.SIGTERM and b"\x1b[K" in shown.rpartition(b"\x1b8")[2]

@@ -49,12 +49,12 @@ enum BlockScanAlgorithm { BLOCK_SCAN_RAKING, BLOCK_SCAN_RAKING_MEMOIZE, BLOCK_SC
   };
 __CL_CUB_ALGORITHMS(BlockLoadAlgorithm, BLOCK_LOAD)
 __CL_CUB_ALGORITHMS(BlockStoreAlgorithm, BLOCK_STORE)
-#define __CL_CUB_COLLECTIVE(Name) template <class T, int... Sizes> struct Name { struct TempStorage; };
+#define __CL_CUB_COLLECTIVE(Name) template <class T, int... Sizes> struct Name { struct TempStorage {}; };
 __CL_CUB_COLLECTIVE(BlockReduce) __CL_CUB_COLLECTIVE(BlockScan) __CL_CUB_COLLECTIVE(BlockLoad)
 __CL_CUB_COLLECTIVE(BlockStore) __CL_CUB_COLLECTIVE(BlockExchange) __CL_CUB_COLLECTIVE(BlockDiscontinuity)
 __CL_CUB_COLLECTIVE(BlockHistogram) __CL_CUB_COLLECTIVE(WarpReduce) __CL_CUB_COLLECTIVE(WarpScan)
 template <class Key, int Threads, int Items, class Value = NullType, int... Options> struct BlockRadixSort {
-  struct TempStorage;
+  struct TempStorage {};
 };
 
 }  // namespace cub
