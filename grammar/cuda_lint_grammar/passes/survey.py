@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Set
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -232,12 +232,7 @@ class Survey:
 
     @cached_property
     def _newer_words(self) -> dict[str, str]:
-        words = set(self._device.unit.stream.texts)
-        return {
-            word: target
-            for target, pattern in reversed(_NEWER_FEATURES.items())
-            for word in filter(pattern.match, words)
-        }
+        return {word: target for word in set(self._device.unit.stream.texts) if (target := _first_target(word))}
 
     @property
     def has_defaults(self) -> bool:
@@ -293,6 +288,11 @@ class Survey:
                         and counts[method.name] > 1
                     ):
                         yield record.name, method.name
+
+
+@cache  # the units of a project have most of their words in common
+def _first_target(word: str) -> str | None:
+    return next((target for target, pattern in _NEWER_FEATURES.items() if pattern.match(word)), None)
 
 
 def _is_weak(function: syntax.FunctionDeclaration) -> bool:

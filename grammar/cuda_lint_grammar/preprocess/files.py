@@ -107,6 +107,11 @@ class SourceFile:
         """Whether its text has one of the macros that differ between nvcc's passes."""
         return bool(ARCHITECTURE_MACRO.search(self.source.text))
 
+    @cached_property
+    def names_packing(self) -> bool:
+        """Whether it may hold a `pack` pragma, in any spelling."""
+        return bool(re.search(r"pack(?<=\bpack)\s*\(", self.source.text))
+
     def pieces_in(self, start: int, end: int) -> list[Piece]:
         """Those that overlap a range of the text."""
         first = bisect_right(self.pieces, start, key=attrgetter("end"))

@@ -68,7 +68,8 @@ class Preprocessor:
         self._read(file)
         self._expand()
         self.tokens += self._unexpanded
-        packing.mark_classes(self.tokens, self._packs)
+        if any(each.names_packing for each in self.included.values()):
+            packing.mark_classes(self.tokens, self._packs)
         return self.tokens
 
     def _expand(self) -> None:
