@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterator
 
-from cuda_lint_grammar.passes.survey import Guesses
+from cuda_lint_grammar.passes.influences import Guesses
 from cuda_lint_grammar.program import TranslationUnit
 from cuda_lint_ir import nodes as ir
 
@@ -28,10 +28,10 @@ def about(
     definition: ir.KernelDefinition | None = None,
 ) -> list[str]:
     """For the host code that leads to `names`, and for the kernel. Each completes "assuming that ..."."""
-    survey = program.survey
-    if not (includes.rivals or survey.has_defaults or survey.has_overridable_functions):
+    influences = program.influences
+    if not (includes.rivals or influences.has_defaults or influences.has_overridable_functions):
         return []
-    guesses = survey.guesses(names, definition)
+    guesses = influences.guesses(names, definition)
     return [*_chosen_headers(project, includes, guesses), *_defaults(guesses), *_overrides(project, program, guesses)]
 
 

@@ -25,6 +25,6 @@ def affected(units: Units, path: str, changed: Set[str]) -> set[str]:
         home = each.span.source.path if each in defined else path
         if home not in changed and each not in own:
             by_file.setdefault(home, []).append(each)
-    found = {home for home, kernels in by_file.items() if survey.may_depend_on(kernels, changed)}
+    found = {home for home, kernels in by_file.items() if unit.program.influences.may_depend_on(kernels, changed)}
     has_hidden_kernel = written - {each.span.start for each in own}  # nothing is known of one that is not compiled
     return found | {path} if has_hidden_kernel or unit.is_called_from(changed) else found

@@ -92,8 +92,8 @@ def _on_needed_target(units: Units, home: Home) -> Home:
     unit, definition = home
     if not unit.targets.is_default or unit.variant.device:
         return home
-    name = unit.program.survey.needed_target(definition)
-    devices = [device_named(name)] if name else unit.other_targets if unit.program.survey.refuses_target else []
+    name = unit.program.architectures.needed_target(definition)
+    devices = [device_named(name)] if name else unit.other_targets if unit.program.architectures.refuses_target else []
     others = (units.variant(unit.path, unit.variant._replace(device=each, is_target_needed=True)) for each in devices)
-    accepting = (each for each in others if not each.program.survey.refuses_target)
+    accepting = (each for each in others if not each.program.architectures.refuses_target)
     return next(defining_in(accepting, definition.name, definition.span), home)

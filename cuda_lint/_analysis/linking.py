@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import NamedTuple
 
-from cuda_lint_grammar.passes.survey import Export
+from cuda_lint_grammar.passes.exports import Export
 from cuda_lint_grammar.program import TranslationUnit
 from cuda_lint_ir import nodes as ir
 
@@ -79,15 +79,15 @@ class LinkedProgram:
 
     def _helpers(self) -> Iterator[TranslationUnit]:
         path = next(iter(self._program.included))
-        definers = (self._project.definers(name, path)[:1] for name in self._program.survey.undefined_kernel_takers())
+        definers = (self._project.definers(name, path)[:1] for name in self._program.exports.undefined_kernel_takers())
         for each in dict.fromkeys(definer for found in definers for definer in found):
             if each not in self._program.included and self._project.is_cuda(each):
                 yield self._read(each).program
 
     def _search(self, kernel: str) -> Iterator[ir.Function]:
         """Breadth first: the files that use the kernel or its launchers, then those that call these."""
-        survey = self._program.survey
-        pending = deque([_Callee([*survey.kernel_exports(kernel), *survey.exports(kernel)], (self._program,), ())])
+        exports = self._program.exports
+        pending = deque([_Callee([*exports.kernels(kernel), *exports.launchers(kernel)], (self._program,), ())])
         seen, run = {next(iter(self._program.included))}, 0
         while pending:
             callee = pending.popleft()
@@ -103,7 +103,7 @@ class LinkedProgram:
                     program, includes = self._linked(caller.path, callee.libraries)
                 except UnreadableFile:
                     continue
-                facts = program.survey.calls_of(names - {kernel}, kernel)
+                facts = program.exports.calls_of(names - {kernel}, kernel)
                 assumed = (*callee.assumed, *self._choice(caller, export))
                 pending.append(_Callee(facts.forwarding, (program, *callee.libraries), assumed))
                 if not facts.spelling:

@@ -148,7 +148,7 @@ class FileSubjects:
     def _search_branch(self, subject: Subject, branches: tuple[Piece, ...]) -> None:
         """For a kernel under a conditional that is off: another target may turn it on, or else it is forced."""
         unit = self._seen_in[0] if self._seen_in else self._units.of(self.path)
-        if unit.program.reads_architecture and unit.program.survey.tests_architecture(branches):
+        if unit.program.reads_architecture and unit.program.architectures.decide(branches):
             variants = (self._base._replace(device=each) for each in unit.other_targets)
             if variant := next(
                 (each for each in variants if any(homes_in([self._units.variant(unit.path, each)], subject))), None

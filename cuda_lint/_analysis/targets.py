@@ -24,7 +24,7 @@ def elsewhere(
     unit, definition = home
     if not unit.program.reads_architecture or not (only_traps or (kernel and _does_nothing(kernel))):
         return
-    if not unit.program.survey.depends_on_architecture(definition):
+    if not unit.program.architectures.affect(definition):
         return
     allowed = unit.other_targets
     for device in dict.fromkeys((*allowed, *GENERATIONS)):

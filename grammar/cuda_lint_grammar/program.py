@@ -14,7 +14,10 @@ from cuda_lint_ir import nodes as ir
 
 from .errors import Unsupported
 from .guesses import template_arguments
+from .passes.architectures import Architectures
 from .passes.compiler_pass import Pass, preprocessed
+from .passes.exports import Exports
+from .passes.influences import Influences
 from .passes.linker import Linker
 from .passes.survey import Survey
 from .preprocess.compilation import Compilation
@@ -61,6 +64,18 @@ class TranslationUnit:
     @cached_property
     def survey(self) -> Survey:
         return Survey(self.device_pass, self._host)
+
+    @cached_property
+    def architectures(self) -> Architectures:
+        return Architectures(self.device_pass)
+
+    @cached_property
+    def exports(self) -> Exports:
+        return Exports(self.device_pass, self._host)
+
+    @cached_property
+    def influences(self) -> Influences:
+        return Influences(self.device_pass, self._host)
 
     def link_with(self, libraries: Sequence[TranslationUnit]) -> None:
         """Lets its prototypes stand for the definitions in other units. Call it before asking for host code."""

@@ -74,7 +74,8 @@ def test_reads_a_guarded_header_once():
 
 
 def test_notes_a_missing_header_and_goes_on():
-    program = lower('#include "absent.h"\n#include <cub/cub.cuh>\n__global__ void k() {}')
+    program = lower('#include "absent.h"\n#include <cub/cub.cuh>\n#include <stdio.h>\n__global__ void k() {}')
+    assert [(each.name, each.span.line) for each in program.missing_headers] == [("absent.h", 1)]
     assert [each.name for each in program.kernels()] == ["k"]
 
 
@@ -112,3 +113,18 @@ def test_a_shared_header_expands_by_each_units_own_macros(header, first, second,
     for before in (first, second, second):
         tokens = Preprocessor(headers, {}).run(SourceFile("main.cu", f'{before}\n#include "a.h"'))
         assert before == first or " ".join(each.text for each in tokens) == wanted
+
+
+@pytest.mark.parametrize(
+    ("start", "end"),
+    [
+        ("#pragma pack(push, 1)", "#pragma pack(pop)"),
+        ('_Pragma("pack(push,1)")', '_Pragma("pack(pop)")'),
+        ("#define PRAGMA(x) _Pragma(#x)\nPRAGMA(pack(1))", "PRAGMA(pack())"),
+        ("__pragma(pack(push, 1))", "__pragma(pack(pop))"),
+    ],
+)
+def test_packing_in_each_spelling(start, end):
+    fields = "{ char c; int i; };"
+    text = f"{start}\nstruct A {fields}\n{end}\nstruct B {fields}\n__global__ void k(A a, B b) {{}}"
+    assert [each.shape.size for each in lower(text).find_kernel("k").kernel.parameters] == [5, 8]

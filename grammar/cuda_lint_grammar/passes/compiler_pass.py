@@ -20,7 +20,7 @@ from ..syntax import declarations as syntax
 from ..syntax import parallel_algorithms, splitter
 from ..syntax.stream import Run, Stream
 from . import host_code
-from .definitions import Definitions, outlines
+from .definitions import Definitions, Dependencies, outlines
 from .host_code import HostCode
 from .instances import Defined, Instances
 
@@ -58,6 +58,14 @@ class Pass:
     def declarations(self) -> list[syntax.Declaration]:
         """Those in its namespaces."""
         return [each for outline in outlines(self.unit.outline) for each in chain(*outline.names.values())]
+
+    @cached_property
+    def functions_declared(self) -> list[syntax.FunctionDeclaration]:
+        """The prototypes and the definitions among them."""
+        return [each for each in self.declarations if isinstance(each, syntax.FunctionDeclaration)]
+
+    def dependencies_of(self, kernel: ir.KernelDefinition) -> Dependencies:
+        return self.definitions.dependencies([self.kernels[kernel][1].extent])
 
     @cached_property
     def instantiations(self) -> list[syntax.FunctionDeclaration]:
