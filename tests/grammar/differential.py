@@ -10,7 +10,7 @@ from tests.grammar.harness import failures_of, kernel, run
 
 COMPILER = shutil.which("g++")
 ARGUMENT = 7
-_HEADERS = "array cstdint cstdio initializer_list new optional span tuple type_traits utility variant"
+_HEADERS = "array cstdint cstdio initializer_list new numeric optional span tuple type_traits utility variant"
 
 
 def simulated(program):

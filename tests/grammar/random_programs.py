@@ -87,7 +87,8 @@ def layout(rng):
             kind = rng.choice(["plain", "plain", "bits", "bits", "gap", "array", "aligned", "class", "class"])
             if kind == "class" and members and key == "struct" and not packing:
                 inner = rng.choice(list(members))
-                fields.append(f"{rng.choice(['', '[[no_unique_address]]'])} {inner} {field};")
+                is_after_bits = fields and ":" in fields[-1]  # GCC then puts an empty member in the last, partial byte
+                fields.append(f"{rng.choice(['', '[[no_unique_address]]' * (not is_after_bits)])} {inner} {field};")
                 own += [f"{field}.{each}" for each in members[inner]]
                 statements.append(f"{{ {name} o; note((char*)&o.{field} - (char*)&o); }}")
             elif kind == "gap":

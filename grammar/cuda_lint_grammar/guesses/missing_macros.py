@@ -42,7 +42,10 @@ class MissingMacros:
         self._carriers: dict[str, Set[str]] = {}  # for each name that got a value
 
     def value(self, name: str) -> int | None:
-        """For a name with no declaration in sight. None unless device code needs it as a size."""
+        """The guessed value of an undeclared name.
+
+        For a name with no declaration in sight. None unless device code needs it as a size.
+        """
         if name not in self._values:
             self._values[name] = None
             if (self._is_size(name) and self.reaches_device(name)) or self._is_given_to_template(name):
@@ -246,7 +249,10 @@ class MissingMacros:
 
 
 def _declares(head: list[str]) -> bool:
-    """`float tile` declares, where `return tile`, `f(tile` and `a.tile` do not."""
+    """Whether the words start a declaration.
+
+    `float tile` declares, where `return tile`, `f(tile` and `a.tile` do not.
+    """
     is_plain = head[0] not in keywords.STATEMENTS and is_word(head[-1])
     return is_plain and (is_word(head[-2]) or head[-2] in ("*", ">", ")")) and head.count("(") == head.count(")")
 

@@ -96,7 +96,7 @@ def variants(overload: Overload, count: int) -> list[Instance]:
 
 
 def class_instance(template: Template) -> Entity:
-    """For a launch in a method of a class template."""
+    """An instance of a class template with every argument unknown. For a launch in a method of a class template."""
     declared = [each for each in templates.primary_parameters(template) if not each.default and not each.is_pack]
     return templates.instantiate(template, tuple(_not_given(each.name) for each in declared))
 

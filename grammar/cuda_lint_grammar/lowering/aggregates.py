@@ -66,7 +66,10 @@ def _take_back(b: Builder, type: Type, listed: InitList) -> Sequence[tuple[tree.
 
 
 def _covers(type: Type, listed: InitList) -> bool:
-    """Every member gets an item of its own, so nothing has to be zeroed first."""
+    """Whether the list fills the whole object.
+
+    Every member gets an item of its own, so nothing has to be zeroed first.
+    """
     if isinstance(type, Array):
         return len(listed.items) == type.length and all(takes_whole(type.element, each) for each in listed.items)
     assert isinstance(type, Class)

@@ -121,7 +121,7 @@ def _local(type: Type, address: ir.Expression) -> Local:
 
 
 def stand_in_parameters(instance: Instance) -> dict[str, Entity]:
-    """For a `decltype` in the result type, which needs only their types."""
+    """The parameters by name, with no storage. For a `decltype` in the result type, which needs only their types."""
     return _by_name(instance, [_local(each.type, folding.NULL) for each in instance.parameters])
 
 

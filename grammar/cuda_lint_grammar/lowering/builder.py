@@ -69,7 +69,10 @@ class Builder:
 
     @contextmanager
     def deeper(self, span: Span) -> Iterator[None]:
-        """For what can recur with no expression in between, such as one conversion that needs another."""
+        """Counts one more level of nesting.
+
+        For what can recur with no expression in between, such as one conversion that needs another.
+        """
         self.check_depth(span)
         self.depth += 1
         try:

@@ -179,7 +179,10 @@ def call_value(b: Builder, callee: Operand, arguments: Sequence[Operand], span: 
 
 
 def _call_unmatched(b: Builder, callee: FunctionSet, arguments: Sequence[Operand], span: Span) -> Operand:
-    """A form of a library's function that the prelude lacks."""
+    """Emits an unknown call for arguments that fit no overload.
+
+    A form of a library's function that the prelude lacks.
+    """
     first = callee.overloads.candidates[0]
     name = (first.scope.prefix.partition("<")[0].removesuffix("::") + "::") * bool(
         first.is_library and first.scope.prefix
@@ -191,7 +194,9 @@ def _call_unmatched(b: Builder, callee: FunctionSet, arguments: Sequence[Operand
 
 
 def call_if_possible(b: Builder, closure: Operand) -> None:
-    """A lambda that is handed to unseen code, such as a dispatch macro, is taken to be called once.
+    """Calls a lambda on behalf of code that is out of sight.
+
+    A lambda that is handed to unseen code, such as a dispatch macro, is taken to be called once.
 
     One that launches nothing may be a callback, so what it captures is in doubt from then on.
     """

@@ -112,8 +112,10 @@ def _common_type(first: Operand, second: Operand) -> Type:
         plain, holder = (second, one) if isinstance(one, Class) else (first, other)
         if overloading.cost(plain, holder) is None:
             return types.decayed(plain.type)
-    if isinstance(one, Class) and isinstance(other, Class) and overloading.cost(second, one) is None:
-        return other
+    if isinstance(one, Class) and isinstance(other, Class):
+        is_base = one.record in other.record.lineage()
+        to_other = other.record in one.record.lineage() or overloading.cost(second, one) is None
+        return other if to_other and not is_base else one
     for type in (one, other):
         if isinstance(type, (Pointer, Class)):
             return type

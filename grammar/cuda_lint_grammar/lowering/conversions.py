@@ -108,7 +108,7 @@ def condition(b: Builder, operand: Operand) -> ir.Expression:
 
 
 def arithmetic(b: Builder, operand: Operand) -> Operand:
-    """An object that stands for a number or a pointer becomes that."""
+    """The operand as a number or a pointer. An object that stands for a number or a pointer becomes that."""
     if isinstance(operand.type, Class):
         if function := lambdas.as_function(operand.type, None):
             return function
@@ -174,7 +174,7 @@ def cast(b: Builder, keyword: str, target: Type, operand: Operand, span: Span) -
 
 
 def discard(b: Builder, operand: Operand) -> None:
-    """An unused value still reads what it reads."""
+    """Drops a value. An unused value still reads what it reads."""
     value = None if operand.is_lvalue or b.is_host else operand.value
     if value and not isinstance(value, ir.Unknown) and not folding.is_harmless(value):
         b.saved(value, operand.span)

@@ -52,7 +52,7 @@ def apply(
 
 
 def convert(value: ir.Expression, scalar: Scalar) -> ir.Expression:
-    """As C converts. Pointers only ever go through U64."""
+    """Converts a scalar, as C converts. Pointers only ever go through U64."""
     if value.type is scalar:
         return value
     if scalar is Scalar.BOOL and isinstance(value, _ADDRESSES):

@@ -51,7 +51,7 @@ def lower(b: Builder, node: tree.Lambda) -> Operand:
 
 
 def as_function(closure: Class, wanted: types.Type | None) -> Operand | None:
-    """A lambda that captures nothing converts to a pointer to a function."""
+    """A lambda as a plain function, or None. A lambda that captures nothing converts to a pointer to a function."""
     functions = closure.record.methods(_AS_FUNCTION) if closure.record.captures == [] else None
     instance = overloading.only_instance(functions, wanted) if functions else None
     if instance is None:

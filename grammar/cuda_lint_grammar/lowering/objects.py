@@ -42,7 +42,7 @@ _FEW_STORES = 16  # up to this many bytes are zeroed by stores, and more by a co
 
 
 def completed(type: Type, arguments: Sequence[Operand]) -> Type:
-    """An array of no stated length takes it from its initialiser."""
+    """The type with its length filled in. An array of no stated length takes it from its initialiser."""
     if not (isinstance(type, Array) and type.length is None and arguments):
         return type
     first = arguments[0] if len(arguments) == 1 else InitList(arguments, arguments[0].span)
@@ -68,7 +68,7 @@ def _is_braced_string(type: Array, listed: InitList) -> bool:
 
 
 def construct(b: Builder, type: Type, arguments: Sequence[Operand], span: Span) -> Operand:
-    """`T(a, b)`."""
+    """Makes a temporary: `T(a, b)`."""
     if types.is_unknown(type):
         return unknowns.call_unknown(b, type, arguments, span)
     if isinstance(type, types.Void):
@@ -87,7 +87,7 @@ def construct(b: Builder, type: Type, arguments: Sequence[Operand], span: Span) 
 
 
 def initialize(b: Builder, target: Operand, arguments: Sequence[Operand], is_direct: bool = False) -> None:
-    """With no arguments, only constructors and default member initialisers run."""
+    """Initialises an object. With no arguments, only constructors and default member initialisers run."""
     type = target.type
     if isinstance(type, Class):
         with b.deeper(target.span):
@@ -227,7 +227,7 @@ def paired_members(b: Builder, target: Operand, source: Operand) -> Iterator[tup
 
 
 def _initialize_list(b: Builder, target: Operand, element: Type, listed: InitList) -> None:
-    """A `std::initializer_list`, which is a pointer and a count."""
+    """Fills a list object. A `std::initializer_list`, which is a pointer and a count."""
     assert target.address
     array = Array(element.plain, len(listed.items))
     if b.instance is None and (table := constants.table(array, listed)):
@@ -242,7 +242,7 @@ def _initialize_list(b: Builder, target: Operand, element: Type, listed: InitLis
 def initialize_field(
     b: Builder, owner: Operand, field: Field, arguments: Sequence[Operand] | None, is_direct: bool = False
 ) -> None:
-    """With None, the field gets its default initialiser, if it has one."""
+    """Initialises one member. With None, the field gets its default initialiser, if it has one."""
     if arguments is None and field.initializer:
         outer_this, b.this = b.this, owner
         try:
@@ -274,7 +274,7 @@ def zero(b: Builder, target: Operand) -> None:
 
 
 def copy(b: Builder, target: Operand, source: Operand, type: Type | None = None) -> None:
-    """Byte for byte."""
+    """Copies an object, byte for byte."""
     shape = types.shape_of(type or target.type)
     if types.has_data(target.type):
         is_volatile = bool((target.type.cv | source.type.cv) & VOLATILE)

@@ -34,7 +34,7 @@ class Operand:
 
     @property
     def counting_type(self) -> Type:
-        """A narrow bit field counts as an int, whatever it is declared as."""
+        """The type that arithmetic promotes. A narrow bit field counts as an int, whatever it is declared as."""
         return INT if self.bits and self.bits[1] < 32 else self.type
 
     @property

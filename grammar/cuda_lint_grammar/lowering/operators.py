@@ -46,7 +46,10 @@ _NARROW_FLOATS = (Scalar.F16, Scalar.BF16)
 
 
 def in_order(b: Builder, first: tree.Expression, second: tree.Expression) -> tuple[Operand, Operand]:
-    """Where the second has effects, such as a barrier, the first is read before them."""
+    """Lowers two operands from left to right.
+
+    Where the second has effects, such as a barrier, the first is read before them.
+    """
     one = expressions.lower(b, first)
     mark = len(b.statements)
     other = expressions.lower(b, second)
@@ -162,7 +165,7 @@ def _may_overload(*operands: Operand) -> bool:
 
 
 def combine(b: Builder, symbol: str, left: Operand, right: Operand, span: Span) -> Operand:
-    """A binary operator that evaluates both sides."""
+    """Applies an operator to two lowered operands. A binary operator that evaluates both sides."""
     if type(left.type) is Arithmetic and type(right.type) is Arithmetic and symbol in _OPS:
         return _on_numbers(b, symbol, left, right, span)
     if _may_overload(left, right) and (
@@ -205,7 +208,10 @@ def _on_numbers(b: Builder, symbol: str, left: Operand, right: Operand, span: Sp
 
 
 def _on_unknown(b: Builder, symbol: str, left: Operand, right: Operand, span: Span) -> Operand | None:
-    """None where the operand of unknown type may as well be a number."""
+    """Applies an operator to an operand of unknown type.
+
+    None where the operand of unknown type may as well be a number.
+    """
     unknown, other = (left, right) if types.is_unknown(left.type) else (right, left)
     if b.is_host and unknown is left and symbol in ("<<", ">>"):
         if symbol == ">>" and right.is_lvalue and not right.type.cv and Spelling.STREAM.matches(excerpt(left.span)):
@@ -224,7 +230,10 @@ def _on_unknown(b: Builder, symbol: str, left: Operand, right: Operand, span: Sp
 
 
 def _widened(value: ir.Expression) -> ir.Expression:
-    """One operation on halves, done in single precision and rounded back, is rounded correctly."""
+    """A half or a bfloat16 as a float.
+
+    One operation on halves, done in single precision and rounded back, is rounded correctly.
+    """
     return folding.convert(value, Scalar.F32) if value.type in _NARROW_FLOATS else value
 
 
@@ -275,7 +284,10 @@ def _assignment(b: Builder, node: tree.Binary, is_used: bool) -> Operand:
 
 
 def _referred_to(b: Builder, proxy: Operand) -> Operand:
-    """An object with an `operator T&` and no `+=` of its own stands for that T."""
+    """The place that a proxy object refers to.
+
+    An object with an `operator T&` and no `+=` of its own stands for that T.
+    """
     conversion = overloading.conversion_function(proxy, types.INT) if isinstance(proxy.type, Class) else None
     if conversion and isinstance(conversion.result, types.Reference):
         return calls.invoke(b, conversion, proxy, [], proxy.span)
@@ -284,8 +296,12 @@ def _referred_to(b: Builder, proxy: Operand) -> Operand:
 
 def assign(b: Builder, target: Operand, source: Operand, is_used: bool = False) -> Operand:
     if isinstance(target.type, Class):
-        is_same = source.type.plain == target.type.plain
-        source = source if is_same else conversions.converted(b, source, target.type)
+        is_derived = isinstance(source.type, Class) and target.type.record in source.type.record.lineage()
+        source = (
+            places.as_base(source, target.type.record.type)
+            if is_derived
+            else conversions.converted(b, source, target.type)
+        )
         if target.type.record.assigns_by_code:
             for part, original in objects.paired_members(b, target, source):
                 _assign_part(b, part, original)
@@ -417,7 +433,7 @@ def _bare_name(written: tree.Expression) -> object:
 
 
 def fold(b: Builder, node: tree.Fold) -> Operand:
-    """`(pack op ...)` and its kin."""
+    """Lowers a fold expression: `(pack op ...)` and its kin."""
     terms = [(side, scope) for side in (node.left, node.right) if side for scope in resolve.pack_scopes(side, b.scope)]
     if not terms and node.operator == ",":
         return Operand(types.VOID, node.span)

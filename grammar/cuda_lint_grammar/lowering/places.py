@@ -52,7 +52,7 @@ def store(b: Builder, target: Operand, value: ir.Expression) -> None:
 
 
 def address_of(b: Builder, operand: Operand) -> ir.Expression:
-    """A value with no place of its own is put in a temporary."""
+    """The operand's address. A value with no place of its own is put in a temporary."""
     if operand.address and not operand.bits:
         return operand.address
     variable = operand.variable
@@ -101,7 +101,7 @@ def as_base(owner: Operand, base: Class) -> Operand:
 
 
 def field(owner: Operand, member: Field, span: Span, follow: bool = True) -> Operand:
-    """With `follow` off, a reference field gives the place of the reference itself."""
+    """The place of a member. With `follow` off, a reference field gives the place of the reference itself."""
     is_own = isinstance(owner.type, Class) and owner.type.record is member.owner
     base = owner.address if is_own else as_base(owner, member.owner.type).address
     assert base

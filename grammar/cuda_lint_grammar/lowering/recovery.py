@@ -51,7 +51,10 @@ class Recovering:
 
 
 def tested(b: Builder, header: Run, lower: Callable[[], ir.Expression]) -> ir.Expression:
-    """A condition that cannot be lowered is unknown, and does not take the statements under it along."""
+    """Lowers a condition.
+
+    A condition that cannot be lowered is unknown, and does not take the statements under it along.
+    """
     what = ""
     with Recovering(b, header):
         try:

@@ -144,7 +144,10 @@ def _is_label(run: Run) -> bool:
 
 
 def _sequence(b: Builder, runs: Sequence[Run], cases: dict[Run, ir.Label], start: int) -> None:
-    """A jump to a label leaves a block that runs from `start` up to the label."""
+    """Lowers statements in order, with their labels.
+
+    A jump to a label leaves a block that runs from `start` up to the label.
+    """
     named = [
         at for at, run in enumerate(runs) if run.end - run.start == 2 and _is_label(run) and _first(run) not in _CASES
     ]
@@ -179,7 +182,10 @@ def _sequence(b: Builder, runs: Sequence[Run], cases: dict[Run, ir.Label], start
 
 
 def _declare_only(b: Builder, run: Run) -> None:
-    """Of code that never runs, only the declarations matter, to what follows a later label."""
+    """Declares what an unreachable statement declares.
+
+    Of code that never runs, only the declarations matter, to what follows a later label.
+    """
     if Lookahead(run, b.scope.kind).is_declaration(run.start):
         with b.into([]), suppress(Unsupported):
             _statement(b, run)
@@ -245,7 +251,10 @@ def _statement(b: Builder, run: Run) -> None:
 
 
 def _only_prints(b: Builder, run: Run) -> bool:
-    """Much of a host's code is output, which cannot bear on a launch."""
+    """Whether a host statement does nothing but print.
+
+    Much of a host's code is output, which cannot bear on a launch.
+    """
     start = run.start + 2 * (_first(run) == "std")
     if run.stream.texts[start] not in _OUTPUT or run.stream.texts[start + 1] not in ("(", "<<"):
         return False
@@ -342,7 +351,7 @@ def _if(b: Builder, node: tree.If) -> None:
 
 
 def _else(b: Builder, tokens: Run) -> None:
-    """A chain of `else if` may be long, and is no deep nesting to its reader."""
+    """Lowers an `else` branch. A chain of `else if` may be long, and is no deep nesting to its reader."""
     relief = 2 * (_first(tokens) == "if" and b.chained < limits.EXPRESSION_DEPTH)
     b.nesting -= relief
     b.chained += 1

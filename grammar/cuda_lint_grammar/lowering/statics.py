@@ -22,7 +22,10 @@ _SPACES = {"__shared__": ir.Space.SHARED, "__constant__": ir.Space.CONSTANT, "__
 
 
 def local_variable(b: Builder, type: Type, declared: tree.Declared, specifiers: frozenset[str]) -> Entity | None:
-    """None where an ordinary variable will do: a `constexpr` that we cannot evaluate, or a host's `static const`."""
+    """A static, shared or constexpr variable inside a function.
+
+    None where an ordinary variable will do: a `constexpr` that we cannot evaluate, or a host's `static const`.
+    """
     if not specifiers:
         return None
     if "__shared__" in specifiers and types.is_unknown(element := types.innermost(type)):

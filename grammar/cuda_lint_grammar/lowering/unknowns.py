@@ -111,13 +111,19 @@ def call(
 
 
 def call_unknown(b: Builder, callee: Type, arguments: Sequence[Operand], span: Span) -> Operand:
-    """A call of an undeclared name, be it a function or a type, or of something that is unknown for another reason."""
+    """Emits a call of something unknown.
+
+    A call of an undeclared name, be it a function or a type, or of something that is unknown for another reason.
+    """
     what = callee.reason if isinstance(callee, UnknownType) else ""
     return call(b, str(callee.plain), arguments, span, what=what, origin=types.origin_of(callee))
 
 
 def after_macro(b: Builder, node: tree.Call) -> None:
-    """A macro out of sight that stands as a statement may assign to its arguments, as `CLAMP(threads, 1024);` does."""
+    """Forgets the variables that an undefined macro is given.
+
+    A macro out of sight that stands as a statement may assign to its arguments, as `CLAMP(threads, 1024);` does.
+    """
     name = node.callee.text if isinstance(node.callee, tree.Name) else ""
     if not is_macro(name) or Spelling.READING_MACRO.matches(name) or b.scope.find(name) is not None:
         return

@@ -83,7 +83,10 @@ def _define_local(b: Builder, type: Type, declared: tree.Declared) -> None:
 
 
 def _run_once(b: Builder, variable: Entity, declared: tree.Declared) -> None:
-    """A host's static is often there just for what its initialiser does. Its value may be that of an earlier call."""
+    """Lowers the calls in a host static's initialiser.
+
+    A host's static is often there just for what its initialiser does. Its value may be that of an earlier call.
+    """
     if b.is_host and isinstance(variable, Static) and variable.storage.initial is None:
         expressions.lower_all(b, [each for each in declared.arguments or () if isinstance(each, tree.Call)])
 
@@ -139,7 +142,7 @@ def declare_enumerators(b: Builder, type: Enumeration) -> None:
 
 
 def define(b: Builder, pattern: Type, declared: tree.Declared, arguments: Sequence[Operand]) -> None:
-    """A variable that each thread has for itself."""
+    """Defines a local variable. A variable that each thread has for itself."""
     name, span = declared.declarator.name, declared.declarator.span
     assert span
     type = objects.deduced_type(pattern, declared, arguments)
@@ -207,7 +210,10 @@ def _object(b: Builder, type: Type, declared: tree.Declared, arguments: Sequence
 
 
 def _fresh_temporary(type: Type, arguments: Sequence[Operand]) -> ir.Variable | None:
-    """An object that was just made can become the variable, with no copy."""
+    """The temporary that a variable can take over, if any.
+
+    An object that was just made can become the variable, with no copy.
+    """
     if len(arguments) == 1 and arguments[0].is_temporary and arguments[0].type.plain == type.plain:
         address = arguments[0].address
         if isinstance(address, ir.AddressOf) and isinstance(address.target, ir.Variable) and not address.target.name:

@@ -33,7 +33,7 @@ class EnumInfo:
 
     @property
     def underlying(self) -> Arithmetic:
-        """While its enumerators are being read, each counts as an int unless a type is stated."""
+        """Its integer type. While its enumerators are being read, each counts as an int unless a type is stated."""
         return INT if self._is_reading and not self.declaration.base else self._settled_type
 
     @cached_property

@@ -145,7 +145,7 @@ class Overload:
 
     @cached_property
     def template_parameters(self) -> list[TemplateParameter]:
-        """Each `auto` parameter adds one."""
+        """Its template parameters. Each `auto` parameter adds one."""
         invented = [
             templates.TemplateParameter(_auto_name(at), each.type.declarator.is_pack)
             for at, each in enumerate(self.parameters)
@@ -243,7 +243,7 @@ class ParameterInfo(NamedTuple):
 
 
 def parameter_types(written: Sequence[tree.Parameter], scope: Scope) -> list[ParameterInfo]:
-    """With each pack spread out."""
+    """The types of the parameters, with each pack spread out."""
     found = []
     for at, parameter in enumerate(written):
         declared = parameter.type
@@ -308,7 +308,7 @@ class Instance:
 
     @property
     def result(self) -> Type:
-        """For `auto`, this lowers the body."""
+        """The type that it returns. For `auto`, this lowers the body."""
         if not deduction.is_dependent(self.declared_result):
             return self.declared_result
         if self.deduced_result is None and self not in self.scope.unit.being_lowered:

@@ -143,7 +143,8 @@ class _Placer:
         self.has_data |= width > 0
         if is_packed:
             return bit // 8, (bit % 8, width), ArrayShape(Leaf(Scalar.U8), round_up(bit % 8 + width, 8) // 8)
-        return bit // unit * shape.size, (bit % unit, width), shape
+        holder = Leaf(Scalar.U8) if shape == Leaf(Scalar.BOOL) else shape  # a bool would keep only its lowest bit
+        return bit // unit * shape.size, (bit % unit, width), holder
 
     def finish(self) -> Layout:
         record, used = self.record, max(round_up(self.bits, 8) // 8, self.size)
@@ -164,6 +165,8 @@ def _is_plain_data(record: Record) -> bool:
     """Whether it is a POD of C++03, in whose padding a derived class may not put its own members."""
     assert record.scope.outline
     if record.constructors or record.bases or record.is_polymorphic or record.scope.outline.has_hidden_fields:
+        return False
+    if any("no_unique_address" in each.tokens.texts for each in record.scope.outline.fields):
         return False
     if record.needs_destruction or special_members.has_code(record, special_members.ASSIGNMENT):
         return False

@@ -21,7 +21,10 @@ def templated_classes(scope: Scope) -> list[Record]:
 
 
 def definition_scope(declaration: syntax.FunctionDeclaration | syntax.MemberDefinition, scope: Scope) -> Scope | None:
-    """For `template <class U> void A<U>::f()`, the class's scope with U bound. None if it is of another A."""
+    """The scope in which to read a definition outside its class.
+
+    For `template <class U> void A<U>::f()`, the class's scope with U bound. None if it is of another A.
+    """
     assert declaration.qualifier
     if not any(each.outline is declaration.home for each in scope.enclosing()):
         return None

@@ -198,7 +198,7 @@ class Record:
 
     @cached_property
     def constructors(self) -> Overloads | None:
-        """Those with code of their own, inherited ones included."""
+        """Its constructors. Those with code of their own, inherited ones included."""
         declarations = self.scope.declarations(syntax.CONSTRUCTOR)
         own = (
             self.methods(syntax.CONSTRUCTOR)
@@ -221,7 +221,7 @@ class Record:
 
     @cached_property
     def needs_construction(self) -> bool:
-        """Declaring one with no initialiser runs some code."""
+        """Whether default construction does anything. Declaring one with no initialiser runs some code."""
         constructors = self.constructors.candidates if self.constructors else ()
         if (
             self.is_polymorphic
@@ -233,7 +233,7 @@ class Record:
 
     @cached_property
     def copies_by_code(self) -> bool:
-        """A base or a member has a copy or move constructor of its own."""
+        """Whether its implicit copy has to run code. A base or a member has a copy or move constructor of its own."""
         return self.is_polymorphic or any(each.is_copied_by_code for each in self._member_records())
 
     @cached_property

@@ -41,7 +41,10 @@ _SIZED_TYPES = {
 
 
 def name(written: tree.Name, scope: Scope, within: Scope | None = None) -> Entity:
-    """An undeclared name is an `UnknownType`. `within` is the class to look in first, after a `.`."""
+    """Looks a written name up.
+
+    An undeclared name is an `UnknownType`. `within` is the class to look in first, after a `.`.
+    """
     found: Entity | None = None
     first = written.segments[0]
     if len(written.segments) == 1 and first.arguments is None and not (within or first.decltype or written.is_rooted):
@@ -286,7 +289,7 @@ def member_pointer(owner: Type, member: Type, scope: Scope) -> Type:
 
 
 def derive_loosely(type: Type, declarator: tree.Declarator, scope: Scope) -> Type:
-    """An array whose size is not known gets none."""
+    """Applies a declarator to a type. An array whose size is not known gets none."""
     try:
         return derive(type, declarator, scope)
     except UnknownLength as error:

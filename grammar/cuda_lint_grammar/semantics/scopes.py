@@ -139,7 +139,7 @@ class Scope:
         return found if isinstance(found, Template) else None
 
     def find_qualifier(self, name: str) -> Entity | None:
-        """Before a `::`, a value does not hide a type or a namespace."""
+        """Looks up the first part of a qualified name. Before a `::`, a value does not hide a type or a namespace."""
         found = self.find(name)
         return self.parent.find_qualifier(name) if isinstance(found, (Constant, Local)) and self.parent else found
 

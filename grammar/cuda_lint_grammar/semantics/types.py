@@ -38,7 +38,7 @@ class Type:
 
     @cached_property
     def _variants(self) -> dict[int, Type]:
-        """By their qualifiers. They all share this table."""
+        """The type with other qualifiers. By their qualifiers. They all share this table."""
         return {self.cv: self}
 
     def __str__(self) -> str:

@@ -62,7 +62,10 @@ class Unit:
 
     @cached_property
     def uses_cute(self) -> bool:
-        """Undeclared names may then be CuTe's, with nothing in them to say so."""
+        """Whether the unit has `using namespace cute`.
+
+        Undeclared names may then be CuTe's, with nothing in them to say so.
+        """
         texts = self.stream.texts
         return any(texts[at - 1] == "namespace" for at in self.stream.occurrences("cute"))
 

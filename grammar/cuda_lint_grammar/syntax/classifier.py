@@ -105,7 +105,10 @@ class Classifier(Lookahead):
             at = self.emit("_SEMICOLON", after) if after < end else end
 
     def declares_in_condition(self, at: int, end: int) -> bool:
-        """`if (A & b)` tests, while `if (A* b = c)` and `for (A& b : c)` declare."""
+        """Whether a condition declares a variable.
+
+        `if (A & b)` tests, while `if (A* b = c)` and `for (A& b : c)` declare.
+        """
         return any(self.stream.find(sign, at, end) < end for sign in ("=", ":", "{"))
 
     def asm_sections(self, at: int, end: int) -> None:
@@ -127,7 +130,10 @@ class Classifier(Lookahead):
                 raise self.fail(at)
 
     def declaration(self, at: int, end: int) -> None:
-        """Specifiers, then declarators with their initialisers. A type or a parameter is a declaration too."""
+        """Classifies a declaration.
+
+        Specifiers, then declarators with their initialisers. A type or a parameter is a declaration too.
+        """
         at = self.specifiers(at, end)
         while at < end:
             at = self.declarator(at, end)
@@ -272,7 +278,7 @@ class Classifier(Lookahead):
         return end
 
     def arguments(self, at: int, end: int) -> None:
-        """A list in which a type may stand for an expression."""
+        """Classifies arguments. A list in which a type may stand for an expression."""
         self.descend(at - 1)
         while at < end:
             after = self.item_end(at, end)

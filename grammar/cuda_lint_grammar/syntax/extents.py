@@ -12,7 +12,7 @@ _STARTERS = keywords.STATEMENTS - {"default", "namespace"}
 
 
 def statements(block: Run) -> list[Run]:
-    """A label, such as `case 1:`, counts as a statement of its own."""
+    """Cuts a block into statements. A label, such as `case 1:`, counts as a statement of its own."""
     stream, at = block.stream, block.start
     key = ("statements", at, block.end)
     if key not in stream.parsed:
@@ -27,7 +27,10 @@ def statements(block: Run) -> list[Run]:
 
 
 def returns_nothing(body: Run) -> bool:
-    """Each `return` in it, lambdas included, is bare or is that of a lambda's call, as in `return [&] { ... }();`."""
+    """Whether a body surely returns void.
+
+    Each `return` in it, lambdas included, is bare or is that of a lambda's call, as in `return [&] { ... }();`.
+    """
     stream, texts = body.stream, body.stream.texts
     key = ("returns nothing", body.start, body.end)
     if key not in stream.parsed:

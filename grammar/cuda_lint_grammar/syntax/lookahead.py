@@ -121,7 +121,10 @@ class Lookahead:
         return None
 
     def type_kind(self, start: int, end: int) -> Kind:
-        """TYPE if the tokens can only be a type, UNKNOWN for a lone name that may be one, and else VALUE."""
+        """What some tokens name.
+
+        TYPE if the tokens can only be a type, UNKNOWN for a lone name that may be one, and else VALUE.
+        """
         texts, at = self.texts, start
         kind = None
         is_decorated = False
@@ -157,7 +160,10 @@ class Lookahead:
         return Kind.TYPE if is_decorated else kind
 
     def holds_parameters(self, opener: int) -> bool:
-        """After a type, as in `void(int)`, where `float(x)` converts and `T()` makes a value."""
+        """Whether a parenthesis holds parameters.
+
+        After a type, as in `void(int)`, where `float(x)` converts and `T()` makes a value.
+        """
         inside = self.stream.inside(opener)
         if inside.is_empty:
             return self.texts[opener - 1] == "void"

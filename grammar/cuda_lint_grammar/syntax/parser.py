@@ -53,7 +53,7 @@ def statement(run: Run, oracle: Oracle) -> tree.Statement:
 
 
 def declaration(run: Run, oracle: Oracle) -> tree.Declaration:
-    """One that stands in a namespace or a class, without its `;`."""
+    """Parses a declaration. One that stands in a namespace or a class, without its `;`."""
     parsed: tree.Declaration = _parse("members", "members", run, oracle, lambda c: c.declaration(run.start, run.end))
     return parsed
 

@@ -153,7 +153,10 @@ class _Splitter:
                 self.outline.names[texts[item.end - 1]].append(AliasDeclaration(item, is_type=False))
 
     def entity(self, start: int, head: int, templates: tuple[Run, ...]) -> int:
-        """A function, or else variables, typedefs and types."""
+        """Reads a declaration that starts with no keyword of its own.
+
+        A function, or else variables, typedefs and types.
+        """
         stream, texts = self.stream, self.texts
         specifiers: set[str] = set()
         launch_attributes: dict[str, Run] = {}
@@ -379,7 +382,7 @@ class _Splitter:
 
 
 def last_name(qualified: Run) -> str:
-    """`B` in `A::B<int>`."""
+    """The last identifier of a qualified name: `B` in `A::B<int>`."""
     stream, at, name = qualified.stream, qualified.start, ""
     while at < qualified.end:
         name = stream.texts[at] if stream.is_name(at) else name

@@ -71,7 +71,7 @@ class Stream:
         return at if at < end else end
 
     def occurrences(self, text: str) -> Iterator[int]:
-        """A few searches are quicker with no index."""
+        """The indices of the tokens with this text. A few searches are quicker with no index."""
         self._searches += 1
         if self._searches > _SEARCHES_BEFORE_INDEX:
             yield from self._index.get(text, ())
@@ -115,7 +115,7 @@ class Stream:
         return at + 1
 
     def touches(self, at: int) -> bool:
-        """No space parts this token from the next."""
+        """Whether a token is joined to the next. No space parts this token from the next."""
         return at + 1 < len(self.tokens) and self.tokens[at].touches(self.tokens[at + 1])
 
 
@@ -229,7 +229,10 @@ def _take_head(output: list[Token], opener: int) -> list[Token]:
 
 
 def _holds_statements(output: list[Token], opener: int) -> bool:
-    """A parenthesis with a `;` in it is a statement's head, or the argument of a macro from a missing header."""
+    """Whether a parenthesis may hold a `;`.
+
+    A parenthesis with a `;` in it is a statement's head, or the argument of a macro from a missing header.
+    """
     before = output[opener - 1].text
     return before in ("for", "if", "switch", "constexpr") or is_macro(before)
 

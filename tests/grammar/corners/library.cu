@@ -85,3 +85,9 @@ HD long long t(int x) {
   return r;
 }
 
+// greatest_common_divisor = 247786
+HD long long t(int x) {
+  return std::gcd(16 / sizeof(float), x * 2) * 100000 + std::gcd(-12, 8) * 10000 + std::gcd(21, x * 5) * 1000 +
+         std::gcd(0, x) * 100 + std::gcd(8, 0) * 10 + std::lcm(2, 3);
+}
+

@@ -383,3 +383,26 @@ HD int f(E) { return 1; }
 HD int f(unsigned) { return 2; }
 HD long long t(int x) { return f(b) * 100 + sizeof(F) * 10 + (b > 0); }
 
+// copy_keeps_a_high_bool_bit = 1
+struct S {
+  char : 7;
+  bool b : 1;
+};
+HD long long t(int x) {
+  S s;
+  s.b = x;
+  S c = s;
+  return c.b;
+}
+
+// conditional_of_a_base_and_a_derived_class = 9
+struct T {
+  int v;
+  HD T(int v) : v(v) {}
+  HD T(const T& o) : v(o.v + 1) {}
+};
+struct D : T {
+  HD D(T t) : T(t) {}
+};
+HD long long t(int x) { return (x > 0 ? D(T(x)) : T(1)).v; }
+

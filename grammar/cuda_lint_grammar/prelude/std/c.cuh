@@ -41,7 +41,17 @@ template <class T, class Less> constexpr T max(T a, T b, Less less) { return les
 OF_LIST(min, *at < *best) OF_LIST(max, *best < *at)
 template <class T> constexpr T clamp(T x, T low, T high) { return x < low ? low : high < x ? high : x; }
 template <class T> constexpr T lerp(T a, T b, T t) { return a + t * (b - a); }
-template <class A, class B> constexpr auto gcd(A a, B b) -> decltype(a + b) { return b ? gcd(b, a % b) : __cl_abs(a); }
+// With a power of two, as when a vector's width is picked, it only tests remainders, which the checker can follow.
+#define HALVING(power, other) if (power > 0 && !(power & power - 1)) { \
+    while (other % power) power /= 2; \
+    return power; \
+  }
+template <class A, class B> constexpr common_type_t<A, B> gcd(A first, B second) {
+  common_type_t<A, B> a = first < 0 ? -first : first, b = second < 0 ? -second : second;
+  HALVING(a, b) HALVING(b, a)
+  while (b) a = exchange(b, a % b);
+  return a;
+}
 template <class A, class B> constexpr auto lcm(A a, B b) { return a && b ? __cl_abs(a / gcd(a, b) * b) : 0; }
 
 template <class To, class From> constexpr To bit_cast(From value) {
