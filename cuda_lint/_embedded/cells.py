@@ -109,6 +109,12 @@ class Notebook:
         return Build()
 
 
+def is_cuda_cell(cell: Source) -> bool:
+    notebook = Notebook("")
+    notebook.add(cell)
+    return bool(notebook.files) and not notebook.written_scripts
+
+
 def _words(line: str) -> list[str]:
     try:
         return shlex.split(line.replace("\\\n", " "))

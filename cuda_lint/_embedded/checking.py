@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from cuda_lint_analyzer.rules import not_analyzed
@@ -20,14 +20,16 @@ from . import extraction
 from .overlay import Overlay, options_for
 from .sources import EmbeddedSource
 
+Check = Callable[[Units, str], FileReport]  # of a C++ file
+
 _UNSEEN_LAUNCHES = "it has no other launches than those that were followed"
 _LEAST_CHECKED_FIRST = (Status.SKIPPED, Status.PARTIAL, Status.CHECKED, Status.INACTIVE)
 
 
-def check_container(units: Units, path: str, plain: FileReport) -> FileReport:
+def check_container(units: Units, path: str, plain: FileReport, check: Check = pipeline.check_file) -> FileReport:
     """`plain` is the file's report as C++. A kernel that only Python launches is checked as Python compiles it."""
     try:
-        reports = [_check_source(units, each, path) for each in extraction.sources_of(units.project, path)]
+        reports = [_check_source(units, each, path, check) for each in extraction.sources_of(units.project, path)]
     except UnreadableFile as error:
         return FileReport(path, problem=str(error))
     except Exception as error:
@@ -50,10 +52,10 @@ def check_container(units: Units, path: str, plain: FileReport) -> FileReport:
     )
 
 
-def _check_source(units: Units, source: EmbeddedSource, path: str) -> FileReport:
+def _check_source(units: Units, source: EmbeddedSource, path: str, check: Check) -> FileReport:
     """A kernel that is written in another file is left to the check of that file."""
     options = options_for(source, units.options)
-    report = pipeline.check_file(Units(Overlay(units.project, source, is_mapped=True), options), source.path)
+    report = check(Units(Overlay(units.project, source, is_mapped=True), options), source.path)
     own = [each for each in report.kernels if file_of(each.location.path) == path]
     foreign = {each.name for each in report.kernels} - {each.name for each in own}
     findings = [_assuming(each, source) for each in report.findings if each.kernel not in foreign]

@@ -15,8 +15,10 @@ from .._fixes.search import Fix, is_fixable
 from .._output.notes import one_line
 from .._output.terminal import counted, harmless
 from .._process import prepare as prepare_process
+from .._project.notebooks import cell_path, file_of
 from .._stack import with_deep_stack
 from .descriptions import Description, describe_finding, describe_kernel, describe_launch, describe_status
+from .embedded import OpenCell, comment_marker
 from .file_state import EngineMissing
 from .projects import CONFIGURATION_FILES, SOURCE_SUFFIXES, working_folder
 from .simulation import Page, Progress, Simulation, compile_simulator, simulate
@@ -36,6 +38,7 @@ __all__ = [
     "Level",
     "Location",
     "Notice",
+    "OpenCell",
     "Page",
     "Progress",
     "Related",
@@ -48,12 +51,15 @@ __all__ = [
     "UsageError",
     "Workspace",
     "__version__",
+    "cell_path",
+    "comment_marker",
     "compile_simulator",
     "counted",
     "describe_finding",
     "describe_kernel",
     "describe_launch",
     "describe_status",
+    "file_of",
     "harmless",
     "is_fixable",
     "launch_to_state",

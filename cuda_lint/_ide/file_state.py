@@ -11,10 +11,12 @@ from cuda_lint_ir.source import Location, Source
 
 from .._analysis import confirmation
 from .._analysis.launch_reuse import CannotReuse, UnitsAfterEdit
-from .._analysis.pipeline import check_file
 from .._analysis.results import FileReport
 from .._analysis.subjects import Subject
 from .._analysis.units import Units
+from .._embedded.files import check_file
+from .._project import notebooks
+from .._project.paths import is_container
 from .._project.project import UnreadableFile
 from . import notices
 from .earlier_units import EarlierUnits
@@ -44,6 +46,7 @@ class FileState:
         self.earlier: EarlierUnits | None = None
         self.is_dirty = True  # it needs a quick pass
         self.has_checked_all = False  # each of its kernels has had some pass
+        self.is_embedded = is_container(path)  # its kernels are in strings or cells, and only the full pass checks them
         self._kernels: list[KernelState | None] = []  # in a pass, one for each subject
         self._other_findings: list[Finding] = []
         self._problem: str | None = None
@@ -75,6 +78,8 @@ class FileState:
 
     def quick_pass(self, units: Units) -> Iterator[None]:
         """Checks the kernels that are dirty or new, with the earlier launches where those still apply."""
+        if self.is_embedded:
+            self.is_dirty = False
         if self.earlier:
             check = FileCheck(self.path, UnitsAfterEdit(units.project, units.options, self.earlier.units), self.sources)
             with suppress(CannotReuse):
@@ -86,7 +91,7 @@ class FileState:
     def full_pass(self, units: Units, on_compile: Callable[[], None]) -> Iterator[None]:
         """Checks and confirms every kernel. It stays unsettled if `on_compile` raises `EngineMissing`."""
         check = self.check = self.check or FileCheck(self.path, units, self.sources)
-        yield from self._run(check, self._full_steps(check, on_compile))
+        yield from self._run(check, self._steps_of_either_kind(check, on_compile))
         self.check = None
 
     def _run(self, check: FileCheck, steps: Iterator[None]) -> Iterator[None]:
@@ -119,6 +124,34 @@ class FileState:
         if not earlier:
             self._other_findings = check.analysis.launch_findings()
             self._keep_units(check)
+
+    def _steps_of_either_kind(self, check: FileCheck, on_compile: Callable[[], None]) -> Iterator[None]:
+        self.is_embedded = is_container(self.path) or check.units.project.has_embedded_cuda(self.path)
+        yield from (self._embedded_steps if self.is_embedded else self._full_steps)(check, on_compile)
+
+    def _embedded_steps(self, check: FileCheck, on_compile: Callable[[], None]) -> Iterator[None]:
+        """Gives each embedded source a full pass of its own, and joins the results as the command line does."""
+        project, parts = check.units.project, list[FileState]()
+
+        def check_part(units: Units, path: str) -> FileReport:
+            parts.append(part := FileState(path))
+            own = FileCheck(path, units, {})
+            list(part._run(own, part._full_steps(own, on_compile)))
+            return part.report
+
+        report = FileReport(self.path) if is_container(self.path) else check_part(check.units, self.path)
+        if project.has_embedded_cuda(self.path):
+            from .._embedded.checking import check_container
+
+            report = check_container(check.units, self.path, report, check_part)
+        for at in (*(each.location for each in report.kernels), *(each.location for each in report.findings)):
+            project.text_or_nothing(at.path)  # so that a cell's places follow its edits
+        facts = {each.report.location: each.facts for part in parts for each in part.kernels}
+        self._take(report, [KernelState(each, facts.get(each.location)) for each in report.kernels])
+        launches = (each for part in parts for each in part.launches)
+        self.launches = [each for each in launches if notebooks.file_of(each.location.path) == self.path]
+        self.dependencies = check.dependencies if all(each.dependencies for each in parts) else None
+        yield
 
     def _full_steps(self, check: FileCheck, on_compile: Callable[[], None]) -> Iterator[None]:
         options = check.units.options
@@ -160,11 +193,13 @@ class FileState:
     def _fall_back(self, check: FileCheck) -> Iterator[None]:
         """Takes the command line's report, which covers a file that cannot be read or that meets a bug of ours."""
         report = check_file(Units(check.units.project, check.units.options), self.path)
-        self._kernels = [KernelState(each) for each in report.kernels]
-        self._other_findings, self._problem = list(report.findings), report.problem
-        self.launches, self.launches_into, self.notices = [], report.launches_into, []
-        self.dependencies, self.earlier = check.dependencies, None
+        self._take(report, [KernelState(each) for each in report.kernels])
+        self.dependencies = check.dependencies
         yield
+
+    def _take(self, report: FileReport, kernels: Sequence[KernelState]) -> None:
+        self._kernels, self._other_findings, self._problem = list(kernels), list(report.findings), report.problem
+        self.launches, self.launches_into, self.notices, self.earlier = [], report.launches_into, [], None
 
     def _pair_with(self, subjects: Sequence[Subject]) -> None:
         """Lines the old results up with the kernels that the file now has.

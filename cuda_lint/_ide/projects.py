@@ -11,7 +11,7 @@ from .._config import compile_commands
 from .._config.configuration import Configuration, Configurations, Overrides
 from .._config.settings import FILE_NAMES, Settings, SettingsError, file_in
 from .._errors import UsageError
-from .._project.paths import HEADER_SUFFIXES, UNIT_SUFFIXES, is_source, is_under, upward
+from .._project.paths import CONTAINER_SUFFIXES, HEADER_SUFFIXES, UNIT_SUFFIXES, is_under, upward
 from .._project.project import Project
 from .._review import baseline
 from . import notices
@@ -19,7 +19,7 @@ from .disk import FileStamps
 from .snapshot import Notice
 
 CONFIGURATION_FILES = (*FILE_NAMES, compile_commands.FILE_NAME, "CMakeLists.txt", ".gitignore")
-SOURCE_SUFFIXES = (*UNIT_SUFFIXES, *HEADER_SUFFIXES)
+SOURCE_SUFFIXES = (*UNIT_SUFFIXES, *HEADER_SUFFIXES, *CONTAINER_SUFFIXES)
 
 
 def working_folder(path: str, folders: Sequence[str]) -> str:
@@ -88,7 +88,7 @@ class Projects:
         texts = self._texts.changed({path for each in projects for path in each.paths_read} - self._buffers.keys())
         listings = self._listings.changed({folder for each in projects for folder in each.tree.folders_read})
         configuration = self._configuration_stamps.changed(set(self._configuration_files()))
-        configuration |= {path for path in notified if not is_source(path)}
+        configuration |= {path for path in notified if not path.lower().endswith(SOURCE_SUFFIXES)}
         if configuration:
             self._forget_settings()
         if texts or listings or configuration or notified:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from .._config.options import Options
-from .._project.paths import UNIT_SUFFIXES
+from .._project.paths import UNIT_SUFFIXES, is_container
 from .._project.project import Project
 
 _FUNCTION = re.compile(
@@ -16,7 +16,7 @@ _FUNCTION = re.compile(
 
 def includers(project: Project, options: Options, path: str) -> list[str]:
     """The CUDA files that include a header. A fault in a helper shows only through the kernels that call it."""
-    if path.lower().endswith(UNIT_SUFFIXES) and not project.is_cuda(path):
+    if is_container(path) or (path.lower().endswith(UNIT_SUFFIXES) and not project.is_cuda(path)):
         return []
     return list(filter(project.is_cuda, project.includers(path, options.build_of(path).include_folders)))
 

@@ -66,11 +66,12 @@ class Notice(NamedTuple):
 
 
 class DocumentResults(NamedTuple):
-    """The kernels and launches of one open file."""
+    """The kernels and launches of one open file or cell."""
 
     version: int
     kernels: Sequence[CheckedKernel]
     launches: Sequence[WrittenLaunch]
+    can_simulate: bool = True  # False for kernels in strings and cells
 
 
 class Snapshot(NamedTuple):

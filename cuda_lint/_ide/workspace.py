@@ -15,12 +15,14 @@ from .._analysis.units import Units
 from .._batch.worker import RecordingUnits
 from .._config import rule_pages
 from .._config.options import Options
+from .._embedded.files import find_fix
 from .._errors import UsageError
-from .._fixes.search import Fix, find_fix
-from .._project import textfile
-from .._project.paths import is_under
+from .._fixes.search import Fix
+from .._project import notebooks, textfile
+from .._project.paths import is_container, is_under
 from .._review.review import order, review
 from . import notices, related_files
+from .embedded import OpenCell, notebook_text
 from .file_state import FileState
 from .half_typed import HalfTypedFiles
 from .projects import Projects
@@ -42,6 +44,7 @@ class Workspace:
         self._check_cancelled = check_cancelled
         self._on_compile = on_compile
         self._versions: dict[str, int] = {}
+        self._cells: dict[str, dict[str, OpenCell]] = {}  # of each open notebook, by their paths
         self._files: dict[str, FileState] = {}
         self._units: dict[str, Units] = {}  # by root
         self._half_typed = HalfTypedFiles()
@@ -68,7 +71,7 @@ class Workspace:
         is_watched = path in self.buffers and any(
             path in each.sources and (each.kernels or each.launches) for each in self._files.values()
         )
-        old = self.projects.project(path).file(path) if is_watched else None
+        old = self.projects.project(path).file(path) if is_watched and not is_container(path) else None
         self.buffers.pop(path, None)
         self.buffers[path], self._versions[path] = textfile.with_plain_newlines(text), version
         self.projects.refresh([path])
@@ -76,7 +79,13 @@ class Workspace:
         if old and edit:
             self._half_typed.follow(old, self.projects.project(path).file(path), edit.hunks[-1].new_end)
 
+    def edit_notebook(self, path: str, cells: Sequence[OpenCell]) -> None:
+        """Sets a notebook's cells. Each is then a document of its own, under its `cell_path`."""
+        self._cells[path] = {notebooks.cell_path(path, number): each for number, each in enumerate(cells, 1)}
+        self.edit(path, notebook_text(cells), version=0)
+
     def close(self, path: str) -> None:
+        self._cells.pop(path, None)
         self.buffers.pop(path, None)
         self._versions.pop(path, None)
         self._half_typed.forget(path)
@@ -205,6 +214,8 @@ class Workspace:
         opened = [each for each in files if each.path in self.buffers]
         sources = {path: source for each in files for path, source in each.sources.items()}
         sources |= {path: Source(path, text) for path, text in self.buffers.items() if path not in sources}
+        cells = {path: cell for each in self._cells.values() for path, cell in each.items()}
+        sources |= {path: Source(path, textfile.with_plain_newlines(cell.text)) for path, cell in cells.items()}
         findings: list[ReportedFinding] = []
         failures = {each.path: problem for each in opened if (problem := each.report.problem)}
         for root, group in groupby(files, key=self._root_of):
@@ -217,9 +228,15 @@ class Workspace:
                     problem = f"{INTERNAL_ERROR}: {error!r}"
                 failures |= {each.path: problem for each in opened if self._root_of(each) == root}
         found = [*self.projects.errors, *self._unmatched, *(notice for each in opened for notice in each.notices)]
-        found += (notices.not_checked(sources[path], problem) for path, problem in failures.items())
+        found += (
+            notices.not_checked(sources[next(iter(self._cells.get(path, ())), path)], problem)
+            for path, problem in failures.items()
+        )
         sources = {each.source.path: each.source for each in found} | sources
-        documents = {path: self._results(path) for path in self.buffers}
+        documents = {
+            path: self._results(path, self._versions[path]) for path in self.buffers if path not in self._cells
+        }
+        documents |= {path: self._results(path, cell.version) for path, cell in cells.items()}
         distinct = {(each.location, each.message): each for each in found}
         return Snapshot(documents, findings, sources, list(distinct.values()), self.is_settled)
 
@@ -231,25 +248,26 @@ class Workspace:
         seen = review(self.projects.configuration(files[0].path), self.projects.project(files[0].path), reports)
         for finding, home in zip(seen.findings, seen.homes, strict=True):
             is_early = finding.rule == rule_pages.UNUSED_SUPPRESSION.name and not self._files[home].has_checked_all
-            if not is_early and (home in self.buffers or finding.location.path in self.buffers):
+            if not is_early and (home in self.buffers or notebooks.file_of(finding.location.path) in self.buffers):
                 yield ReportedFinding(finding, home, finding.location)
                 if home in self.buffers and (at := self._second_mark(finding, home)):
                     yield ReportedFinding(finding, home, at)
 
     def _second_mark(self, finding: Finding, home: str) -> Location | None:
         """For an alarm that lies in another file, the call in `home` that leads there, or else its kernel's name."""
-        if finding.location.path == home or finding.severity is Severity.INFO:
+        if notebooks.file_of(finding.location.path) == home or finding.severity is Severity.INFO:
             return None
         kernels = [each.report for each in self._files[home].kernels if each.report.name == finding.kernel]
         related = sorted(finding.related, key=lambda each: not each.is_context)
         places = [*(each.location for each in related), *(each.location for each in kernels)]
-        return next((each for each in places if each.path == home), None)
+        return next((each for each in places if notebooks.file_of(each.path) == home), None)
 
-    def _results(self, path: str) -> DocumentResults:
-        file = self._files.get(path) or FileState(path)
-        kernels = [CheckedKernel(each.report, each.facts) for each in file.kernels]
-        launches = [self._completed(each, file) for each in file.launches]
-        return DocumentResults(self._versions[path], kernels, launches)
+    def _results(self, path: str, version: int) -> DocumentResults:
+        home, cell = notebooks.split(path)
+        file = self._files.get(home) or FileState(home)
+        kernels = [CheckedKernel(each.report, each.facts) for each in file.kernels if each.report.location.path == path]
+        launches = [self._completed(each, file) for each in file.launches if not cell or each.location.path == path]
+        return DocumentResults(version, kernels, launches, can_simulate=not file.is_embedded)
 
     def _completed(self, launch: WrittenLaunch, file: FileState) -> WrittenLaunch:
         """Adds the static shared size to a launch of a kernel that another file defines."""

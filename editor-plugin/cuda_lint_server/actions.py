@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from lsprotocol import types
 
-from cuda_lint._ide import CheckedKernel, Fix, ReportedFinding, Status, harmless, launch_to_state
+from cuda_lint._ide import CheckedKernel, Fix, ReportedFinding, Status, comment_marker, harmless, launch_to_state
 
 from . import diagnostics, simulate
 from .documents import Document
@@ -48,7 +48,7 @@ class Actions:
         about = [diagnostics.of_finding(shown, self._view.positions)]
         if fix:
             yield types.CodeAction(harmless(fix.title), KIND, about, is_preferred=True, edit=self._fixing(fix))
-        if finding.witness:
+        if finding.witness and self._view.results.can_simulate:
             command = simulate.command_for_finding(self._view, shown)
             yield types.CodeAction(f"Simulate this {finding.rule}", KIND, about, command=command)
         if finding.kernel and (edit := self._comment(shown.location.line, f"ignore[{finding.rule}] $0")):
@@ -59,7 +59,7 @@ class Actions:
         if report.status is Status.INACTIVE:
             return
         is_at_head = overlaps(report.extent._replace(end_line=report.location.line), *self._lines)
-        if is_at_head and not self._has_lenses:
+        if is_at_head and not self._has_lenses and self._view.results.can_simulate:
             command = simulate.command_for_kernel(self._view, kernel)
             yield types.CodeAction(f"Simulate {report.name}", KIND, command=command)
         own = [each.finding for each in self._view.findings_of(kernel)] if self.findings else []
@@ -67,7 +67,11 @@ class Actions:
         source = self._view.snapshot.sources[self._view.path]
         parts = launch_to_state(kernel, source, assuming) if is_at_head or assuming else {}
         snippet = " ".join(f"{name}=${{{at}:{value}}}" for at, (name, value) in enumerate(parts.items(), 1))
-        if parts and (edit := self._comment(report.extent.line, snippet)):
+        if (
+            parts
+            and comment_marker(source, report.extent.line) == "//"
+            and (edit := self._comment(report.extent.line, snippet))
+        ):
             yield types.CodeAction(f"State the launch of {report.name}", KIND, edit=edit)
 
     def _fixing(self, fix: Fix) -> types.WorkspaceEdit:
@@ -83,7 +87,8 @@ class Actions:
             return None
         code = positions.line_text(path, line)
         indent = code[: len(code) - len(code.lstrip(" \t"))]
-        text = self._in_style(path, f"{indent}// cuda-lint: {snippet}\n")
+        marker = comment_marker(self._view.snapshot.sources[path], line)
+        text = self._in_style(path, f"{indent}{marker} cuda-lint: {snippet}\n")
         at = types.Range(types.Position(line - 1, 0), types.Position(line - 1, 0))
         if self._has_snippets:
             return self._workspace_edit({path: [types.SnippetTextEdit(at, types.StringValue(text))]})

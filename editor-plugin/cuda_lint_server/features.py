@@ -12,7 +12,7 @@ from pygls.lsp.server import LanguageServer
 
 from cuda_lint._ide import CONFIGURATION_FILES, SOURCE_SUFFIXES, __version__
 
-from . import actions, hovers, lenses, simulate
+from . import actions, hovers, lenses, notebooks, simulate
 from .markup import Markup
 from .protocol import Protocol
 from .reports import Reports
@@ -28,7 +28,13 @@ class Server(LanguageServer):
 
     def __init__(self) -> None:
         # pygls would misapply an incremental change after a form feed.
-        super().__init__("cuda-lint", __version__, types.TextDocumentSyncKind.Full, protocol_cls=Protocol)
+        super().__init__(
+            "cuda-lint",
+            __version__,
+            types.TextDocumentSyncKind.Full,
+            notebook_document_sync=notebooks.SYNC,
+            protocol_cls=Protocol,
+        )
         self.reports = Reports(self)
         self.has_shut_down = False
 
@@ -56,6 +62,9 @@ def make_server() -> Server:
     replace(types.TEXT_DOCUMENT_DID_OPEN, partial(_open, server))
     replace(types.TEXT_DOCUMENT_DID_CHANGE, partial(_change, server))
     replace(types.TEXT_DOCUMENT_DID_CLOSE, partial(_close, server))
+    replace(types.NOTEBOOK_DOCUMENT_DID_OPEN, partial(_open_notebook, server))
+    replace(types.NOTEBOOK_DOCUMENT_DID_CHANGE, partial(_change_notebook, server))
+    replace(types.NOTEBOOK_DOCUMENT_DID_CLOSE, partial(_close_notebook, server))
     replace(types.WORKSPACE_EXECUTE_COMMAND, partial(_execute, server))
     return server
 
@@ -100,6 +109,19 @@ def _change(ls: Server, params: types.DidChangeTextDocumentParams) -> None:
 
 def _close(ls: Server, params: types.DidCloseTextDocumentParams) -> None:
     ls.session.close(params.text_document.uri)
+
+
+def _open_notebook(ls: Server, params: types.DidOpenNotebookDocumentParams) -> None:
+    ls.session.open_notebook(params)
+
+
+def _change_notebook(ls: Server, params: types.DidChangeNotebookDocumentParams) -> None:
+    if params.change.cells:
+        ls.session.edit_notebook(params.notebook_document.uri, params.change.cells)
+
+
+def _close_notebook(ls: Server, params: types.DidCloseNotebookDocumentParams) -> None:
+    ls.session.close_notebook(params.notebook_document.uri)
 
 
 async def _hover(ls: Server, params: types.HoverParams) -> types.Hover | None:

@@ -19,7 +19,7 @@ def lenses(view: View) -> Iterator[types.CodeLens]:
         start = view.positions.position(view.path, extent.line, extent.column)
         at = types.Range(start, start)
         yield types.CodeLens(at, types.Command(_title(view, kernel), command=""))
-        if kernel.report.status is not Status.INACTIVE:
+        if kernel.report.status is not Status.INACTIVE and view.results.can_simulate:
             yield types.CodeLens(at, simulate.command_for_kernel(view, kernel))
 
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from lsprotocol import types
 from pygls import uris
 
-from cuda_lint._ide import Location, Source
+from cuda_lint._ide import Location, Source, file_of
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _NO_FOLDER = os.path.abspath(os.path.join(os.sep, "cuda-lint-untitled"))  # never made, so there is nothing to index
@@ -33,7 +33,7 @@ def untitled_path(uri: str, language: str, folder: str | None) -> str | None:
         return None
     if name.startswith("/"):  # the editor knows where it will be saved
         return path_of(uri.replace(scheme, "file", 1))
-    suffix = ".cu" if "cuda" in language else ".cpp"
+    suffix = ".cu" if "cuda" in language else {"python": ".py", "notebook": ".ipynb"}.get(language, ".cpp")
     return os.path.join(folder or _NO_FOLDER, f"{os.path.basename(name)} (unsaved){suffix}")
 
 
@@ -59,7 +59,7 @@ class Positions:
 
     def uri(self, path: str) -> str:
         """The file's URI, spelt as the editor spells it if the file is open."""
-        return self._known_uris.get(path) or uri_of(path)
+        return self._known_uris.get(path) or uri_of(file_of(path))
 
     def line_text(self, path: str, line: int) -> str:
         source = self._sources.get(path)

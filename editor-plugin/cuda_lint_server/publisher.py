@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from cuda_lint._ide import Level, Snapshot, Status, harmless
+from cuda_lint._ide import Level, Snapshot, Status, file_of, harmless
 
 from . import diagnostics
 from .documents import Document
@@ -45,17 +45,24 @@ class Publisher:
             found[shown.location.path].append(diagnostics.of_finding(shown, positions))
         for notice in snapshot.notices:
             found[notice.location.path].append(diagnostics.of_notice(notice, positions))
+        live = {each.uri for each in documents.values()}
         for path in dict.fromkeys([*current, *found, *self._diagnostics]):
             sent = self._diagnostics.get(path)
             if path in current:
-                if sent and sent.uri.startswith("untitled:") and sent.uri != current[path].uri:  # it has been saved
+                if (
+                    sent and sent.uri not in live and not sent.uri.startswith("file:")
+                ):  # it was saved, or a cell deleted
                     self._send(path, types.PublishDiagnosticsParams(sent.uri, []))
                 self._send(path, types.PublishDiagnosticsParams(current[path].uri, found[path], current[path].version))
             elif path not in documents and path not in results:
                 uri = sent.uri if sent else positions.uri(path)
-                self._send(path, types.PublishDiagnosticsParams(uri, found[path]))
-                if not found[path]:
-                    del self._diagnostics[path]
+                is_cell = (
+                    file_of(path) != path
+                )  # one that is not open has no URI, and one that has moved has a new path
+                if not (is_cell and (uri in live or not sent)):
+                    self._send(path, types.PublishDiagnosticsParams(uri, [] if is_cell else found[path]))
+                if is_cell or not found[path]:
+                    self._diagnostics.pop(path, None)
         views = [View(path, snapshot, positions) for path in current]
         self._refresh_lenses(views)
         self._announce_errors([each.message for each in snapshot.notices if each.level is Level.ERROR])

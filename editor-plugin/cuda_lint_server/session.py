@@ -12,10 +12,11 @@ from typing import ParamSpec
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from cuda_lint._ide import Fix, ReportedFinding, Snapshot, is_fixable
+from cuda_lint._ide import Fix, OpenCell, ReportedFinding, Snapshot, cell_path, file_of, is_fixable
 
 from . import child, simulator
 from .documents import Document
+from .notebooks import Cell, Notebook
 from .positions import Positions, path_of, untitled_path
 from .progress import Progress
 from .publisher import Publisher
@@ -33,6 +34,7 @@ class Session:
         self._server = server
         self._loop = asyncio.get_running_loop()
         self._untitled: dict[str, str] = {}  # the paths of unsaved documents, by URI
+        self._notebooks: dict[str, tuple[str, Notebook]] = {}  # each with its path, by URI
         self._serials = count()
         self._snapshot = Snapshot({}, (), {}, (), is_settled=False)
         self._has_changed = asyncio.Event()
@@ -59,7 +61,8 @@ class Session:
         return self._positions().uri(path)
 
     def _path(self, uri: str) -> str | None:
-        return self._untitled.get(uri) or path_of(uri)
+        as_cell = (path for path, each in self.documents.items() if each.uri == uri)
+        return self._untitled.get(uri) or path_of(uri) or next(as_cell, None)
 
     def edit(self, uri: str, text: str, version: int) -> None:
         """Sets a document's text, and opens the document if it is not open."""
@@ -80,6 +83,41 @@ class Session:
             self._publisher.forget(path)
             self._worker.change(lambda workspace: workspace.close(path))
             self._announce()
+
+    def open_notebook(self, params: types.DidOpenNotebookDocumentParams) -> None:
+        uri = params.notebook_document.uri
+        path = path_of(uri) or untitled_path(uri, "notebook", next(iter(self.folders), None))
+        if path and path.lower().endswith(".ipynb"):
+            self._notebooks[uri] = path, (notebook := Notebook(params, self._encoding))
+            self._set_cells(path, notebook.cells, is_typed=False)
+
+    def edit_notebook(self, uri: str, changes: types.NotebookDocumentCellChanges) -> None:
+        if uri in self._notebooks:
+            path, notebook = self._notebooks[uri]
+            notebook.change(changes)
+            self._set_cells(path, notebook.cells, is_typed=True)
+
+    def close_notebook(self, uri: str) -> None:
+        if uri in self._notebooks:
+            path, _ = self._notebooks.pop(uri)
+            self._drop_cells(path, forgets=True)
+            self._worker.change(lambda workspace: workspace.close(path))
+            self._announce()
+
+    def _set_cells(self, path: str, cells: Sequence[Cell], is_typed: bool) -> None:
+        """A cell's path goes by its number, so it changes when another is added above."""
+        self._drop_cells(path, forgets=False)
+        serial = next(self._serials)
+        for number, each in enumerate(cells, 1):
+            self.documents[cell_path(path, number)] = Document(each.uri, each.version, serial, each.text)
+        opened = [OpenCell(each.text, each.is_code, serial) for each in cells]
+        self._worker.change(lambda workspace: workspace.edit_notebook(path, opened), is_typed)
+
+    def _drop_cells(self, notebook: str, forgets: bool) -> None:
+        for path in [each for each in self.documents if each != notebook and file_of(each) == notebook]:
+            del self.documents[path]
+            if forgets:
+                self._publisher.forget(path)
 
     def set_folders(self, uris: Sequence[str]) -> None:
         folders = self.folders = [path for uri in uris if (path := path_of(uri))]
@@ -120,9 +158,14 @@ class Session:
             raise
         return [each.result() if each and each.done() else None for each in answers]
 
+    @property
+    def _encoding(self) -> str:
+        return self._server.server_capabilities.position_encoding or types.PositionEncodingKind.Utf16
+
     def _positions(self) -> Positions:
-        encoding = self._server.server_capabilities.position_encoding or types.PositionEncodingKind.Utf16
-        return Positions(encoding, self._snapshot.sources, {path: each.uri for path, each in self.documents.items()})
+        return Positions(
+            self._encoding, self._snapshot.sources, {path: each.uri for path, each in self.documents.items()}
+        )
 
     def _show(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot

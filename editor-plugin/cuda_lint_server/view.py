@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
-from cuda_lint._ide import CheckedKernel, DocumentResults, Location, ReportedFinding, Severity, Snapshot
+from cuda_lint._ide import CheckedKernel, DocumentResults, Location, ReportedFinding, Severity, Snapshot, file_of
 
 from .positions import Positions, contains
 
@@ -45,7 +45,8 @@ class View:
     @cached_property
     def _kernels_by_name(self) -> defaultdict[str, list[CheckedKernel]]:
         found = defaultdict(list)
-        for each in self.results.kernels:
+        documents = (each for path, each in self.snapshot.documents.items() if file_of(path) == file_of(self.path))
+        for each in (kernel for results in documents for kernel in results.kernels):
             found[each.report.name].append(each)
         return found
 
@@ -53,7 +54,7 @@ class View:
     def _findings_by_kernel(self) -> defaultdict[str, list[ReportedFinding]]:
         found = defaultdict(list)
         for each in self.snapshot.findings:
-            if each.home == self.path and not each.is_second_mark:
+            if each.home == file_of(self.path) and not each.is_second_mark:
                 found[each.finding.kernel].append(each)
         return found
 

@@ -74,6 +74,10 @@ class Script:
                     runs.append(Span(self.source, start, found.end()))
             yield from (each for each in runs if each.text != line.text.rstrip())
 
+    def is_in_string(self, offset: int) -> bool:
+        tokens = _TOKEN.finditer(self.source.text, self._start)
+        return any(each["quoted"] and each.start() < offset < each.end() for each in tokens)
+
     def _offset(self, line: int, column: int) -> int:
         starts, text = self.source.line_starts, self.source.text
         start = starts[min(line, len(starts)) - 1]
