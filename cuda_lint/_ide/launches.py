@@ -16,10 +16,14 @@ def written_launches(analysis: FileAnalysis, check_cancelled: Callable[[], None]
     """One for each place. Where a place launches in several ways, it is one that the host's own conditions allow."""
     found: dict[Location, SourceLaunch] = {}
     for unit in analysis.seen_in:
+        main = unit.program.included.get(analysis.path)
+        is_embedded = main and main.source.locate(0, 0).path != analysis.path  # all its places are in other files
         for definition in launched_kernels(unit):
             for each in source_launches(unit, definition):
                 at = each.location
-                if at.path == analysis.path and (at not in found or each.is_feasible > found[at].is_feasible):
+                if (is_embedded or at.path == analysis.path) and (
+                    at not in found or each.is_feasible > found[at].is_feasible
+                ):
                     found[at] = each
     for at, each in sorted(found.items()):
         check_cancelled()
