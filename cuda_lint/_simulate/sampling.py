@@ -15,10 +15,10 @@ from cuda_lint_ir import walk
 from cuda_lint_ir.devices import Device
 from cuda_lint_ir.faults import Claim, FaultKind
 from cuda_lint_ir.findings import Severity
-from cuda_lint_ir.launch import Dim3, Fill, Launch, Pattern, Witness
+from cuda_lint_ir.launch import WARP_SIZE, Dim3, Fill, Launch, Pattern, Witness
 from cuda_lint_ir.operations import Effect, Scope
 from cuda_lint_simulator.flows import counters
-from cuda_lint_simulator.results import Ending, Hazard, Kind, Run
+from cuda_lint_simulator.results import Ending, Fault, Hazard, Kind, Run
 from cuda_lint_simulator.run import LaunchError, Mode, simulate
 
 from .._analysis.confirmation import announce_compile
@@ -27,11 +27,11 @@ from .messages import problems
 from .messages.words import listed
 from .records import ZEROS, Choice, Problem
 
-SAMPLE_STEPS = 20_000_000  # warp instructions for one run: about a second
+SAMPLE_STEPS = 10_000_000  # warp instructions for one run: about a second
 QUICK_STEPS = 30_000  # for a kernel that the checker has followed, whose run may have to go uncompiled
-_MOST_CLUSTERS = 4  # a grid with more is sampled: the first ones, which meet each other, and the last, which is ragged
+_MOST_CLUSTERS = 3  # a grid with more is sampled: the first ones, which meet each other, and the last, which is ragged
 _MOST_GUESSES = 5
-_OTHER_BLOCKS = (128, 256, 384, 160, 288, 512)  # one to four warpgroups, or some and a warp that feeds them
+_OTHER_BLOCKS = (128, 256, 384, 160, 288, 512, 96)  # one to four warpgroups, or some and a warp that feeds them
 _OTHER_CLUSTERS = (2, 4)
 _ABOUT_ORDER = frozenset({Kind.ASYNC_RACE, Kind.SHARED_RACE, Kind.BARRIER_MISUSE, Kind.CLUSTER_LIFETIME})
 _MISFITS = frozenset(
@@ -63,8 +63,7 @@ class Sampler:
             except LaunchError as error:
                 gap = gap or Gap(f"it could not be simulated: {error}", ())
                 continue
-            misfit = next((each for each in run.faults if each.hazard in _MISFITS), None)
-            if not (misfit and self._guesses_shape):
+            if not (misfit := self._misfit(witness, run)):
                 kinds = _ABOUT_ORDER if self._guesses(witness) else set(Kind)
                 return EngineCheck(self._suspicions(witness, run, kinds), self._gap(witness, run))
             gap = gap or Gap("no launch was found that fits its barriers", misfit.sites[0])
@@ -76,9 +75,23 @@ class Sampler:
         witness = next(self._witnesses())
         kinds = {Kind.BARRIER_MISUSE} if self._guesses(witness) else {Kind.BARRIER_MISUSE, Kind.GLOBAL_RACE}
         try:
-            return EngineCheck(() if self._guesses_shape else self._suspicions(witness, self._run(witness), kinds))
+            run = None if self._guesses_shape else self._run(witness)
         except LaunchError:
             return EngineCheck()
+        return EngineCheck(self._suspicions(witness, run, kinds) if run and not self._misfit(witness, run) else ())
+
+    def _misfit(self, witness: Witness, run: Run) -> Fault | None:
+        """A barrier's count that is off, where a guess is the likely cause.
+
+        That is so for a guessed block or cluster. It is so for guessed arguments if the first cluster got by, since
+        sizes that do not go together leave later blocks with work that no real launch has.
+        """
+        fault = next((each for each in run.faults if each.hazard in _MISFITS), None)
+        if not fault or self._guesses_shape:
+            return fault
+        cluster = witness.launch.cluster or Dim3()
+        is_first = all(index < size for index, size in zip(fault.threads[0].block, cluster, strict=True))
+        return fault if self._guesses(witness) and not is_first else None
 
     @property
     def _guesses_shape(self) -> bool:
@@ -102,7 +115,8 @@ class Sampler:
         launched = self._launched
         launch, kernel = launched.launch, launched.kernel.kernel
         assert kernel
-        others = (Dim3(each) for each in _OTHER_BLOCKS if each <= (kernel.max_threads or each))
+        sizes = (each for each in _OTHER_BLOCKS if each <= (kernel.max_threads or each))
+        others = (Dim3(WARP_SIZE, each // WARP_SIZE) if launch.block.y > 1 else Dim3(each) for each in sizes)
         blocks = dict.fromkeys((launch.block, *(others if BLOCK in launched.guessed else ())))
         clusters = [*map(Dim3, _OTHER_CLUSTERS), None] if self._guesses_cluster else [self._cluster]
         fills = {**dict.fromkeys(counters(launched.kernel), ZEROS), **launched.fills}
@@ -131,7 +145,9 @@ class Sampler:
         texts |= (
             {SHARED_BYTES: f"the dynamic shared memory is {launch.shared_bytes} bytes"} if launch.shared_bytes else {}
         )
-        texts |= {name: f"{name} is {value}" for name, value in witness.arguments.items() if isinstance(value, int)}
+        maps = tuple(f"{name.removesuffix('.mark')}." for name in witness.arguments if name.endswith(".mark"))
+        sizes = {name: each for name, each in witness.arguments.items() if isinstance(each, int)}
+        texts |= {name: f"{name} is {value}" for name, value in sizes.items() if not name.startswith(maps)}
         found = [f"the cluster is {launch.cluster or Dim3()}"] if self._guesses_cluster else []
         found += (text for name, text in texts.items() if name in guessed)
         return found if len(found) <= _MOST_GUESSES else [*found[:_MOST_GUESSES], "the other guessed arguments suit"]

@@ -261,3 +261,68 @@ def test_an_asynchronous_copy_fills_what_it_does_not_read_with_zeros(size, mode)
     kernel = Kernel(ASYNC.replace("BETWEEN", WAIT.format(0)).replace("INDEX", "t"), mode)
     assert faults(kernel.run(1, 64, out=out, bytes=size, **{"in": source})) == []
     assert (out == source[:64] * (np.arange(16) < size)).all()
+
+
+def test_a_store_that_never_changes_its_bytes_is_no_race_but_one_that_is_equal_by_chance_is(mode):
+    source = """
+    __global__ void k(float* in, float* out) {
+      __shared__ float cells[64];
+      int t = threadIdx.x;
+      cells[t] = in[t];
+      __syncthreads();
+      cells[t] = VALUE;  // @write
+      out[t] = cells[63 - t];  // @read
+    }"""
+    for value, found in ("in[t]", []), ("2 * in[t]", ["shared-race read write"]):
+        zeros = {"in": np.zeros(64, np.float32)}
+        assert faults(Kernel(source.replace("VALUE", value), mode).run(block=64, **zeros)) == found
+
+
+@pytest.mark.parametrize(("shuffled", "found"), [("seen", []), ("t", ["shared-race read write"])])
+def test_a_write_follows_the_reads_that_its_value_was_shuffled_from(shuffled, found, mode):
+    source = f"""
+    __global__ void k(int* out) {{
+      __shared__ int cells[32];
+      int t = threadIdx.x;
+      cells[t] = t * t;
+      __syncwarp();
+      int seen = cells[t ^ 1];  // @read
+      cells[t] = __shfl_xor_sync(~0u, {shuffled}, 1) + 5;  // @write
+      out[t] = seen;
+    }}"""
+    assert faults(Kernel(source, mode).run()) == found
+
+
+@pytest.mark.parametrize(("scope", "found"), [("", []), ("_block", ["global-race read write"])])
+def test_a_fence_orders_nothing_beyond_its_scope(scope, found, mode):
+    source = f"""
+    __global__ void k(int* data, int* flag) {{
+      if (blockIdx.x == 0) {{
+        data[0] = 7;  // @write
+        __threadfence{scope}();
+        atomicExch(flag, 1);
+      }} else {{
+        while (!atomicAdd(flag, 0)) {{}}
+        data[1] = data[0];  // @read
+      }}
+    }}"""
+    assert faults(Kernel(source, mode).run(2, 1, flag=np.zeros(1, np.int32))) == found
+
+
+@pytest.mark.parametrize(("blocks", "found"), [(1, []), (2, ["global-race add add"])])
+def test_an_atomic_is_atomic_only_within_its_scope(blocks, found, mode):
+    source = "__global__ void k(int* total) {\n atomicAdd_block(total, 1);  // @add\n}"
+    assert faults(Kernel(source, mode).run(blocks, 64)) == found
+
+
+def test_a_counter_may_be_reset_by_a_thread_that_has_seen_every_update(mode):
+    source = """
+    __global__ void k(int* arrived) {
+      atomicAdd(arrived, 1);  // @add
+      if (blockIdx.x == 0) {
+        while (*(volatile int*)arrived < WANTED) {}
+        *arrived = 0;  // @reset
+      }
+    }"""
+    for wanted, found in ("gridDim.x", []), ("1", ["global-race add reset"]):
+        assert faults(Kernel(source.replace("WANTED", wanted), mode).run(4, 1, arrived=np.zeros(1, np.int32))) == found

@@ -166,7 +166,10 @@ def _hang(fault: Fault, names: Names) -> Description:
         roles.append(Role(label, () if each.standing is Standing.ENDED else each.site, each.block, each.ranks, True))
     if barrier.name.kind in _BARRIERS:
         return Description("divergent-barrier", message, roles, "make every thread reach it, equally often")
-    return Description(fault.kind.value, message, roles, "make the count match the arrivals, in every phase")
+    help = "make the count match the arrivals, in every phase"
+    if barrier.phase and not barrier.arrived:
+        help = f"if the wait is for phase {barrier.phase - 1}, which has ended, flip its parity; else {help}"
+    return Description(fault.kind.value, message, roles, help)
 
 
 def _may_be_awaited(party: Party, waiter: Party, barrier: Barrier) -> bool:

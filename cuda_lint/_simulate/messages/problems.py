@@ -17,6 +17,7 @@ from .words import Description, Names
 
 RACES = frozenset({Kind.SHARED_RACE, Kind.GLOBAL_RACE, Kind.ASYNC_RACE})
 _BEFORE_INIT = (Hazard.NOT_INITIALIZED, Hazard.UNORDERED_INIT)
+_OUT_OF_STEP = (Hazard.ARRIVES_TWICE, Hazard.WAITS_UNARRIVED)
 _HIDING_WRITES = (Kind.MISSING_ARRIVAL, Kind.BARRIER_MISUSE, Kind.CLUSTER_LIFETIME)
 _DESCRIBERS: dict[Kind, Callable[[Fault, Names], Description]] = {
     Kind.SHARED_RACE: accesses.race,
@@ -116,6 +117,8 @@ def _follows(fault: Fault, faults: list[Fault]) -> bool:
     unwritten while its writer is late or absent.
     """
     earlier = faults[: faults.index(fault)]
+    if any(each.hazard in _OUT_OF_STEP for each in earlier):
+        return True
     if fault.kind is Kind.MISSING_ARRIVAL:
         missed = (each for each in earlier if each.kind is Kind.MISSING_ARRIVAL)
         return any(party.site == fault.sites[0] for each in missed for party in each.parties[1:])

@@ -58,6 +58,7 @@ def _unknown(i: Instruction) -> None:
     elif addresses:
         i.builder.emit(ir.Opaque(what, tuple(map(i.address, addresses)), i.span))
     is_product = i.words[0] == "mma"
+    is_data = is_product or (not addresses and any(each.is_float for each in i.types))  # any number may come of floats
     inputs = [places.load(i.builder, i.registers[each]) for each in i.operands[1:] if each in i.registers]
     for at, target in enumerate(
         each for element in (i.elements(0) if i.operands else ()) for each in element.split("|")
@@ -65,7 +66,7 @@ def _unknown(i: Instruction) -> None:
         if target in i.registers and i.registers[target].variable:
             scalar = places.load(i.builder, i.registers[target]).type
             keys: list[ir.Expression] = [ir.Where(Coordinate.RANK), folding.integer(at)] if is_product else inputs
-            i.write(target, unknowns.value(what, i.span, keys, scalar, is_product))
+            i.write(target, unknowns.value(what, i.span, keys, scalar, is_data))
 
 
 def _arithmetic(i: Instruction) -> bool:
@@ -341,6 +342,7 @@ _HANDLERS: dict[str, Callable[[Instruction], object]] = {
     "mapa": ptx_async.map_address,
     "getctarank": ptx_async.rank_of_address,
     "mma": ptx_products.mma,
+    "wmma": ptx_products.wmma,
     "wgmma": ptx_products.wgmma,
     "ld": _load,
     "ldu": _load,

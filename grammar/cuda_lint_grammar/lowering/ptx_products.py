@@ -1,4 +1,4 @@
-"""The PTX instructions of tensor-core products, `mma.sync` and `wgmma`. Each says whether it knows the form."""
+"""The PTX instructions of tensor-core products: `wmma`, `mma.sync` and `wgmma`. Each says whether it knows the form."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ _SHAPE = re.compile(r"\.m(\d+)n(\d+)k(\d+)")
 _UNDERSTOOD = frozenset({"sync", "aligned", "row", "col", "satfinite", "xor", "and", "popc", "rn", "mma_async"})
 _WGMMA_ROWS = 16  # of each warp
 _WIDEST = 256
+_FRAGMENT_WORDS = 8  # the most that one of a wmma has
 
 
 def _form(i: Instruction, family: Family) -> Product | None:
@@ -57,6 +58,35 @@ def mma(i: Instruction) -> bool:
     for at, target in enumerate(i.elements(0)):
         i.write(target, ir.Load(scalar, folding.offset(sums, at * scalar.size), i.span))
     return True
+
+
+def wmma(i: Instruction) -> bool:
+    """Those of the shape m16n16k16 on 16-bit floats, which `prelude/cuda/wmma.cuh` spells out on whole fragments."""
+    words = [word for word in i.words if word not in ("sync", "aligned", "global", "shared", "shared::cta")]
+    is_product = words[1] == "mma"
+    name = "__ptx_" + "_".join(word for word in words if not (is_product and word in ("row", "col")))
+    if i.builder.scope.unit.prelude.find_here(name) is None:
+        return False
+    if words[1] == "store":
+        i.call(name, _fragment(i, 1), i.address(0), *(i.read(each, Scalar.U32) for each in i.operands[2:]))
+        return True
+    result, _ = i.vector(Scalar.U32, _FRAGMENT_WORDS)
+    if is_product:
+        i.call(name, result, *(_fragment(i, position) for position in (1, 2, 3)))
+    else:
+        i.call(
+            name, result, i.address(1, ".shared" in i.opcode), *(i.read(each, Scalar.U32) for each in i.operands[2:])
+        )
+    for at, target in enumerate(i.elements(0)[:_FRAGMENT_WORDS]):
+        i.write(target, ir.Load(Scalar.U32, folding.offset(result, 4 * at), i.span))
+    return True
+
+
+def _fragment(i: Instruction, position: int) -> ir.Expression:
+    room, _ = i.vector(Scalar.U32, _FRAGMENT_WORDS)
+    for at, each in enumerate(i.elements(position)[:_FRAGMENT_WORDS]):
+        i.builder.emit(ir.Store(folding.offset(room, 4 * at), i.read(each, Scalar.U32), i.span))
+    return room
 
 
 def wgmma(i: Instruction) -> bool:

@@ -33,6 +33,7 @@ class Gate(Record):
     expected: int
     arrived: int
     dropped: int
+    is_shared: bool  # other blocks have arrived at it
     expected_bytes: int
     delivered_bytes: int
     guessed_since: int  # when a copy of unknown size was started for this phase, if one was

@@ -34,7 +34,7 @@ from .codes import (
 from .completions import new_completion, tell, unaware
 from .gates import complete_if_full, find_gate, misuse, open_phase, pass_gates, release, wait_at
 from .groups import schedule, wake
-from .ordering import comes_before, join, new_fact, tick
+from .ordering import comes_before, join, new_fact, snapshot, tick
 from .pointers import space_of, unmapped
 from .poison import cleanse
 from .primitives import all_bits, count, equal_lanes, fill_bits, lane_bits, lanes_in, lowest
@@ -164,9 +164,14 @@ def _arrive(vm: Machine, warp: Warp, instruction: Instruction, gate: Gate, each:
 
 
 def _check_phase(vm: Machine, warp: Warp, gate: Gate, lanes: int, site: int) -> None:
-    """An arrival that does not follow the end of the last phase could as well have counted for that one."""
+    """An arrival that does not follow the end of the last phase could as well have counted for that one.
+
+    The blocks of a cluster release a stage to each other all at once, and do not wait to see each release land.
+    """
     previous = gate.previous
-    if previous and not is_known(vm, fault_key(EARLY_ARRIVAL, site, 0)):
+    if gate.block and gate.block is not warp.block:
+        gate.is_shared = True
+    if previous and not gate.is_shared and not is_known(vm, fault_key(EARLY_ARRIVAL, site, 0)):
         early = unaware(vm, warp, lanes, previous)
         if early and is_new(vm, fault_key(EARLY_ARRIVAL, site, 0)):
             misuse(vm, warp, lowest(early), site, EARLY_ARRIVAL, gate)
@@ -183,8 +188,12 @@ def _expect(vm: Machine, warp: Warp, gate: Gate, size: int, site: int) -> None:
 
 
 def deliver(vm: Machine, warp: Warp, gate: Gate, size: int, site: int) -> None:
-    """Counts a copy's bytes. A negative size is one that is not known: the phase then ends as late as it can."""
+    """Counts a copy's bytes, which releases what preceded its start.
+
+    A negative size is one that is not known: the phase then ends as late as it can.
+    """
     gate.current.has_transfers = True
+    gate.gathered = join(vm, warp.block, gate.gathered, snapshot(vm, warp, 1 << vm.copy.lane))
     if vm.is_tracing:
         note_event(vm, warp, COPIES_FOR, gate, gate.phase, site)
     if size >= 0:

@@ -181,14 +181,19 @@ struct coalesced_group {
 };
 coalesced_group coalesced_threads() { return {__activemask()}; }
 
-template <class Group, class Label> coalesced_group labeled_partition(const Group& group, Label label) {
+template <class Label> coalesced_group labeled_partition(const coalesced_group& group, Label label) {
   unsigned peers = __match_any_sync(group.lanes(), label);
   unsigned leaders = __ballot_sync(group.lanes(), (peers & -peers) == 1u << LANE);
   return {peers, __popc(leaders & (peers & -peers) - 1), __popc(leaders)};
 }
-template <class Group> coalesced_group binary_partition(const Group& group, bool side) {
+coalesced_group binary_partition(const coalesced_group& group, bool side) {
   return {__match_any_sync(group.lanes(), side), side, 2};
 }
+#define SIZED(name) template <unsigned Size, class Parent = void, class Label> \
+  coalesced_group name(const thread_block_tile<Size, Parent>& tile, Label label) { \
+    return name(coalesced_group{tile.lanes()}, label); \
+  }
+SIZED(labeled_partition) SIZED(binary_partition)
 coalesced_group tiled_partition(const coalesced_group& parent, unsigned size) {
   unsigned number = parent.thread_rank() / size;
   return {__match_any_sync(parent.mask, number), number, (parent.size() + size - 1) / size};

@@ -67,6 +67,12 @@ WIDE(s16, short, int) WIDE(u16, unsigned short, unsigned) WIDE(s32, int, long) W
 ROUNDINGS(add) ROUNDINGS(sub) ROUNDINGS(mul)
 float __ptx_max_NaN_f32(float a, float b) { return a != a || b != b ? NAN : fmaxf(a, b); }
 float __ptx_min_NaN_f32(float a, float b) { return a != a || b != b ? NAN : fminf(a, b); }
+#define XORSIGN(op) \
+  float __ptx_##op##_xorsign_abs_f32(float a, float b) { \
+    int sign = (__cl_bits<int>(a) ^ __cl_bits<int>(b)) & INT_MIN; \
+    return __cl_bits<float>(__cl_bits<int>(f##op##f(fabsf(a), fabsf(b))) | sign); \
+  }
+XORSIGN(min) XORSIGN(max)
 float __ptx_copysign_f32(float sign, float x) { return copysignf(x, sign); }
 float __ptx_rcp_f32(float x) { return 1 / x; }
 double __ptx_rcp_f64(double x) { return 1 / x; }
@@ -94,6 +100,9 @@ BYTES(s8, -128, 127) BYTES(u8, 0, 255)
   unsigned __ptx_fma_##t##x2(unsigned a, unsigned b, unsigned c) { \
     return JOINED(T, __hfma(HALF_OF(T, a, 0), HALF_OF(T, b, 0), HALF_OF(T, c, 0)), \
                   __hfma(HALF_OF(T, a, 16), HALF_OF(T, b, 16), HALF_OF(T, c, 16))); \
+  } \
+  unsigned __ptx_max_xorsign_abs_##t##x2(unsigned a, unsigned b) { \
+    return __ptx_max_##t##x2(a & 0x7fff7fff, b & 0x7fff7fff) | (a ^ b) & 0x80008000; \
   } \
   unsigned __ptx_cvt_##t##x2_f32(float high, float low) { return JOINED(T, low, high); }
 HALVES(f16, __half) HALVES(bf16, __nv_bfloat16)
@@ -123,7 +132,11 @@ VOTE(uni_pred, bool, __uni_sync)
 unsigned __ptx_activemask_b32() { return __cl_active_mask(); }
 unsigned __ptx_match_any_b32(unsigned value, unsigned mask) { return __cl_match(mask, value); }
 unsigned __ptx_match_any_b64(unsigned long value, unsigned mask) { return __cl_match(mask, value); }
-unsigned __ptx_elect(unsigned mask) { return __ffs(__cl_ballot(mask, true)) - 1; }
+// The lanes meet, and pipelines rely on that to have one of them release a stage for all.
+unsigned __ptx_elect(unsigned mask) {
+  __cl_warp_barrier(mask);
+  return __ffs(mask) - 1;
+}
 bool __ptx_elect_predicate(unsigned mask) { return LANE == __ffs(mask) - 1; }
 #define REDUX(op, t, T) T __ptx_redux_##op##_##t(T value, unsigned mask) { return __reduce_##op##_sync(mask, value); }
 REDUX(add, s32, int) REDUX(min, s32, int) REDUX(max, s32, int) REDUX(add, u32, unsigned) REDUX(min, u32, unsigned)
@@ -170,7 +183,9 @@ void __ptx_stmatrix_trans(unsigned rows, int matrix, unsigned pair) {
   ROW_OF(unsigned short, LANE % 4 * 2)[LANE / 4] = pair;
   ROW_OF(unsigned short, LANE % 4 * 2 + 1)[LANE / 4] = pair >> 16;
 }
-#define COLUMN_OF(row) (__cl_shuffle(0xffffffff, pair, 4 * (row) + LANE / 8) >> LANE / 4 % 2 * 16 & 0xffff)
+// That is the arrangement of an 8 by 8 first operand of halves that lies by columns, one word to a lane.
 unsigned __ptx_movmatrix_m8n8_trans_b16(unsigned pair) {
-  return COLUMN_OF(LANE % 4 * 2) | COLUMN_OF(LANE % 4 * 2 + 1) << 16;
+  __ptx_converge();
+  __cl_arrange(&pair, 0, 8, 8, 8, nvcuda::wmma::__cl_element<__half>::number, false, 4, 4, false);
+  return pair;
 }

@@ -2,6 +2,7 @@
 // The elements are then dealt out among the lanes as on an H100.
 // provides nvcuda::wmma: matrix_[ab] accumulator (mem_)?(row|col)_major layout_t fragment \w+_sync fill_fragment
 // provides nvcuda::wmma: __float_to_tf32 __cl_\w+
+// provides: __ptx_wmma_\w+
 // provides nvcuda::wmma::precision: tf32
 // provides nvcuda::wmma::experimental: bmma(BitOp|AccumulateOp)\w*
 // provides nvcuda::wmma::experimental::precision: u4 s4 b1
@@ -108,3 +109,26 @@ void bmma_sync(D& d, const A& a, const B& b, const C& c, int op = experimental::
 float __float_to_tf32(float x) { return __cl_bits<float>(__cl_bits<unsigned>(x) + 0x1000 & 0xffffe000); }
 
 }  // namespace nvcuda::wmma
+
+// PTX's own instructions, on their registers laid side by side.
+#define WMMA nvcuda::wmma
+#define AS(registers, Use, ...) *(WMMA::fragment<WMMA::Use, 16, 16, 16, __VA_ARGS__>*)registers
+#define MOVE(name) void __ptx_wmma_##name(void* x, void* tile, unsigned stride = 16)
+#define INPUT(role, layout, t, T) MOVE(load_##role##_##layout##_m16n16k16_##t) { \
+    WMMA::load_matrix_sync(AS(x, matrix_##role, T, WMMA::layout##_major), tile, stride); \
+  }
+#define SUMS(layout, t, T) \
+  MOVE(load_c_##layout##_m16n16k16_##t) { \
+    WMMA::load_matrix_sync(AS(x, accumulator, T), tile, stride, WMMA::mem_##layout##_major); \
+  } \
+  MOVE(store_d_##layout##_m16n16k16_##t) { \
+    WMMA::store_matrix_sync(tile, AS(x, accumulator, T), stride, WMMA::mem_##layout##_major); \
+  }
+#define LAYOUT(name) \
+  INPUT(a, name, f16, __half) INPUT(a, name, bf16, __nv_bfloat16) SUMS(name, f16, __half) \
+  INPUT(b, name, f16, __half) INPUT(b, name, bf16, __nv_bfloat16) SUMS(name, f32, float)
+LAYOUT(row) LAYOUT(col)
+#define MMA(types, T, Sum) void __ptx_wmma_mma_m16n16k16_##types(void* d, void* a, void* b, void* c) { \
+    WMMA::mma_sync(AS(d, accumulator, Sum), AS(a, matrix_a, T), AS(b, matrix_b, T), AS(c, accumulator, Sum)); \
+  }
+MMA(f16_f16, __half, __half) MMA(f32_f32, __half, float) MMA(f32_bf16_bf16_f32, __nv_bfloat16, float)
