@@ -108,7 +108,7 @@ def test_one_fault_hides_no_other(mode):
 
 
 @pytest.mark.parametrize(
-    ("start", "stride", "verdict"), [(16, 24, "clean"), (8, 24, "reproduced"), (0, 20, "reproduced")]
+    ("start", "stride", "verdict"), [(8, 24, "clean"), (4, 24, "reproduced"), (0, 20, "reproduced")]
 )
 def test_wmma_needs_an_aligned_tile_and_leading_dimension(start, stride, verdict, mode):
     source = """

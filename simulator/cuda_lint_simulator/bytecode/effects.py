@@ -102,9 +102,10 @@ class Effects(Emitter):
         if not evaluator.space.inputs.is_witness:
             evaluator.refuse(node.what, node.span)
             return
-        for pointer in node.pointers or [ir.Const(Scalar.PTR, 0)] * node.may_synchronize:
+        may_synchronize = node.may_synchronize or node.named_like_barrier
+        for pointer in node.pointers or [ir.Const(Scalar.PTR, 0)] * may_synchronize:
             instruction = self.emit(codes.OPAQUE, node, evaluator.evaluate(pointer))
-            instruction.number = int(node.may_synchronize)
+            instruction.number = int(may_synchronize)
             self.bytecode.refusals[instruction] = node.what
 
     def intrinsic(self, node: ir.Intrinsic) -> None:
@@ -120,9 +121,11 @@ class Effects(Emitter):
             if effect is Effect.BARRIER_COUNT:
                 self.give(node, instruction, Scalar.U32)
         elif effect is Effect.IS_COOPERATIVE:
-            # Outside a witness the launch need not say so, and a grid sync is allowed either way.
+            # A launch that is simulated by itself need not say so, and a grid sync is allowed either way.
             inputs = self.bytecode.space.inputs
-            self.set_result(node, constant(Scalar.BOOL, inputs.launch.cooperative or not inputs.is_witness))
+            self.set_result(
+                node, constant(Scalar.BOOL, inputs.launch.cooperative or not (inputs.is_witness or inputs.memory))
+            )
         elif effect in (Effect.REQUIRE_ALIGNED, Effect.REQUIRE_PITCH):
             self._require_multiple(node)
         elif effect is Effect.ASSERT:

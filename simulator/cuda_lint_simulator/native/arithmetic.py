@@ -248,5 +248,5 @@ class Arithmetic:
     def _round_off(self, bits: Value, word: Scalar, count: int) -> Value:
         """Drops the lowest bits, rounding to the nearest and to even."""
         odd = self._bits("and_", word, self._bits("lshr", word, bits, count), 1)
-        nudged = self._builder.add(self._bits("add", word, bits, (1 << (count - 1)) - 1), odd)
-        return self._bits("lshr", word, nudged, count)
+        biased = self._builder.add(self._bits("add", word, bits, (1 << (count - 1)) - 1), odd)
+        return self._bits("lshr", word, biased, count)

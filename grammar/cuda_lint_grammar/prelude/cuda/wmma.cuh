@@ -61,7 +61,7 @@ template <class F> constexpr int __cl_pieces = F::lane_bytes / (F::bits < 8 ? 4 
   __cl_arrange(&values, F::role, F::m, F::n, F::k, F::element, by_rows, sizeof(PIECE(F)), sizeof(F), is_store)
 
 template <class F> void __cl_require_layout(const void* tile, unsigned stride) {
-  __cl_require_aligned(tile, 32);
+  __cl_require_aligned(tile, 16);  // the manual asks for 32, but NVIDIA's own samples do not keep to that
   __cl_require_pitch(tile, stride * F::bits / 8, 16);
 }
 
