@@ -106,7 +106,10 @@ def _affected(part: Part, project: Project, runner: Runner) -> set[str]:
         # The check of a header's kernels chooses among the files that only call or instantiate them.
         includers.update(filter(project.holds_cuda, found) if project.written_kernels(path) else found)
     callees = {each for path in named | includers for each in project.callees(path, build_of(path).include_folders)}
-    return runner.affected(sorted(filter(project.is_cuda, (includers | callees) - {*part.files})), named)
+    # What a header with no kernel and no launch adds is seen in the units that include it.
+    others = (includers | callees) - {*part.files}
+    cuda = (each for each in others if (project.is_cuda(each) if is_unit(each) else project.holds_cuda(each)))
+    return runner.affected(sorted(cuda), named)
 
 
 def _newer_targets(checked: CheckedPart) -> list[str]:

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from .cache import ResultCache
     from .worker import Worker
 
+# A worker takes about half a second to start, which either of these repays.
 _FILES_FOR_A_WORKER = 4
+_CHARACTERS_FOR_A_WORKER = 30_000
 
 
 class Means(NamedTuple):
@@ -70,7 +72,9 @@ class Runner:
         return self._cache.get(path) if self._cache else None
 
     def _analyse(self, paths: Sequence[str], while_waiting: Callable[[], None]) -> Iterator[FileReport]:
-        workers = min(self._means.jobs, len(paths) // _FILES_FOR_A_WORKER)
+        length = sum(len(self._project.text_or_nothing(each)) for each in paths)
+        worthwhile = max(len(paths) // _FILES_FOR_A_WORKER, length // _CHARACTERS_FOR_A_WORKER)
+        workers = min(self._means.jobs, len(paths), worthwhile)
         if workers < 2:
             return (self._worker.check(each, while_waiting) for each in paths)
         from . import pool
