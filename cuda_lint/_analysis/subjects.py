@@ -126,8 +126,8 @@ class FileSubjects:
         defining = self._homes(search)
         for key, found in defining.items():
             if key not in self._subjects:  # what was listed at this place is the macro that gives the kernel its name
-                listed = self._subjects.items()
-                self._subjects = {at: each for at, each in listed if at[0] != key[0] or at in defining or each.homes}
+                known = self._subjects.items()
+                self._subjects = {at: each for at, each in known if at[0] != key[0] or at in defining or each.homes}
             subject = self._subjects.setdefault(key, Subject(key[1], found[0].definition.span))
             if not subject.homes:
                 subject.homes, subject.search_cuts = homes.choose(self._units, found, search.found)
