@@ -75,7 +75,8 @@ def _assuming(finding: Finding, source: EmbeddedSource) -> Finding:
         return finding
     for guess in source.guesses:
         finding = finding.assuming(guess)
-    return finding if source.is_used else replace(finding, severity=Severity.INFO)
+    is_of_a_guess = source.has_guessed_sizes and finding.rule == "shared-limit" and finding.assumptions
+    return finding if source.is_used and not is_of_a_guess else replace(finding, severity=Severity.INFO)
 
 
 def _qualified(kernel: KernelReport, source: EmbeddedSource) -> KernelReport:

@@ -51,6 +51,7 @@ class _Writer:
         self._callee = callee
         self._names: dict[Value, str] = dict(source.macros)
         self._macros = source.macros
+        self._has_guessed_types = bool(source.types)
         self._taken = {*re.findall(r"#\s*define\s+(\w+)", source.text.string), *re.findall(r"\w+", callee.name)}
         self._taken |= {
             *source.macros.values(),
@@ -75,7 +76,6 @@ class _Writer:
 
     def function(self, number: int, has_opt_in: bool) -> str:
         launch, kernel = self._launch, self._callee.name
-        self._lines += (f"__embedded_assuming({cpp.quoted(each)});" for each in launch.guesses)
         self._conditions()
         grid, block = self._dimensions(launch.grid, "grid"), self._dimensions(launch.block, "block")
         shared = self._shared_bytes(launch.shared_bytes)
@@ -101,6 +101,9 @@ class _Writer:
     def _conditions(self) -> None:
         """Asserts what the path says of the launch's sizes. A test against some unknown limit may keep bad ones out."""
         pending = [part for each in self._launch.path for part in terms.conjuncts(each)]
+        launch = self._launch
+        used = {*terms.subterms((launch.grid, launch.block, launch.shared_bytes, launch.arguments))}
+        pending = [each for each in pending if used.issuperset(filter(_is_no_arithmetic, terms.subterms(each)))]
         related = {*self._sizes, *self._names}
         while found := [each for each in pending if _asks_device(each) or related & {*terms.unknowns(each)}]:
             for each in found:
@@ -113,14 +116,15 @@ class _Writer:
             )
 
     def _sanity(self, has_opt_in: bool) -> Iterator[str]:
-        """The values of undefined macros are guesses of ours, and one that makes the launch fail is a wrong guess."""
+        """Keeps out the failing launches that are no fault: a probe's, and those of a wrong guess at a macro."""
         launch = self._launch
         grid, block = (each if isinstance(each, tuple) else (each,) for each in (launch.grid, launch.block))
         limits = [(each, 0xFFFF if axis else 0x7FFFFFFF) for axis, each in enumerate(grid)]
         limits += [(terms.product(block), 1024)] if all(map(terms.is_number, block)) else []
         limits += [] if has_opt_in else [(launch.shared_bytes, 48 << 10)]
         for size, most in limits:
-            if terms.is_number(size) and not self._macros.keys().isdisjoint(terms.unknowns(size)):
+            is_guessed = not self._macros.keys().isdisjoint(terms.unknowns(size))
+            if terms.is_number(size) and size != 0 and (is_guessed or launch.is_probe):
                 yield f"{self._number(size)} >= 1 && {self._number(size)} <= {most}"
 
     def _dimensions(self, value: Value, name: str) -> str:
@@ -173,6 +177,8 @@ class _Writer:
 
     def _bytes(self, array: Array) -> str | None:
         """An array's size, unless it rests on something that the launch does not: the two may be tied out of sight."""
+        if self._has_guessed_types:  # the real one is tied to the array's
+            return None
         count = arrays.count(array.shape)
         known = {*self._sizes, *self._names}
         known |= {arrays.count(each.owner) for each in self._sizes if each.owner and each.owner.length}
@@ -220,7 +226,12 @@ class _Writer:
         while shown in self._shown:  # the checker takes two unknowns of one name for the same
             shown += "'"
         self._shown.add(shown)
-        self._lines.append(f"long {name} = {definition or f'__embedded_unknown({cpp.quoted(shown)})'};")
+        source = "__embedded_test" if _is_no_arithmetic(value) else "__embedded_unknown"
+        self._lines.append(f"long {name} = {definition or f'{source}({cpp.quoted(shown)})'};")
+
+
+def _is_no_arithmetic(value: Value) -> bool:
+    return isinstance(value, Term) and value.op == "is"
 
 
 def _asks_device(condition: Value) -> bool:

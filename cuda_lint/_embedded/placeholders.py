@@ -17,7 +17,7 @@ from cuda_lint_grammar.preprocess.files import COMMENT_OR_LITERAL
 from cuda_lint_grammar.syntax import keywords
 
 from . import cpp
-from .python import formatting, terms
+from .python import templates, terms
 from .python.terms import Term, Unknown, Value
 from .text import HOLE, Text
 
@@ -65,7 +65,7 @@ def with_unfilled_as_holes(text: Text) -> Text:
     def hole(name: str) -> Text:
         return Text.hole(unknowns.setdefault(name, Unknown(name or "value")), None)
 
-    text = text.substituted(formatting.CONTROL, lambda _: hole("a statement of the template"))
+    text = text.substituted(templates.STATEMENT, lambda _: hole("a statement of the template"))
     if re.search(r"\)\s*\{\{\s*\n", text.string):  # the braces of a body are doubled, as for `format`
         return text.substituted(_FORMAT_FIELD, lambda each: Text.made(each[0][0]) if each[1] is None else hole(each[1]))
     names = ("jinja", "braced", "dollar", "key", "at")

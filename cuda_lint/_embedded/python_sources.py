@@ -126,7 +126,15 @@ def _source(variant: _Variant, root: str) -> EmbeddedSource:
     whole = Text.joined([filled.text, instantiation, *functions.values()])
     path = _path_of(text, variant.container)
     build = _build(variant.flags, os.path.dirname(variant.container), root)
-    return EmbeddedSource(path, {path: whole}, variant.container, build, filled.gap or variant.gap, has_unseen_launches)
+    return EmbeddedSource(
+        path,
+        {path: whole},
+        variant.container,
+        build,
+        filled.gap or variant.gap,
+        has_unseen_launches,
+        bool(filled.macros),
+    )
 
 
 def _launches(variant: _Variant, conditions: Path) -> Iterator[Launch]:
@@ -193,7 +201,13 @@ def lost(scripts: Sequence[Script], records: Records, seen: set[Place]) -> Itera
             path, guess = _path_of(text, container), "the string is compiled as it is written"
             texts = {path: filled.text.assuming(guess)}
             yield EmbeddedSource(
-                path, texts, container, gap=filled.gap, has_unseen_launches=True, is_used=bool(places & escaped)
+                path,
+                texts,
+                container,
+                gap=filled.gap,
+                has_unseen_launches=True,
+                has_guessed_sizes=bool(filled.macros),
+                is_used=bool(places & escaped),
             )
 
 

@@ -24,6 +24,7 @@ class EmbeddedSource:
     build: Build = field(default_factory=Build)
     gap: str | None = None  # why its kernels are at best partly checked
     has_unseen_launches: bool = False
+    has_guessed_sizes: bool = False
     is_used: bool = True  # False for a string that nothing seems to compile
 
     @property

@@ -222,6 +222,11 @@ def call(callee: External, call: Arguments) -> Value:
     match name:
         case "dtype":
             return dtype(first)
+        case "dtype_to_ctype" | "get_typename" if isinstance(known := dtype(first), DType):
+            is_complex = known.name.startswith("complex")
+            return Text.made(f"thrust::complex<{known.spelling.removesuffix('2')}>" if is_complex else known.spelling)
+        case "ndim" | "shape" | "size" if len(call.values) == 1 and isinstance(first, Array | Unknown):
+            return members.attribute(m, first, name, call.node)
         case "sizeof" if isinstance(first, DType):
             return first.size
         case "mem_alloc" | "alloc" | "mem_alloc_like":

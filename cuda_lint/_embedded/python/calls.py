@@ -167,6 +167,9 @@ def _call_unseen(m: Machine, callee: Value, arguments: Arguments) -> Value:
         m.touch(arguments.values)
     else:
         result.made_from = m.escape((callee, *arguments.values))
+        if not (isinstance(callee, External) and callee.package in imports.MODELLED):
+            for each in arguments.values:
+                members.blur(each, f"what {result.name} changes")
     names = (each.string for each in arguments.values if isinstance(each, Text) and each.is_known)
     result.file_name = next((each for each in names if is_source(each) and "\n" not in each), "")
     return result

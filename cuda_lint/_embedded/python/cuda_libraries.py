@@ -246,9 +246,7 @@ def _launch(
         arguments = None if items is None else tuple(_argument(m, each) for each in items)
         grid, block = (tuple(members.items(each) or ()) or each for each in (grid, block))
         limit = kernel.shared_limit
-        launch = Launch(
-            name, grid, block, shared, arguments, limit, is_cooperative, m.path, call.span, m.launch_guesses
-        )
+        launch = Launch(name, grid, block, shared, arguments, limit, is_cooperative, m.path, call.span, m.is_probing)
         kernel.program.launches.append(launch)
 
     def with_kernel(kernel: Value) -> None:

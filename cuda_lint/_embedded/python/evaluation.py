@@ -9,14 +9,15 @@ from collections.abc import Callable, Sequence, Set
 from functools import partial
 
 from ..sources import Place, place
-from . import calls, loops, statements
+from . import calls, loops, members, statements
 from .machine import Exits, Files, Machine, OutOfSteps, Records
 from .parsing import Script
-from .relevance import Relevance
+from .relevance import Relevance, kept_names
 from .terms import Unknown, Value
 from .values import Class, Dict, Function, Instance, List, Scope
 
-_MOST_STEPS = 300_000  # for one file, which is a few seconds
+_MOST_STEPS = 200_000  # for one file, which is a few seconds
+_MOST_READER_STEPS = 50_000  # for a file that is read only for its use of another's kernels
 _MOST_ROOT_STEPS = 60_000  # for one top-level statement or one function, so that the others still get a turn
 
 
@@ -30,15 +31,13 @@ class _Evaluation:
         self._m = m = Machine(files, scripts[0], relevance)
         self._scripts = m.own_scripts = list(scripts)
         self._module = m.modules[os.path.splitext(scripts[0].source.path)[0]] = m.scope
-        self._steps_left = _MOST_STEPS
+        self._steps_left = _MOST_READER_STEPS if relevance.is_for_another_file else _MOST_STEPS
         self._receivers: dict[Class, Instance] = {}
         nodes = [node for script in scripts for each in script.statements for node in ast.walk(each)]
         self._mentions = Counter(calls.last_name(each) for each in nodes if isinstance(each, ast.Name | ast.Attribute))
-        self._globals = {name for each in nodes if isinstance(each, ast.Global) for name in each.names}
-        constructors = (each for each in nodes if isinstance(each, ast.FunctionDef) and each.name == "__init__")
-        initial = {node for each in constructors for node in ast.walk(each)}
-        stores = (each for each in nodes if isinstance(each, ast.Attribute) and isinstance(each.ctx, ast.Store))
-        self._changing_attributes = {each.attr for each in stores if each not in initial}
+        functions = (each for each in nodes if isinstance(each, ast.FunctionDef) and each.name != "__init__")
+        # What one function changes is not known in another, as callers out of sight choose their order.
+        self._changing = {name for each in functions for node in ast.walk(each) for name in kept_names(node)}
 
     def run(self, called_elsewhere: Set[Place]) -> Records:
         m = self._m
@@ -76,7 +75,7 @@ class _Evaluation:
         return min(left, key=lambda each: self._mentions[getattr(each.node, "name", "")] > 0, default=None)
 
     def _run_root(self, function: Function) -> None:
-        for name in self._globals & self._module.variables.keys():
+        for name in self._changing & self._module.variables.keys():
             self._module.variables[name] = _after_other_calls(self._module.variables[name], name)
         variables = _open_arguments(function)
         first = next(iter(variables), None)
@@ -86,8 +85,10 @@ class _Evaluation:
         self._m.escape(calls.run_function(self._m, function, variables, None))
 
     def _receiver(self, of: Class, method: Function) -> Instance:
-        """An object for a method that no code in the file calls: one that the file makes, or else a new one."""
+        """An object for a method that nothing calls: one that the file makes, or a new one of the last subclass."""
         m = self._m
+        classes = (each for each in self._module.variables.values() if isinstance(each, Class))
+        of = max([of, *(each for each in classes if of in each.lineage)], key=lambda each: len(each.lineage))
         made = next((each for each in m.instances if of in each.of.lineage), None) or self._receivers.get(of)
         if made is None:
             made = self._receivers[of] = Instance(of, {})
@@ -98,8 +99,12 @@ class _Evaluation:
                 variables = _open_arguments(constructor)
                 with m.changed(is_live=True):
                     calls.run_function(m, constructor, variables | dict.fromkeys(list(variables)[:1], made), None)
-        for name in self._changing_attributes & made.attributes.keys():
+        for name in self._changing & made.attributes.keys():
             made.attributes[name] = _after_other_calls(made.attributes[name], f"self.{name}")
+        of_class = {name: value for each in reversed(made.of.lineage) for name, value in each.attributes.items()}
+        for name, value in (of_class | made.attributes).items():
+            if _is_placeholder(value) or (name in self._changing and isinstance(value, int)):
+                made.attributes[name] = Unknown(f"self.{name}", is_input=True, has_variable=True)
         return made
 
 
@@ -109,7 +114,13 @@ def _place(function: Function) -> Place:
 
 def _after_other_calls(value: Value, name: str) -> Value:
     """None stays, as it mostly marks what is yet to be compiled."""
+    members.blur(value if isinstance(value, List | Dict) else None, name)
     return None if value is None else loops.forgotten(value, name)
+
+
+def _is_placeholder(value: Value) -> bool:
+    """Whether a number most likely stands for "not set", which a caller or a subclass out of sight mends."""
+    return type(value) is int and value <= 0
 
 
 def _open_arguments(function: Function) -> dict[str, Value]:
@@ -118,7 +129,7 @@ def _open_arguments(function: Function) -> dict[str, Value]:
     variables: dict[str, Value] = {}
     for name in (each.arg for each in (*spec.posonlyargs, *spec.args, *spec.kwonlyargs)):
         default = function.defaults.get(name)
-        is_switch = default is None or isinstance(default, bool)
+        is_switch = default is None or isinstance(default, bool) or _is_placeholder(default)
         variables[name] = Unknown(name, is_input=True, has_variable=True) if is_switch else default
     if spec.vararg:
         variables[spec.vararg.arg] = List([], is_open=True)

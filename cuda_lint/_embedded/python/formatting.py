@@ -12,14 +12,10 @@ from ..text import Text
 from . import expressions, members, terms
 from .machine import Machine
 from .terms import Choice, Path, Unknown, Value
-from .values import ABSENT, Dict, DType, File, Scope, Template
+from .values import ABSENT, Dict, DType, External, File, Scope
 
 _PERCENT = re.compile(r"%(?:\((?P<key>[^)]*)\))?(?P<spec>[-+ #0]*\d{0,2}(?:\.\d{1,2})?[hlL]?[a-zA-Z%])")
 _BRACES = re.compile(r"\{\{|\}\}|\{(?P<key>\w*)(?P<members>[^{}!:]*)(?:![rsa])?(?::(?P<spec>[^{}]*))?\}")
-_DOLLAR = re.compile(r"\$(?:\$|(?P<key>[A-Za-z_]\w*)|\{(?P<braced>[A-Za-z_]\w*)\})")
-_EXPRESSIONS = {"jinja2": re.compile(r"\{\{-?(.*?)-?\}\}", re.DOTALL), "mako": re.compile(r"\$\{([^{}]*)\}")}
-CONTROL = re.compile(r"\{%.*?%\}|<%.*?%>|(?m:^[ \t]*% *(?:end|for|if|el)[^\n]*)", re.DOTALL)
-"""A statement of Jinja or Mako."""
 
 Lookup = Callable[[str], Value]
 
@@ -114,35 +110,20 @@ def braces(m: Machine, template: Text, positional: list[Value], named: Lookup) -
         value = positional[int(key)] if is_given else named(key if key.isidentifier() else f"value{key}")
         if found["members"]:
             code = "it" + re.sub(r"\[([A-Za-z_]\w*)\]", r"['\1']", found["members"])
-            value = _evaluated(m, code, lambda _: value, name=key + found["members"])
+            value = evaluated(m, code, lambda _: value, name=key + found["members"])
         return formatted(value, found["spec"] or "")
 
     return with_code_settled(m, template).substituted(_BRACES, filled)
 
 
-def rendered(m: Machine, template: Template, named: Lookup, keeps: Callable[[str], bool]) -> Text:
-    """Fills in a template. `keeps` tells the names that `safe_substitute` leaves."""
-    text = with_code_settled(m, template.text)
-    if pattern := _EXPRESSIONS.get(template.package):
-        text = text.substituted(CONTROL, lambda _: Text.hole(Unknown("a statement of the template"), None))
-        return text.substituted(
-            pattern, lambda found: formatted(_evaluated(m, found[1].strip(), named, found[1].strip()))
-        )
-
-    def filled(found: re.Match[str]) -> Text | None:
-        name = found["key"] or found["braced"]
-        return Text.made("$") if not name else None if keeps(name) else formatted(named(name))
-
-    return text.substituted(_DOLLAR, filled)
-
-
-def _evaluated(m: Machine, code: str, named: Lookup, name: str) -> Value:
+def evaluated(m: Machine, code: str, named: Lookup, name: str) -> Value:
     """The value of an expression in a template, which reads much like Python."""
     try:
         tree = ast.parse(code, mode="eval").body
     except (SyntaxError, ValueError):
         return Unknown(name)
     variables = {each.id: named(each.id) for each in ast.walk(tree) if isinstance(each, ast.Name)}
+    variables |= {each: External(each) for each in ("range", "enumerate", "len") if each in variables and each != code}
     with m.changed(scope=Scope(variables=variables), path=m.path, is_live=True):
         value = expressions.evaluate(m, tree)
     if isinstance(value, Unknown) and not value.has_variable:

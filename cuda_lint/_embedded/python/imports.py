@@ -16,7 +16,7 @@ from .parsing import Script
 from .terms import Unknown, Value
 from .values import ABSENT, External, Import, Scope
 
-_MODELLED = frozenset({"cupy", "pycuda", "numpy", "torch", "cuda", "jinja2", "mako", "pynvrtc"})
+MODELLED = frozenset({"cupy", "pycuda", "numpy", "torch", "cuda", "jinja2", "mako", "pynvrtc"})
 _CUSTOMARY = {"np": "numpy", "cp": "cupy"}  # for a notebook that takes its imports from elsewhere
 _MOST_MODULES = 24
 _MOST_MODULE_STEPS = 30_000
@@ -46,7 +46,7 @@ def _module(m: Machine, name: str, level: int) -> Import | External:
     if level:
         return Import(os.path.normpath(os.path.join(importer, *[os.pardir] * level, *name.split("."))))
     package = name.partition(".")[0]
-    stem = None if package in _MODELLED or package in sys.stdlib_module_names else m.files.find_module(name, importer)
+    stem = None if package in MODELLED or package in sys.stdlib_module_names else m.files.find_module(name, importer)
     return Import(stem) if stem else External(name)
 
 
@@ -64,7 +64,7 @@ def undefined(m: Machine, name: str) -> Value:
             return scope.variables[name]
     if library := next((each for each in reversed(module.starred) if isinstance(each, External)), None):
         return _member(library, name)
-    if name in _CUSTOMARY or name in _MODELLED or (name[:1].isupper() and not name.isupper()):
+    if name in _CUSTOMARY or name in MODELLED or (name[:1].isupper() and not name.isupper()):
         return External(_CUSTOMARY.get(name, name))
     return Unknown(name) if name == "_" else module.variables.setdefault(name, Unknown(name, has_variable=True))
 
@@ -100,7 +100,7 @@ def _scope(m: Machine, stem: str) -> Scope | None:
             "is_live": True,
             "exits": Exits(),
             "stack": [],
-            "launch_guesses": (),
+            "general_trip": (),
             "expects_failure": False,
         }
         with (

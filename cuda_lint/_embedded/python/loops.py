@@ -94,7 +94,7 @@ def run_while(m: Machine, node: ast.While) -> None:
 
 def _trip(m: Machine, body: Callable[[], None]) -> None:
     continues: list[State] = []
-    with m.changed(exits=Exits(m.exits.returns, m.exits.breaks, continues)):
+    with m.changed(exits=Exits(m.exits.returns, m.exits.breaks, continues), is_in_loop=True):
         body()
     if continues:
         m.resume([*continues, *([m.state] if m.is_live else [])])
@@ -115,9 +115,11 @@ def _general_trip(m: Machine, loop: ast.AST, condition: Callable[[], Value], tri
     with m.changed(epoch=m.new_epoch(), exits=Exits(m.exits.returns, breaks)):
         m.assume(condition())
         if m.is_live:
-            trip()
+            with m.changed(general_trip=m.path):
+                trip()
     after = m.scope.variables if m.is_live or not breaks else breaks[-1].variables
     guess = f"one trip of the loop on line {getattr(loop, 'target', loop).lineno} gives the whole source"  # type: ignore[union-attr]
+    names |= {name for name, value in after.items() if before.variables.get(name, value) is not value}
     for name in names & after.keys():
         old, new = before.variables.get(name, ABSENT), after[name]
         is_altered = isinstance(old, Text) and new is not old

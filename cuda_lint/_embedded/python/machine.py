@@ -18,7 +18,7 @@ from ..text import Text
 from . import terms
 from .parsing import Script
 from .relevance import Relevance
-from .terms import Choice, Path, Unknown, Value
+from .terms import Choice, Path, Term, Unknown, Value
 from .values import ABSENT, Array, Contents, Function, Instance, Kernel, Program, Scope, contained
 
 _LONGEST_NAME = 40
@@ -85,7 +85,9 @@ class Machine:
         self.modules: dict[str, Scope] = {}  # by stem
         self.own_scripts: list[Script] = []
         self.instances: list[Instance] = []
-        self.launch_guesses: tuple[str, ...] = ()
+        self.is_in_loop = False
+        self.is_probing = False  # a loop catches the failure of a launch, as when it tries sizes in turn
+        self.general_trip: Path = ()  # the path into the innermost trip that stands for many
         self.launch_count = 0
         self.expects_failure = False
         self.literals: dict[ast.AST, list[Text | Span]] = {}
@@ -174,6 +176,8 @@ class Machine:
 
     def written(self, born: Path, new: Value, old: Value) -> Value:
         """What an object that was made on the path `born` holds after a write on the current one."""
+        if len(born) < len(self.general_trip) and isinstance(new, int | float | Term):
+            return Unknown("a value that a loop changes")
         return terms.choice(terms.all_of(each for each in self.path if each not in born), new, old)
 
     def note(self, value: Value) -> None:

@@ -234,6 +234,21 @@ def forget(m: Machine, owner: Value) -> None:
         owner.parts = {key: each for key, each in owner.parts.items() if isinstance(key, str)}
 
 
+def blur(value: Value, name: str) -> None:
+    """Forgets the numbers in a container that code out of sight may change. Its sources and kernels stay."""
+
+    def blurred(item: Value, key: str) -> Value:
+        return Unknown(f"{name}{key}") if terms.is_number(item) else item
+
+    if isinstance(value, List):
+        value.items = [blurred(each, f"[{at}]") for at, each in enumerate(value.items)]
+        value.is_open |= not value.items
+    elif isinstance(value, Dict):
+        value.entries = {key: blurred(each, f"[{getattr(key, 'string', '')}]") for key, each in value.entries.items()}
+    elif isinstance(value, Instance):
+        value.attributes = {key: blurred(each, f".{key}") for key, each in value.attributes.items()}
+
+
 def append(m: Machine, target: List, value: Value) -> None:
     target.items.append(m.written(target.born, value, ABSENT))
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..._project.notebooks import file_of
 from ..text import HOLE, Text
-from . import arrays, cuda_libraries, formatting, members, terms
+from . import arrays, cuda_libraries, formatting, members, templates, terms
 from .terms import Choice, Term, Unknown, Value
 from .values import ABSENT, Array, Dict, External, File, Kernel, List, Program, Template
 
@@ -33,7 +33,7 @@ def call(receiver: Value, name: str, call: Arguments) -> Value:
             is_closed = table is ABSENT or (isinstance(table, Dict) and not table.is_open)
             given = {*call.keywords, *(each.string for each in members.some_items(table)[0] if isinstance(each, Text))}
             lookup = formatting.lookup_in(call.m, table, call.keywords)
-            return formatting.rendered(
+            return templates.rendered(
                 call.m, receiver, lookup, lambda each: is_safe and is_closed and each not in given
             )
         case File():

@@ -20,6 +20,7 @@ class Relevance:
     """`imported` are the names that are relevant in another file."""
 
     def __init__(self, scripts: Sequence[Script], imported: Set[str] = frozenset()) -> None:
+        self.is_for_another_file = bool(imported)
         self._words: dict[ast.AST, set[str]] = {}
         statements = (each for script in scripts for each in script.statements)
         pending = list(self._definitions(statements, owner=None, is_local=False))
@@ -46,7 +47,7 @@ class Relevance:
                 words = self._words_in(node)
                 yield owner if owner and is_special else node.name, words
                 # What a function keeps in an attribute, a table or a global may come from anywhere in it.
-                yield from ((name, words) for each in ast.walk(node) for name in _kept_names(each))
+                yield from ((name, words) for each in ast.walk(node) for name in kept_names(each))
                 yield from self._definitions(node.body, None, is_local=True)
             elif isinstance(node, ast.ClassDef):
                 yield from self._definitions(node.body, node.name, is_local=False)
@@ -56,7 +57,7 @@ class Relevance:
                 isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Expr | ast.withitem) and not is_local
             ):
                 targets = (each for each in ast.walk(node) if isinstance(getattr(each, "ctx", None), ast.Store))
-                names = [*map(_word, targets), *(name for each in ast.walk(node) for name in _kept_names(each))]
+                names = [*map(_word, targets), *(name for each in ast.walk(node) for name in kept_names(each))]
                 yield from ((name, self._words_in(node)) for name in names if name)
             elif not isinstance(node, ast.expr):
                 yield from self._definitions(ast.iter_child_nodes(node), owner, is_local)
@@ -70,7 +71,8 @@ def _word(node: ast.AST) -> str:
     return _CUDA if name and _CUDA_NAME.fullmatch(name) else name
 
 
-def _kept_names(node: ast.AST) -> list[str]:
+def kept_names(node: ast.AST) -> list[str]:
+    """The globals, attributes and containers that a node may change."""
     match node:
         case ast.Global(names):
             return names

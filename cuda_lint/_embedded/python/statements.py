@@ -173,13 +173,8 @@ def _run_with(m: Machine, node: ast.With | ast.AsyncWith) -> None:
 
 def _run_try(m: Machine, node: ast.Try | ast.TryStar) -> None:
     """The body is taken to succeed. A handler runs for its launches, and for what the body left unknown."""
-    before, guesses = m.state, m.launch_guesses
-    has_way_out = any(
-        not isinstance(each.body[-1], ast.Raise) and _does_more_than_print(each) for each in node.handlers
-    )
-    if has_way_out:
-        guesses += (f"the handler on line {node.handlers[0].lineno} is not there for this launch",)
-    with m.changed(launch_guesses=guesses):
+    before = m.state
+    with m.changed(is_probing=m.is_probing or (m.is_in_loop and bool(node.handlers))):
         run(m, node.body)
     run(m, node.orelse)
     states = [m.state] if m.is_live else []
@@ -196,10 +191,6 @@ def _run_try(m: Machine, node: ast.Try | ast.TryStar) -> None:
             del m.exits.returns[returns:]
     m.resume(states)
     run(m, node.finalbody)
-
-
-def _does_more_than_print(handler: ast.ExceptHandler) -> bool:
-    return not all(isinstance(each, ast.Expr) for each in handler.body)
 
 
 def _is_better(new: Value, old: Value) -> bool:

@@ -214,7 +214,7 @@ class Launch:
     is_cooperative: bool
     path: Path
     span: Span
-    guesses: tuple[str, ...]
+    is_probe: bool  # the script expects it to fail for some sizes
 
 
 def contained(value: Value, seen: set[int] | None = None) -> Iterator[Value]:

@@ -103,6 +103,33 @@ KEPT_OUT = {
     "a loop that shrinks it": "t = 4096\nwhile not fits(t):\n    t //= 2\ncopy((1,), (t,), (a, b, n))",
     "rounding by negation": "def run(a, b):\n    copy((-(-a.size // 256),), (256,), (a, b, a.size))",
     "rounding by floats": "def run(a, b):\n    copy((int(math.ceil(a.size / 256.0)),), (256,), (a, b, a.size))",
+    "a probe": """
+        for threads in (512, 2048):
+            try:
+                copy((1,), (threads,), (a, b, n))
+            except Exception:
+                break""",
+    "a subclass": """
+        class Base:
+            threads = 0
+            def run(self, a, b):
+                copy((1,), (self.threads,), (a, b, 1))""",
+    "a table that another function fills": """
+        SIZES = {"blocks": 0}
+        def run(a, b):
+            copy((SIZES["blocks"],), (32,), (a, b, 1))
+        def resize(n):
+            SIZES["blocks"] = n""",
+    "a table that unseen code fills": "sizes = {'t': 2048}\noverride(sizes)\ncopy((1,), (sizes['t'],), (a, b, n))",
+    "a default of 0": "def run(a, b, blocks=0):\n    copy((blocks,), (32,), (a, b, 1))",
+    "a count in a loop": """
+        total = 0
+        def count():
+            global total
+            total += 1
+        for line in lines:
+            count()
+        copy((total,), (32,), (a, b, 1))""",
     "an opt-in": """
         copy.max_dynamic_shared_size_bytes = 65536
         copy((1,), (32,), (a, b, n), shared_mem=65536)""",
@@ -173,3 +200,27 @@ def test_a_change_in_another_module_is_not_hidden_by_the_cache(user):
     assert user.alarms() == []
     user.write({"sizes.py": "T = 2048"})
     assert user.alarms() == ["main.py:10 block-limit"]
+
+
+@pytest.mark.parametrize(
+    ("array", "elements"),
+    [
+        ("cp.zeros((9, 10), dtype=cp.float32)", 90),
+        ("cp.asarray(np.random.rand(90)).astype('f')", 90),
+        ("torch.ones(10, 10, dtype=torch.half).cuda().data_ptr()", 50),
+        ("cp.empty_like(cp.arange(0, 180, 2, dtype=np.int32)).data.ptr", 90),
+        ("cp.zeros(200, 'f')[100:]", None),
+        ("cp.zeros(10, 'f').repeat(10)", None),
+        ("cp.zeros(50)", None),
+    ],
+)
+def test_an_array_s_size_bounds_the_kernel_s_accesses(user, array, elements):
+    user.write({"main.py": f"{WITH_COPY}import numpy as np, torch\ncopy((1,), (128,), ({array}, b, 100))"})
+    found = [(each["severity"], each["message"].partition(" has ")[2].split()[0]) for each in user.report()["findings"]]
+    assert found == ([("error", str(elements))] if elements else [])
+
+
+@pytest.mark.parametrize("use", ["", "b.fill(1)", "b[:] = 1", "b += 1", "load(out=b)", "copy((1,), (32,), (b, a, 32))"])
+def test_an_empty_array_is_unwritten_until_it_is_used(user, use):
+    user.write({"main.py": f"{WITH_COPY}b = cp.empty(32, 'f')\n{use}\ncopy((1,), (32,), (a, b, 32))"})
+    assert [each["rule"] for each in user.report()["findings"]] == ([] if use else ["global-uninitialized"])

@@ -39,7 +39,7 @@ def test_a_header_is_seen_as_it_was_last_written(user):
 
 
 def test_a_kernel_in_a_header_is_launched_by_a_later_cell(user):
-    main = '%%writefile a.cu\n#include "k.cuh"\nint main() { float* a; cudaMalloc(&a, 256); mirror<<<1, 64>>>(a); }'
+    main = '%%writefile a.cu\n#include "k.cuh"\nint main() { mirror<<<1, 64>>>(load()); }'
     user.write({"lesson.ipynb": notebook(f"%%writefile k.cuh\n{MIRROR}", main).encode()})
     assert [(each["cell"], each["severity"]) for each in alarms_of(user.report())] == [(1, "error")]
 

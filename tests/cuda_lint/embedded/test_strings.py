@@ -149,6 +149,26 @@ def test_a_loop_unrolls_the_source(user):
     )
 
 
+@pytest.mark.parametrize(
+    ("library", "loop"),
+    [
+        ("jinja2", "{% for k in range(n) %}{% set j = k * 2 %}{% if k %}a[0] += s[{{ j }}];{% endif %}{% endfor %}"),
+        ("mako.template", "% for k in range(n):\n% if not k:\n% else:\na[0] += s[${k * 2}];\n% endif\n% endfor"),
+    ],
+)
+def test_a_template_s_statements_are_run(user, library, loop):
+    source = f'extern "C" __global__ void k(float* a) {{ __shared__ float s[4]; s[2] = 0;\n{loop}\n}}'
+    launch = "cp.RawKernel(Template(source).render(n={}), 'k')((1,), (1,), (a,))"
+    for n, rules in (2, []), (3, ["shared-out-of-bounds"]):
+        user.write({"a.py": f"from {library} import Template\nsource = {source!r}\n{launch.format(n)}"})
+        assert [each["rule"] for each in user.report()["findings"]] == rules
+
+
+def test_a_guessed_type_is_not_held_against_an_array_s_size(user):
+    source = 'extern "C" __global__ void k(%s* a) { a[threadIdx.x] = 0; }'
+    expect(user, f"cp.RawKernel({source!r} % c_name('h'), 'k')((1,), (32,), (cp.ones(32, 'h'),))")
+
+
 def test_flags_define_macros(user):
     source = template("SIZE").replace("    data[", "    __syncthreads();\n    data[")
     user.write({"main.py": launching_mirror(f"{source}, options=('-D SIZE=%d' % 32,), name=").replace("=, ", "=")})
