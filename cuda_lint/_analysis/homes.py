@@ -12,7 +12,7 @@ from cuda_lint_ir.source import Span
 from .units import Unit, Units
 
 MOST_HOMES = 8  # for one kernel; each costs a run of its host code
-_SAMPLED_HOMES = 4  # where there are more: the check is partial either way, so it may as well be quick
+_SAMPLED_HOMES = 2  # where there are more: the check is partial either way, so it may as well be quick
 MOST_BRANCHES = 4  # that are turned on for one kernel, each in a unit of its own
 
 

@@ -12,7 +12,7 @@ from .units import Unit, Units, Variant
 
 MOST_READ = 32  # units for one file
 _MOST_READ_TOKENS = 6_000_000  # in all of them, since one that includes CUTLASS takes as long as twenty others
-_SPREAD = 4  # so many files from far apart are read first
+_SPREAD = 2  # so many files from far apart are read first
 
 
 class Includers:
