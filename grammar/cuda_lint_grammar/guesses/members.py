@@ -41,5 +41,5 @@ def _assumed(guess: _Guess, written: tree.Name, scope: Scope) -> _Guess:
     for instance in scope.unit.being_lowered:
         if instance.rests_on_guess:
             instance.assume(f"{written.text} is {guess}")
-            instance.function.is_guessed |= isinstance(guess, Constant)
+            instance.own_function.is_guessed |= isinstance(guess, Constant)
     return guess

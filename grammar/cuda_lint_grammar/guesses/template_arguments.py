@@ -269,6 +269,8 @@ class _Guesser:
     def _mended(self, name: str, guess: Entity, misfit: Misfit) -> Entity | None:
         if misfit.need is Need.INTEGER and guess == Pointer(misfit.found):
             return Pointer(types.INT)
+        if misfit.need is Need.CLASS and guess == Pointer(misfit.found) and not types.is_unknown(misfit.found):
+            return _not_given(name)
         if guess != misfit.found:
             return None
         if misfit.need is Need.CALLABLE:
@@ -279,7 +281,7 @@ class _Guesser:
 
     def _misfits(self, chosen: Arguments) -> list[Misfit]:
         """Lowers the instance and its callees, and gives what they note. A kernel mends its own types."""
-        functions = [self.instance(chosen).function]
+        functions = [self.instance(chosen).own_function]
         unit, found = self.overload.scope.unit, list[Misfit]()
         start = unit.tokens_lowered
         for function in functions:

@@ -296,12 +296,11 @@ def _referred_to(b: Builder, proxy: Operand) -> Operand:
 
 def assign(b: Builder, target: Operand, source: Operand, is_used: bool = False) -> Operand:
     if isinstance(target.type, Class):
-        is_derived = isinstance(source.type, Class) and target.type.record in source.type.record.lineage()
-        source = (
-            places.as_base(source, target.type.record.type)
-            if is_derived
-            else conversions.converted(b, source, target.type)
-        )
+        record = target.type.record
+        if not (isinstance(source.type, Class) and record in source.type.record.lineage()):
+            source = conversions.converted(b, source, target.type)
+        elif source.type.record is not record:
+            source = places.as_base(source, record.type)
         if target.type.record.assigns_by_code:
             for part, original in objects.paired_members(b, target, source):
                 _assign_part(b, part, original)

@@ -325,8 +325,8 @@ class Instance:
         return bool(self.made_up) or self._follows_guess
 
     def assume(self, assumption: str) -> None:
-        if assumption not in self.function.assumptions:
-            self.function.assumptions.append(assumption)
+        if assumption not in self.own_function.assumptions:
+            self.own_function.assumptions.append(assumption)
 
     @property
     def recurs_on_unknown(self) -> bool:
@@ -346,6 +346,15 @@ class Instance:
 
     @cached_property
     def function(self) -> ir.Function:
+        """What code that names it calls or launches, which may be another unit's function."""
+        unit = self.scope.unit
+        function = unit.link(self, self.own_function)
+        unit.instances[function] = self
+        unit.named[self.declaration].append(self)
+        return function
+
+    @cached_property
+    def own_function(self) -> ir.Function:
         declaration, unit = self.declaration, self.scope.unit
         function = ir.Function(self.name, declaration.span, lambda: evaluation.body(self))
         function.length = declaration.body.end - declaration.body.start if declaration.body else 0
@@ -356,9 +365,7 @@ class Instance:
             function.kernel = kernels.describe(self, kernel_definition(declaration))
         else:
             function.may_launch = unit.calls.may_launch(declaration) or self.is_handed_code
-        function = unit.link(self, function)
         unit.instances[function] = self
-        unit.named[declaration].append(self)
         return function
 
     @property
