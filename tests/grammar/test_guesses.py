@@ -64,3 +64,9 @@ def test_a_kernel_mends_the_types_that_its_launcher_has_guessed():
     program = lower("""template <class T, class U> __global__ void k(T* p, U at) { p[at] = 0; }
         template <class T, class U> void run(T* p, U at) { k<<<1, 1>>>(p, at); }""")
     assert [each.kernel.function.name for each in launches(program.host_roots())] == ["k<float, int>"]
+
+
+def test_a_class_that_cannot_be_laid_out_is_passed_over():
+    function = kernel("""template <class T> struct Broken { typename T::cell cell; __device__ void erase(); };
+        template <class R> __global__ void k(R r) { r.erase(); }""")
+    assert function.name == "k<R>"

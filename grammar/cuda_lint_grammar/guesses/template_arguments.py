@@ -186,8 +186,10 @@ class _Guesser:
         return self._fit_numbers(next((chosen | each for each in changes if self._is_accepted(chosen | each)), chosen))
 
     def _is_accepted(self, chosen: Arguments) -> bool:
+        """Whether the declaration takes the arguments, and its parameters can be laid out with them."""
         try:
-            self.instance(chosen)
+            for each in self.instance(chosen).parameter_types:
+                types.shape_of(each)
         except OverLimit:
             raise
         except Unsupported:
