@@ -28,6 +28,7 @@ _UNFILLED = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _FORMAT_FIELD = re.compile(r"\{\{|\}\}|\{(\w*)(?:[!:][^{}\s]*)?\}")
+_NAMED_PLACEHOLDER = re.compile(r"(?:\$?\{+|\$|%\(|str\()?\s*([A-Za-z_][\w.]*)\s*(?:\}+|\)\w?)?")
 _COMMENT_OR_LITERAL = re.compile(COMMENT_OR_LITERAL, re.VERBOSE | re.DOTALL)
 _LAST_TOKEN = re.compile(r"(\w+|\S)\s*\Z")
 _NEXT_TOKEN = re.compile(r"\s*(\w+|\S|\Z)")
@@ -92,16 +93,18 @@ class _Filler:
 
     def filled(self) -> Filled:
         roles = [(each, self._role(each.start, each.hole)) for each in self._text.holes]
-        self._types = {each.hole: _guessed_type(each.hole) for each, role in roles if role is _Role.TYPE}
+        self._types = {each.hole: _guessed_type(self._name(each.hole)) for each, role in roles if role is _Role.TYPE}
         changes = []
         for each, role in roles:
             suffix = _NUMBER_SUFFIX.match(self._code, each.start + 1) if role is _Role.NUMBER else None
             new = Text.made(self._spelled(each.hole, role, each.start), each.origin)
             changes.append((each.start, suffix.end() if suffix else each.start + 1, new))
         text = self._text.spliced(changes)
-        guesses = [f"{_name(value)} is {spelling}" for value, spelling in self._types.items()]
+        guesses = [f"{self._name(value)} is {spelling}" for value, spelling in self._types.items()]
         gaps = (
-            f"the parameters in {_name(each.hole)} are not known" for each, role in roles if role is _Role.PARAMETERS
+            f"the parameters in {self._name(each.hole)} are not known"
+            for each, role in roles
+            if role is _Role.PARAMETERS
         )
         return Filled(replace(text, guesses=(*text.guesses, *guesses)), self._macros, self._types, next(gaps, None))
 
@@ -112,14 +115,23 @@ class _Filler:
             case _Role.NUMBER:
                 return self._number(value)
             case _Role.STATEMENTS:
-                return f"__embedded_code({cpp.quoted(f'the code that Python puts in for {_name(value)}')});"
+                return f"__embedded_code({cpp.quoted(f'the code that Python puts in for {self._name(value)}')});"
             case _Role.PARAMETERS:
-                return f"int {cpp.identifier(_name(value))}"
+                return f"int {cpp.identifier(self._name(value))}"
             case _Role.WORD if re.search(r"\bu?int\Z", self._code[max(at - 5, 0) : at]):
                 return "32"
             case _Role.WORD:
-                return cpp.identifier(_name(value))
+                is_named = isinstance(value, Unknown) and value.has_variable
+                return cpp.identifier(self._name(value)) if is_named or not _is_glued(self._code, at) else "X"
         return ""
+
+    def _name(self, value: Value) -> str:
+        """What the user calls a value: its variable, or else the placeholder that it fills."""
+        if isinstance(value, Unknown) and value.has_variable:
+            return value.name
+        origins = (each.origin.text for each in self._text.holes if each.hole is value and each.origin)
+        named = next(filter(None, map(_NAMED_PLACEHOLDER.fullmatch, origins)), None)
+        return named[1] if named else next((each.name for each in terms.unknowns(value)), "value")
 
     def _number(self, value: Value) -> str:
         """Sizes are guessed one by one, so that the launch agrees. What unseen code gave is guessed only as a whole."""
@@ -130,7 +142,7 @@ class _Filler:
         if isinstance(value, Term) and value.op == "device" and value.operands[0] in _SAME_ON_ALL_DEVICES:
             return _SAME_ON_ALL_DEVICES[value.operands[0]]
         if value not in self._macros:
-            name = _name(value) if isinstance(value, Unknown) else f"size from {_name(value)}"
+            name = self._name(value)
             self._macros[value] = cpp.fresh(cpp.identifier(name).upper(), self._taken)
         return self._macros[value]
 
@@ -212,9 +224,5 @@ def _function_bodies(code: str) -> Iterator[tuple[int, int]]:
         yield start, len(code)
 
 
-def _name(value: Value) -> str:
-    return next((each.name for each in terms.unknowns(value)), "value")
-
-
-def _guessed_type(value: Value) -> str:
-    return "int" if Spelling.INTEGER_TYPE.matches(_name(value)) else "float"
+def _guessed_type(name: str) -> str:
+    return "int" if Spelling.INTEGER_TYPE.matches(name) else "float"

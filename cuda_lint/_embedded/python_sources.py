@@ -186,7 +186,8 @@ def lost(scripts: Sequence[Script], records: Records, seen: set[Place]) -> Itera
         return
     paths = {each.source.path for each in scripts}
     written = [_literal(each) for script in scripts for each in script.literals() if KERNEL_KEYWORD in each.text]
-    held = sorted(records.texts, key=lambda each: (len(sources.kernel_keywords(each)), len(each.string)), reverse=True)
+    held = [formatting.settled(each, ()) for each in records.texts]
+    held.sort(key=lambda each: (each.string.count(KERNEL_KEYWORD), len(each.string)), reverse=True)
     escaped = {sources.place(span) for each in records.escaped for span in sources.kernel_keywords(each)}
     for whole in dict.fromkeys([*records.escaped, *held, *written]):
         text = formatting.settled(whole, ())

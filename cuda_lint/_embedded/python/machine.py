@@ -182,7 +182,10 @@ class Machine:
 
     def note(self, value: Value) -> None:
         """Remembers a string that holds a kernel, in case its way to the compiler is lost."""
-        if isinstance(value, Text) and KERNEL_KEYWORD in value.string:
+        if not isinstance(value, Text):
+            return
+        arms = (arm for each in value.holes for arm in terms.alternatives(each.hole) if isinstance(arm, Text))
+        if KERNEL_KEYWORD in value.string or any(each in self.records.texts for each in arms):
             self.records.texts[value] = None
 
     def touch(self, value: Value) -> None:
