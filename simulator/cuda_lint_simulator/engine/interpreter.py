@@ -13,7 +13,7 @@ from .fences import fence, proxy_fence
 from .gates import arrive_at_named, wait_at_named
 from .groups import park, remove, schedule
 from .mbarriers import operate
-from .memory import access_memory
+from .memory import access_memory, load_plainly
 from .poison import NOT_UNDERSTOOD, cleanse, make_tag, poison_lane, spread, use
 from .primitives import all_bits, compute, count, fill_bits, lane_bits, lanes_in, lowest, make_up, new, true_lanes
 from .products import arrange, multiply, start_product
@@ -70,7 +70,8 @@ def run_group(vm: Machine, warp: Warp, group: Group) -> None:
                 if vm.steps >= vm.attention:
                     break
         elif op <= ATOMIC:
-            access_memory(vm, warp, instruction, lanes)
+            if op != codes.LOAD or not load_plainly(vm, warp, instruction, lanes):
+                access_memory(vm, warp, instruction, lanes)
         elif not _perform(vm, warp, instruction, pc, lanes):
             vm.steps += pc - counted
             return

@@ -29,10 +29,45 @@ from .primitives import (
     set_bits,
     unchanged_lanes,
 )
-from .shadow import launch_writes, watch
+from .shadow import is_quiet, launch_writes, put_off, watch
 from .state import Filling, Instruction, Machine, Page, Region, Warp
 from .trace import note_request, note_touches
 from .transfers import check_access, check_sums
+
+
+def load_plainly(vm: Machine, warp: Warp, instruction: Instruction, lanes: int) -> bool:
+    """A short way for the commonest access, a read within the block's own shared memory. Says whether it served."""
+    access = instruction.access
+    registers = warp.registers
+    page = warp.block.shared
+    region = vm.regions[
+        region_number(vm, lane_bits(registers, instruction.first, 8, lowest(lanes)) + access.displacement)
+    ]
+    if (
+        region.space != SHARED
+        or access.synchronizes
+        or access.polls
+        or page.writers
+        or warp.is_poisoned
+        or vm.is_tracing
+    ):
+        return False
+    origin = region.origin - region.base
+    most = region.base + region.end - instruction.size
+    if lanes & ~locate(registers, instruction.first, origin - access.displacement, region.base, most, access.align, 0):
+        return False
+    site = warp.frame.sites + instruction.site
+    vm.reached[site] = vm.round
+    gather(registers, instruction.result, instruction.size, page.data, lanes, instruction.blends and lanes != warp.live)
+    if page.marks:
+        load_poison(vm, warp, instruction, page, lanes, site)
+    manner = access.manner
+    if manner and is_quiet(vm, warp.block):
+        stamp = vm.now | site << THREAD_BITS | warp.number * 32
+        put_off(vm, warp, manner, access.shift, stamp, all_bits(registers, OFFSETS, 8, vm.scratch), lanes)
+    else:
+        _observe(vm, warp, instruction, SHARED, page, origin, lanes, 0)
+    return True
 
 
 def access_memory(vm: Machine, warp: Warp, instruction: Instruction, lanes: int) -> None:

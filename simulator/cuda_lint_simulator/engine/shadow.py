@@ -13,7 +13,7 @@ from .excuses import is_excused
 from .ordering import block_at, knows, switch_at
 from .primitives import all_bits, copy_lanes, lanes_in, new, new_ints, new_table
 from .reports import fault_key, is_known, is_new, report
-from .state import AsyncWrite, Entry, Machine, Plane, Probe, Read, Warp
+from .state import AsyncWrite, Block, Entry, Machine, Manner, Plane, Probe, Read, Warp
 
 # How far an earlier access is from the present one, which is the widest barrier that would order them.
 ORDERED = 0
@@ -29,8 +29,8 @@ MAX_READS = 1 << 15  # that are put off
 def watch(vm: Machine, probe: Probe, lanes: int) -> None:
     manner = probe.manner
     if probe.space == SHARED:
-        if not manner.writes and not vm.keeps_reads and _is_quiet(probe):
-            _put_off(vm, probe, lanes)
+        if not manner.writes and is_quiet(vm, probe.warp.block):
+            put_off(vm, probe.warp, manner, probe.shift, probe.stamp, probe.offsets, lanes)
             return
         if vm.first_read:
             _catch_up(vm)
@@ -61,20 +61,22 @@ def watch(vm: Machine, probe: Probe, lanes: int) -> None:
     _stamp(vm, probe, own, lanes & ~probe.valued)
 
 
-def _is_quiet(probe: Probe) -> bool:
-    """Whether nothing has written the page since the last barrier."""
-    plane = probe.page.planes
+def is_quiet(vm: Machine, block: Block) -> bool:
+    """Whether nothing has written the block's shared memory since the last barrier, and only its threads could."""
+    if vm.keeps_reads:
+        return False
+    plane = block.shared.planes
     while plane:
-        if plane.manner.writes and (plane.newest >= probe.floor or plane.in_flight):
+        if plane.manner.writes and (plane.newest >= block.synced or plane.in_flight):
             return False
         plane = plane.next
     return True
 
 
-def _put_off(vm: Machine, probe: Probe, lanes: int) -> None:
+def put_off(vm: Machine, warp: Warp, manner: Manner, shift: int, stamp: int, offsets: list[int], lanes: int) -> None:
     """Notes a read without stamping it. If the next barrier comes before any write, it never will be."""
     first = vm.first_read
-    if first and (first.stamp < probe.floor or first.warp.block is not probe.warp.block or vm.reads == MAX_READS):
+    if first and (first.stamp < warp.block.synced or first.warp.block is not warp.block or vm.reads == MAX_READS):
         _catch_up(vm)
     read = vm.spare_reads
     if read:
@@ -82,13 +84,13 @@ def _put_off(vm: Machine, probe: Probe, lanes: int) -> None:
     else:
         read = new(vm, Read)
         read.offsets = new_ints(vm, 32)
-    read.warp = probe.warp
-    read.manner = probe.manner
-    read.shift = probe.shift
-    read.stamp = probe.stamp
+    read.warp = warp
+    read.manner = manner
+    read.shift = shift
+    read.stamp = stamp
     read.lanes = lanes
     read.next = None
-    copy_lanes(read.offsets, probe.offsets)
+    copy_lanes(read.offsets, offsets)
     if vm.first_read:
         vm.last_read.next = read
     else:
