@@ -52,11 +52,19 @@ def test_a_kernel_that_waits_for_the_host_is_no_deadlock(builder):
 
 
 def test_ctrl_c_ends_a_launch_that_never_would(builder):
-    command = [builder.built("faults"), "endless"]
-    with subprocess.Popen(command, env=builder.environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as running:
-        assert running.stdout.readline() == b"started\n"
-        running.send_signal(signal.SIGINT)
-        assert (running.wait(120), b"Traceback" in running.stderr.read()) == (128 + signal.SIGINT, False)
+    with subprocess.Popen(
+        [builder.built("faults"), "endless"],
+        env=builder.environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell's background job ignores it
+    ) as running:
+        try:
+            assert running.stdout.readline() == b"started\n"
+            running.send_signal(signal.SIGINT)
+            assert (running.wait(120), b"Traceback" in running.stderr.read()) == (128 + signal.SIGINT, False)
+        finally:
+            running.terminate()
 
 
 def test_a_terminal_shows_progress_and_is_left_clean(builder):
