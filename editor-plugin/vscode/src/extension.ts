@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { whenCudaAppears } from "./documents";
 import { python } from "./locate";
+import { offerRun } from "./run";
 import { Server } from "./server";
 import { simulateAtCursor } from "./simulate";
 import { Status } from "./status";
@@ -20,6 +21,7 @@ export function activate({ subscriptions }: vscode.ExtensionContext): void {
   subscriptions.push(
     log,
     status,
+    offerRun(),
     vscode.commands.registerCommand("cuda-lint.restart", () => server.restart()),
     vscode.commands.registerCommand("cuda-lint.showLog", () => log.show(true)),
     vscode.commands.registerCommand("cuda-lint.simulateAtCursor", simulateAtCursor),
