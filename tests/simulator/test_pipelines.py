@@ -47,6 +47,7 @@ def hazards(done):
         START.format(1) + LOAD.format(256) + "wait(bar, 0);" + MIRROR,
         START.format(1) + LOAD.format(256) + "if (t == 40) wait(bar, 0);" + SYNC + MIRROR,
         "tile[63 - t] = in[t];" + FENCE + SYNC + STORE + DRAIN + SYNC + "tile[t] = 0;",
+        "tile[63 - t] = in[t];" + SYNC + FENCE + STORE,
         START.format(64) + "__pipeline_memcpy_async(tile + t, in + t, 4); cp_async_mbarrier_arrive_noinc(bar);"
         "wait(bar, 0);" + MIRROR,
         START.format(64)
@@ -83,7 +84,7 @@ def hazards(done):
              }
            }""",
     ],
-    ids=["load", "relayed", "store", "bound", "token", "latch", "drop", "completion", "pipeline"],
+    ids=["load", "relayed", "store", "late fence", "bound", "token", "latch", "drop", "completion", "pipeline"],
 )
 def test_a_sound_handover_mirrors_the_input(body, mode):
     done, out = run(body, mode)

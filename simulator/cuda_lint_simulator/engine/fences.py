@@ -81,8 +81,8 @@ def is_proxied(vm: Machine, warp: Warp, lane: int, stamp: int) -> bool:
 def _is_behind(vm: Machine, warp: Warp, lane: int, fence: Fact, accessor: int) -> bool:
     """Whether the lane comes after the fence. Of the lanes that fenced together, it asks about the likeliest."""
     fencer = lowest(fence.lanes)
-    if accessor >> 5 == fence.warp and fence.lanes >> (accessor & 31) & 1:
-        fencer = accessor & 31
-    elif fence.warp == warp.number and fence.lanes >> lane & 1:
+    if fence.block == warp.block.number and fence.warp == warp.number and fence.lanes >> lane & 1:
         fencer = lane
+    elif accessor >> 5 == fence.warp and fence.lanes >> (accessor & 31) & 1:
+        fencer = accessor & 31
     return comes_before(vm, warp, lane, fence.lanes_until | fence.warp * 32 + fencer)
