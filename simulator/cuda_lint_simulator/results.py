@@ -235,7 +235,9 @@ class Stay(NamedTuple):
     ended: int | None
 
 
-class Turn(NamedTuple):
+class WarpTurn(NamedTuple):
+    """One warp running until it waits or its time slice ends."""
+
     barriers: int  # how many block barriers came before it
     warp: int
     partition: int
@@ -262,7 +264,7 @@ class Timeline(NamedTuple):
     """The order that one block's warps ran in."""
 
     block: Dim3
-    turns: tuple[Turn, ...]
+    turns: tuple[WarpTurn, ...]
     turns_dropped: int
     events: tuple[BarrierEvent, ...] = ()  # the first of those at its barriers with phases
     events_dropped: int = 0

@@ -7,7 +7,7 @@ from itertools import groupby
 from xml.etree.ElementTree import Element
 
 from cuda_lint_ir.launch import WARP_SIZE, Dim3
-from cuda_lint_simulator.results import Stay, Timeline, Trace, Turn
+from cuda_lint_simulator.results import Stay, Timeline, Trace, WarpTurn
 
 from ..messages.words import Names, counted, position
 from ..records import Choice, Role
@@ -117,9 +117,9 @@ def warp_turns(timeline: Timeline, choice: Choice, interval: int | None = None, 
     return figure(f"Warps of {names.block(timeline.block)}", drawn, entries, caption=caption)
 
 
-def _window(intervals: Sequence[list[Turn]], wanted: int) -> list[list[Turn]]:
+def _window(intervals: Sequence[list[WarpTurn]], wanted: int) -> list[list[WarpTurn]]:
     """As many barrier intervals as fit in the picture, nearest to the wanted one."""
-    shown: list[list[Turn]] = []
+    shown: list[list[WarpTurn]] = []
     room = _MOST_TURNS
     for turns in sorted(intervals, key=lambda turns: abs(turns[0].barriers - wanted))[:_MOST_INTERVALS]:
         if shown and len(turns) > room:

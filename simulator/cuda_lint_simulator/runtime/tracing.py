@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..engine import codes
 from ..engine.state import History, Report
-from ..results import Actor, BarrierEvent, Happening, LineCounts, Scene, Stay, Timeline, Touch, Trace, Turn, WordUse
+from ..results import Actor, BarrierEvent, Happening, LineCounts, Scene, Stay, Timeline, Touch, Trace, WarpTurn, WordUse
 from .barriers import barrier_name
 from .execution import Execution
 from .places import shared_place
@@ -45,7 +45,7 @@ def _rows(table: list[int], count: int, width: int) -> list[list[int]]:
 def _timeline(execution: Execution, history: History) -> Timeline:
     partitions = execution.plan.device.partitions
     rows = _rows(history.turns, min(history.turn_count, codes.MAX_TURNS), codes.TURN_FIELDS)
-    turns = tuple(Turn(barriers, warp, warp % partitions, steps) for barriers, warp, steps in rows)
+    turns = tuple(WarpTurn(barriers, warp, warp % partitions, steps) for barriers, warp, steps in rows)
     rows = _rows(history.events, min(history.event_count, codes.MAX_EVENTS), codes.EVENT_FIELDS)
     names = {name: barrier_name(execution, name) for name in {row[2] for row in rows}}
     events = tuple(
