@@ -1,38 +1,33 @@
-"""The checker's entry point."""
+"""Checks one kernel: proves what it can, runs launches for the rest, and applies the memory rules."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
-from cuda_lint_ir import walk
-from cuda_lint_ir.devices import Device
-from cuda_lint_ir.findings import Finding, Proof, Severity, Status
+from cuda_lint_ir.findings import Finding, Proof, Status
 from cuda_lint_ir.launch import Dim3, StatedLaunch
 from cuda_lint_ir.source import user_spans
 
-from . import memory_check
+from . import launch_check, memory_check
 from .facts.structure import Structure
 from .lanes.records import Gap
 from .lanes.statements import Compiler
-from .launches.sites import LaunchSite, OptIn, is_handed_in
-from .proof.kernels import prove_kernel
-from .rules import all_rules, not_analyzed
-from .rules.rule import Configuration, Targets
+from .launches.limits import Targets
+from .launches.sites import LaunchSite, is_handed_in
+from .proof.kernels import Attempt, prove_kernel
+from .rules import not_analyzed
 from .search import blind, concrete, families
 from .search.candidate import Candidate
 from .search.exploration import Exploration
-from .suspicion import Suspicion, family, merge
-from .terms.term import Term, bounds
+from .search.runner import Runner
+from .suspicion import Suspicion, family
 from .trace.tracer import Tracer, distinct
 
-_MOST_MEASURED = 2  # instances of a kernel that are lowered only to count their static shared memory
-_MOST_ALIKE = 2  # launches at one place that differ only in their terms, as on the trips of a loop
+_PROVED_RULES = ("shared-race", "divergent-barrier", "shared-out-of-bounds")  # with their families
 
 
 class KernelCheck(NamedTuple):
@@ -43,14 +38,14 @@ class KernelCheck(NamedTuple):
     best: Candidate | None  # the launch that suits the kernel best
     proof: Proof | None
     only_traps: bool = False
-    telling_families: int = 1
+    needed_families: int = 1  # of launches: so many of the first it took to raise these suspicions
 
 
 class Checker:
     """Keeps what it compiles, so use one for the kernels of one translation unit."""
 
     def __init__(self, targets: Targets, check_cancelled: Callable[[], None] = lambda: None) -> None:
-        self._targets = targets
+        self._targets, self._device = targets, targets.devices[0]
         self._check_cancelled = check_cancelled
         self._compiler = Compiler()
         self._structure = Structure()
@@ -63,39 +58,31 @@ class Checker:
         stated: StatedLaunch,
         most_families: int | None = None,
     ) -> KernelCheck:
-        """`instances` is asked only where none of the launches can be run."""
-        device = self._targets.devices[0]
+        """`instances` is asked only where none of the launches can be run. With `most_families` nothing is proved."""
         tracer = Tracer(self._structure, self._check_cancelled)
-        exploration = Exploration(self._compiler, self._targets, tracer.sharing, self._check_cancelled)
+        runner = Runner(self._compiler, self._targets, tracer.facts, self._check_cancelled)
+        exploration = Exploration(runner)
         sites = [_flattened(concrete.restated(each, stated), tracer) for each in sites]
-        launched = families.launched(sites, device)
-        exploration.explore(launched, most_families)
-        traced = distinct([*(each.site for each in launched if each.site), *filter(_can_start(device), sites)])
+        runnable = [each for each in sites if families.can_run(each, self._device)]
+        launched = families.launched(runnable, self._device)
+        traced = distinct([*(each.site for each in launched if each.site), *runnable])
+        attempt = prove_kernel(traced, tracer, self._device) if traced and not most_families else None
+        exploration.explore(launched, most_families, bool(attempt and attempt.settles_barriers))
+
         findings: list[Finding] = []
         if exploration.best is None:
-            kernels = dict.fromkeys(each.kernel for each in sites)
-            unlaunched = [each for each in kernels if each not in exploration.stubs] or instances()
-            if stated.block or stated.grid:
-                site = _stated_site(unlaunched[0], stated)
-                findings += self._limits([site], (), True) if not sites else []
-                stated = stated if all(concrete.validity(site, device)) else StatedLaunch()
-            exploration.explore(families.made_up(unlaunched, tracer.sharing, stated))
-            traced = traced or [
-                blind.site(each.kernel, tracer.sharing(each.kernel), stated, each.launch.block)
-                for each in exploration.best_of.values()
-            ]
-        traced = [each for each in traced if each.kernel not in exploration.stubs]
-        proof = None
-        if not most_families and traced:
-            proof, leads = prove_kernel(traced, tracer, device)
-            exploration.follow(leads)
-        is_refused = sites and not any(each.has_handed_in_block or _can_start(device)(each) for each in sites)
-        in_memory, leads = memory_check.check_kernel(
-            [] if is_refused else traced[:most_families], tracer, self._targets
-        )
-        exploration.follow(leads)
-        if proof and proof.is_proved and (fault := next(filter(_contradicts_proof, exploration.suspicions), None)):
-            proof = Proof(False, reason=f"it may have a {fault.finding.rule} on line {fault.finding.location.line}")
+            kernels = [each for each in dict.fromkeys(site.kernel for site in sites) if each not in exploration.stubs]
+            made_up, findings = self._run_made_up(exploration, tracer, kernels or instances(), stated, bool(sites))
+            if made_up and all(each.kernel in exploration.stubs for each in traced):
+                traced, attempt = made_up, None if most_families else prove_kernel(made_up, tracer, self._device)
+        runner.follow(attempt.leads if attempt else ())
+
+        is_refused = sites and not runnable and not any(each.has_handed_in_block for each in sites)
+        judged = [each for each in traced[:most_families] if each.kernel not in exploration.stubs and not is_refused]
+        in_memory, leads = memory_check.check_kernel(judged, tracer, self._targets)
+        runner.follow(leads)
+
+        proof = attempt and _standing(attempt, exploration, sites, traced)
         best, reason = exploration.best, None
         if gap := exploration.gap(best.kernel if best else instances()[0], bool(proof and proof.is_proved)):
             reason, finding = explain_gap(definition, gap)
@@ -103,55 +90,60 @@ class Checker:
         return KernelCheck(
             Status.PARTIAL if gap else Status.CHECKED,
             reason,
-            [*exploration.suspicions, *in_memory],
+            [*runner.suspicions, *in_memory],
             findings,
             best,
             proof,
             exploration.only_traps,
-            exploration.telling_families,
+            exploration.needed_families,
         )
 
-    def check_launches(
-        self, sites: Sequence[LaunchSite], stated: StatedLaunch, opt_ins: Sequence[OptIn], with_static: bool = True
-    ) -> list[Finding]:
-        """Holds one kernel's launches against the limits."""
-        return merge(list(self._limits([concrete.restated(each, stated) for each in sites], opt_ins, with_static)))
-
-    def _limits(self, sites: Sequence[LaunchSite], opt_ins: Sequence[OptIn], with_static: bool) -> Iterator[Finding]:
-        """Static shared memory is known only by lowering an instance, so it is counted for the greediest few."""
-        distinct = _distinct([each for each in sites if each.is_for_target])
-        greediest = sorted(distinct, key=lambda each: -bounds(each.shared_bytes or 0)[1])
-        measured = islice(dict.fromkeys(each.kernel for each in greediest), _MOST_MEASURED * with_static)
-        static = {kernel: _static_shared(kernel) for kernel in measured}
-        judged = [(site, self._judge(site, opt_ins, static.get(site.kernel, 0))) for site in distinct]
-        # A place that is also reached with sizes that fit most likely has a guard that works.
-        fitting = {(site.site[-1], site.kernel) for site, findings in judged if not findings}
-        for site, findings in judged:
-            is_guarded = site.undecided and (site.site[-1], site.kernel) in fitting
-            yield from (replace(each, severity=Severity.INFO) if is_guarded else each for each in findings)
-
-    def _judge(self, site: LaunchSite, opt_ins: Sequence[OptIn], static_shared: int) -> list[Finding]:
-        own = [each for each in opt_ins if each.kernel is None or each.kernel.name == site.kernel.name]
-        configuration = Configuration(site, self._targets, static_shared, own)
-        return [each for rule in all_rules().values() if rule.at_launch for each in rule.at_launch(configuration)]
-
-
-def _contradicts_proof(suspicion: Suspicion) -> bool:
-    """As where a run took another block than the proof assumes. What is rough most often turns out to be nothing."""
-    is_covered = family(suspicion.finding.rule) in ("shared-race", "divergent-barrier", "shared-out-of-bounds")
-    return is_covered and not suspicion.is_rough
+    def _run_made_up(
+        self,
+        exploration: Exploration,
+        tracer: Tracer,
+        kernels: Sequence[ir.Function],
+        stated: StatedLaunch,
+        is_launched: bool,
+    ) -> tuple[list[LaunchSite], list[Finding]]:
+        """Gives the launches that fit, and what is wrong with a launch that only the user states."""
+        findings = []
+        if stated.block or stated.grid:
+            site = LaunchSite(kernels[0], (kernels[0].span,), stated.grid or Dim3(), stated.block or Dim3())
+            findings = [] if is_launched else launch_check.check_launches([site], self._targets, stated)
+            stated = stated if all(concrete.validity(site, self._device)) else StatedLaunch()
+        exploration.explore(families.made_up(kernels, tracer.facts, stated))
+        fitting = exploration.best_of.values()
+        return [
+            blind.site(each.kernel, tracer.facts(each.kernel), stated, each.launch.block) for each in fitting
+        ], findings
 
 
 def _flattened(site: LaunchSite, tracer: Tracer) -> LaunchSite:
     """A grid that comes whole from code out of sight has no more axes than the kernel uses."""
     if not is_handed_in(site.grid):
         return site
-    used = tracer.sharing(site.kernel).grid_axes
+    used = tracer.facts(site.kernel).grid_axes
     return replace(site, grid=tuple(size if axis in used else 1 for axis, size in enumerate(site.grid)))
 
 
-def _can_start(device: Device) -> Callable[[LaunchSite], bool]:
-    return lambda site: not site.has_handed_in_block and all(each != 0 for each in concrete.validity(site, device))
+def _standing(
+    attempt: Attempt, exploration: Exploration, sites: Sequence[LaunchSite], traced: Sequence[LaunchSite]
+) -> Proof:
+    """The proof, unless the runs have shown that it leaves something out."""
+    proof = attempt.proof
+    if proof.is_proved and traced[0].is_made_up and exploration.has_misfit:
+        return Proof(False, reason="no launch was found that fits each of its instances")
+    if proof.is_proved and (fault := next(filter(_contradicts_proof, exploration.runner.suspicions), None)):
+        return Proof(False, reason=f"it may have a {fault.finding.rule} on line {fault.finding.location.line}")
+    if proof.is_proved and not traced[0].is_made_up and any(each.has_handed_in_block for each in sites):
+        return Proof(True, (*proof.assumptions, "no code out of sight launches it with another block"))
+    return proof
+
+
+def _contradicts_proof(suspicion: Suspicion) -> bool:
+    """As where a run took another block than the proof assumes. What is rough most often turns out to be nothing."""
+    return family(suspicion.finding.rule) in _PROVED_RULES and not suspicion.is_rough
 
 
 def explain_gap(definition: ir.KernelDefinition, gap: Gap) -> tuple[str, Finding]:
@@ -164,22 +156,3 @@ def explain_gap(definition: ir.KernelDefinition, gap: Gap) -> tuple[str, Finding
     return reason, not_analyzed.finding(
         definition.name, definition.span.location, reason, at.location if where else None
     )
-
-
-def _distinct(sites: Sequence[LaunchSite]) -> list[LaunchSite]:
-    """Each launch whose sizes are known, and at each place the first few whose sizes are terms."""
-    groups: defaultdict[object, dict[object, LaunchSite]] = defaultdict(dict)
-    for site in sites:
-        fixed = tuple(None if isinstance(each, Term) else each for each in site.shape)
-        group = groups[site.kernel, site.site, fixed, site.opt_in and site.opt_in.size, site.undecided]
-        if len(group) < _MOST_ALIKE:
-            group.setdefault(site.shape, site)
-    return [site for group in groups.values() for site in group.values()]
-
-
-def _static_shared(kernel: ir.Function) -> int:
-    return walk.static_shared_bytes(walk.reachable(kernel)[1])
-
-
-def _stated_site(kernel: ir.Function, stated: StatedLaunch) -> LaunchSite:
-    return LaunchSite(kernel, (kernel.span,), stated.grid or Dim3(), stated.block or Dim3())

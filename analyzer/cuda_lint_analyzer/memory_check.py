@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
+from itertools import zip_longest
 
 from cuda_lint_ir.findings import Finding
 
@@ -18,7 +20,7 @@ from .suspicion import Suspicion, merge
 from .trace.tracer import Tracer
 
 _MOST_LAUNCHES = 24
-_MOST_OPEN = 6  # of those, with sizes that are only known at run time
+_MOST_OPEN = 4  # from one file, with sizes that are only known at run time
 _MOST_SWEPT = 2  # of those, which are searched for blocks that collide, and tried at very large sizes
 _STEPS = 6000  # once tracing has taken so many, only the launches that a proof has traced anyway are judged
 _MOST_ACCESSES = 1500  # after so many, in all launches together, no further launch is judged
@@ -45,8 +47,11 @@ def _chosen(sites: Sequence[LaunchSite]) -> list[LaunchSite]:
     """A function that the project calls gets only its callers' sizes. Known sizes are far cheaper to judge."""
     called = {caller for each in sites for caller in each.callers[1:]}
     sites = [each for each in sites if not each.callers or each.callers[0] not in called] or sites
-    with_open_sizes = [each for each in sites if sizes.open_in(each.symbols)][_MOST_OPEN:]
-    return [each for each in sites if each not in with_open_sizes][:_MOST_LAUNCHES]
+    by_file: defaultdict[str, list[LaunchSite]] = defaultdict(list)  # each file may give a template other code
+    for site in sites:
+        own = by_file[site.site[0].source.path]
+        own += [site] * (len(own) < _MOST_OPEN or not sizes.open_in(site.symbols))
+    return [site for turn in zip_longest(*by_file.values()) for site in turn if site][:_MOST_LAUNCHES]
 
 
 def check_host(accesses: Sequence[HostAccess]) -> list[Finding]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.faults import Claim, Verdict
 from cuda_lint_ir.findings import Evidence, Finding, Related, Severity
+from cuda_lint_ir.source import Span
 
 _FAMILIES = {"warp-race": "shared-race", "barrier-after-exit": "divergent-barrier"}
 _MOST_RELATED = 12
@@ -30,6 +31,11 @@ class Suspicion:
     is_rough: bool  # the checker only approximated it, so it is nothing unless it is reproduced
     is_guessed: bool  # it rests on a guessed size
     offset: int | None = None  # of the bytes that the message names, in their array
+
+    @property
+    def places(self) -> set[Span]:
+        """Of the operations that it is about, whichever calls lead there."""
+        return {site[-1] for site in self.claim.sites}
 
 
 def conclude(suspicions: Sequence[Suspicion], verdicts: Mapping[Suspicion, Verdict]) -> list[Finding]:

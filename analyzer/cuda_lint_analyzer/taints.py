@@ -14,9 +14,10 @@ NULLABLE = 8  # from a pointer parameter, which is taken to be non-null
 BLOCK = BLOCK_X | BLOCK_Y | BLOCK_Z
 CUT = 16  # a loop was cut short, so the value is rough: only the simulator can vouch for a fault
 SIGNAL = 32  # read from another thread by an atomic or volatile access
-DOUBT = 64  # an assertion has failed, or a variable was never set: the kernel is not meant to get here
+DOUBT = 64  # an assertion has failed, or a call that is out of sight may have been a barrier
+UNSET = 256  # from a variable that was never set, which the caller's real data most likely prevents
 FROM_SHARED = 128  # read from shared memory, in a kernel that also shuffles
-_FIRST_FREE = 8
+_FIRST_FREE = 9
 
 
 class Kind(Enum):

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from cuda_lint_analyzer import memory_check
+from cuda_lint_analyzer import launch_check, memory_check
 from cuda_lint_analyzer.check import explain_gap
 from cuda_lint_analyzer.launches.sites import OptIn
 from cuda_lint_analyzer.rules import not_analyzed, shared_limit
@@ -40,7 +40,7 @@ class KernelAnalysis(NamedTuple):
     kernel: ir.Function | None = None  # the instance that `report.launch` is for
     guessed: Sequence[str] = ()  # the parts of that launch that are guesses
     only_traps: bool = False
-    telling_families: int = 1  # of launches: so many were needed for these suspicions
+    needed_families: int = 1  # of launches: so many were needed for these suspicions
     launches: Sequence[SourceLaunch] = ()  # as the source has them
 
     def concluded(self, confirm: bool) -> list[Finding]:
@@ -91,7 +91,7 @@ class FileAnalysis(FileSubjects):
         findings = list(check.findings)
         if not most_families:
             opt_ins = [each for home, own in subject.homes for each in home.launches.opt_ins(own)]
-            findings += unit.checker.check_launches(sites, stated, opt_ins)
+            findings += launch_check.check_launches(sites, unit.targets, stated, opt_ins)
         in_source = [] if most_families else launches.described(sites, unit.device)
         if stated != StatedLaunch():
             findings += stated_check.mismatches(definition, in_source, self._options)
@@ -135,7 +135,7 @@ class FileAnalysis(FileSubjects):
             best.kernel if best else None,
             list(best.guessed) if best else (),
             check.only_traps,
-            check.telling_families,
+            check.needed_families,
             in_source,
         )
 
@@ -155,7 +155,9 @@ class FileAnalysis(FileSubjects):
             launched = unit.program.kernels_launched_from(self.path)
             findings += memory_check.check_host(unit.launches.accesses(self.path, launched))
         for unit, definition in self._foreign_launches() if not self._options.kernel else ():
-            check = partial(unit.checker.check_launches, unit.launches.of(definition), self._options.launch)
+            check = partial(
+                launch_check.check_launches, unit.launches.of(definition), unit.targets, self._options.launch
+            )
             opt_ins = unit.launches.opt_ins(definition)
             found = check(opt_ins, with_static=False)
             if any(each.rule == shared_limit.RULE.name for each in found):

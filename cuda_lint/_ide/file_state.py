@@ -111,7 +111,7 @@ class FileState:
             old = self._kernels[at]
             if old is None or old.is_dirty:
                 # The launches that showed the old findings are enough to keep them steady until the full pass.
-                analysis = check.kernel(subject, old.telling_families if earlier and old else None)
+                analysis = check.kernel(subject, old.needed_families if earlier and old else None)
                 if earlier:
                     analysis = earlier.updated(analysis, self.sources, old.findings if old else ())
                 if old and old.is_broken_in(analysis.report):

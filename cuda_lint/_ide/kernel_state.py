@@ -38,7 +38,7 @@ class KernelState:
     verdicts: dict[_Replay, Verdict] = field(default_factory=dict)
     lines: set[tuple[str, int]] = field(default_factory=set)  # of its helpers, its macros and its launch
     words: frozenset[str] = frozenset()  # the identifiers in its text
-    telling_families: int = 1  # how many groups of launches a quick pass must try to show the findings again
+    needed_families: int = 1  # how many groups of launches a quick pass must try to show the findings again
     keeps_old_findings: bool = False  # it looks half typed, and these are the results from before
     is_dirty: bool = False  # an edit has probably changed its findings
 
@@ -53,7 +53,7 @@ class KernelState:
             {_replay(suspicion): verdict for suspicion, verdict in verdicts.items()},
             {*_lines_run(analysis), *((at.path, at.line) for at in places if at)},
             frozenset(word for _, definition in subject.homes[:1] for word in _WORD.findall(definition.extent.text)),
-            analysis.telling_families,
+            analysis.needed_families,
         )
 
     def verdicts_for(self, analysis: KernelAnalysis) -> dict[Suspicion, Verdict]:

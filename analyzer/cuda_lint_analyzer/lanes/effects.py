@@ -15,7 +15,7 @@ from cuda_lint_ir.source import Site
 from cuda_lint_ir.tensors import Element, Product, Role
 
 from .. import taints
-from . import barriers, expressions, memory, warps, wishes
+from . import barriers, expressions, flips, memory, warps
 from .machine import WINDOW_SHIFT, Machine
 from .regions import SHIFT, Local
 from .values import Frame, Value
@@ -107,7 +107,7 @@ def _assertion(node: ir.Intrinsic) -> Execute:
     def run(m: Machine, f: Frame) -> None:
         data, taint = holds(m, f)
         if not m.mask.pick(data).all() and not taint & (taints.CUT | m.causes.opaque):
-            m.trial.assertion_wishes += wishes.wishes(m, f, node.arguments[0], True, taint)
+            m.trial.assertion_flips += flips.flips(m, f, node.arguments[0], True, taint)
             _fail(m, taint)
 
     return run

@@ -62,7 +62,7 @@ def _get(node: ir.Get) -> Evaluate:
     variable, number, scalar = node.variable, node.variable.number, node.type
     if variable.in_memory:
         return lambda m, f: local(m, f, variable).load(0, scalar)
-    undefined = constant(scalar, 0), taints.CUT | taints.DOUBT
+    undefined = constant(scalar, 0), taints.CUT | taints.UNSET
     return lambda m, f: f[number] or undefined
 
 

@@ -82,7 +82,7 @@ class Loop:
             done |= ending
             if not staying.count:
                 if taint and not trips and m.coverage.lacks(node.body) and id(node.body) not in m.coverage.skipped:
-                    m.coverage.skipped[id(node.body)] = node.body, condition.turn(m, f, True, taint)
+                    m.coverage.skipped[id(node.body)] = node.body, condition.branch(m, f, True, taint)
                 m.mask = staying
                 break
             if ending.count and condition.parts_threads:
@@ -166,7 +166,7 @@ class Loop:
         left = self._trips_left(m, f)
         if left is None:
             return 0
-        is_quiet = m.warp_operations == start.warp_operations and m.coverage.sharing.last_site(self.node.body) < 0
+        is_quiet = m.warp_operations == start.warp_operations and m.coverage.facts.last_point(self.node.body) < 0
         if is_quiet:
             skip = left[0] if left.min() == left.max() else m.mask.spread(left)
         else:

@@ -23,7 +23,7 @@ from ..search.candidate import Candidate
 from ..taints import Causes, Kind
 from . import conflicts
 from .clocks import Clock
-from .coverage import Coverage, Turn, Wish
+from .coverage import Coverage, Flip, UntakenBranch
 from .early_uses import early_uses
 from .records import Access, Divergence, Gap, Mode, Observations, Party, Race, Trip, Use
 from .regions import BIAS, SHIFT, Buffer, Code, Region, Shared
@@ -53,7 +53,7 @@ class Trial:
         self.buffers: dict[str, Buffer] = {}
         self.blocks: list[Observations] = []
         self.races_between_blocks: list[Race] = []
-        self.assertion_wishes: list[Wish] = []
+        self.assertion_flips: list[Flip] = []
         self.steps = 0
         self.is_ragged = is_ragged  # only the block in which the data ends is run
         launch = candidate.launch
@@ -83,7 +83,7 @@ class Trial:
         """The taint of the buffers whose contents were made up as sizes."""
         return sum(each.taint for each in self.buffers.values() if each.fill and each.fill.pattern is Pattern.STEPS)
 
-    def dwarfed(self, taint: int) -> tuple[str, ...]:
+    def small_buffers(self, taint: int) -> tuple[str, ...]:
         """A later block may get somewhere by chance that such numbers had kept the first block from."""
         taint |= self.blocks[0].branch_taint if self.blocks else 0
         small = (name for name, each in self.buffers.items() if each.taint & taint and each.fill == Fill())
@@ -128,7 +128,7 @@ class Machine:
         self.trip: Trip | None = None
         self.leaving: dict[ir.Label | None, Mask] = {}  # threads on their way to a label, or out of the function
         self.result: Value | None = None
-        self.last_exit: Turn | None = None
+        self.last_exit: UntakenBranch | None = None
 
         self.regions: list[Region] = [Region()]
         self.shared: list[Shared] = []

@@ -155,7 +155,7 @@ def _read_shared(
     access.is_volatile = volatile
     if volatile:
         m.polls.append(access)
-    taint |= region.taint | taints.CUT * (mask is not m.mask) | taints.FROM_SHARED * m.coverage.sharing.has_warp_effect
+    taint |= region.taint | taints.CUT * (mask is not m.mask) | taints.FROM_SHARED * m.coverage.facts.has_warp_effect
     if not mask.count:
         return [(NUMPY_TYPES[scalar](0), taint) for _, scalar in layout]
     values = []

@@ -57,7 +57,7 @@ def _rivals(trial: Trial) -> Iterator[Dim3]:
     is_tiny = trial.steps <= _CHEAP_STEPS // 4
     if is_mirrored and is_tiny and grid.x > 3 and not trial.grid_taint:
         yield from (Dim3(x, 0, 0) for x in (2, grid.x - 2, grid.x - 1))
-    if exact and is_tiny and trial.blocks[0].branch_taint & taints.BLOCK and trial.coverage.sharing.asks_grid:
+    if exact and is_tiny and trial.blocks[0].branch_taint & taints.BLOCK and trial.coverage.facts.asks_grid:
         yield _last(trial)  # it may gather what the others wrote
     if trial.steps <= _CHEAP_STEPS:
         owners = (_owner(read, write) for write in exact[:4] for read in accesses if read.mode is Mode.READ)
@@ -74,9 +74,9 @@ def _owner(read: Access, write: Access) -> int:
 
 def _exceptions(trial: Trial) -> Iterator[Dim3]:
     """Those that may take other paths than the first."""
-    first, coverage, telling = trial.blocks[0], trial.coverage, _telling_causes(trial)
-    steering = [each & telling for each in (first.control_taint, *(turn.taint for turn in coverage.open_exits()))]
-    steering += (turn.taint for _, turn in coverage.open_lists() if turn)
+    first, coverage, varying = trial.blocks[0], trial.coverage, _varying_causes(trial)
+    steering = [each & varying for each in (first.control_taint, *(branch.taint for branch in coverage.open_exits()))]
+    steering += (branch.taint for _, branch in coverage.open_lists() if branch)
     polls = any(each.is_volatile for _, each in first.global_accesses)
     if any(taint & taints.BLOCK for taint in steering) or first.grid_barriers or polls:
         yield _last(trial)
@@ -90,8 +90,10 @@ def _with_jobs_of_their_own(trial: Trial) -> Iterator[Dim3]:
     for axis, size in enumerate(trial.candidate.launch.grid):
         for index in range(1, min(size, _MOST_JOBS)):
             block, reached = Dim3.along(axis, index), sum(coverage.reached.values())
-            turns = (turn for _, turn in coverage.open_lists() if turn and not turn.taint & trial.causes.assumed)
-            if not any(turn.taint & taints.BLOCK_X << axis for turn in turns):
+            branches = (
+                branch for _, branch in coverage.open_lists() if branch and not branch.taint & trial.causes.assumed
+            )
+            if not any(branch.taint & taints.BLOCK_X << axis for branch in branches):
                 break
             if all(block != seen.block for seen in trial.blocks):
                 yield block
@@ -99,7 +101,7 @@ def _with_jobs_of_their_own(trial: Trial) -> Iterator[Dim3]:
                     break
 
 
-def _telling_causes(trial: Trial) -> int:
+def _varying_causes(trial: Trial) -> int:
     """After a costly block has repeated all its loops, another is not run just to make a different number of trips."""
     first = trial.blocks[0]
     is_enough = trial.steps > _COSTLY_STEPS and min(first.most_trips.values(), default=0) >= 2

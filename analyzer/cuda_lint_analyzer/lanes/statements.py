@@ -16,8 +16,8 @@ from .. import taints
 from ..facts import structure
 from ..facts.structure import Structure
 from ..taints import Kind
-from . import barriers, effects, expressions, loops, memory, wishes
-from .coverage import Turn
+from . import barriers, effects, expressions, flips, loops, memory
+from .coverage import UntakenBranch
 from .machine import Machine, OutOfSteps
 from .regions import Code, Local, Shared
 from .values import Frame, Mask, Value, blend, distinct
@@ -159,7 +159,7 @@ class Compiler:
                 m.chain = (*chain, node.span)
                 result = self.call(m, function, values)
                 m.chain = chain
-            elif node.span not in chain and m.coverage.sharing.is_site(node):
+            elif node.span not in chain and m.coverage.facts.is_point(node):
                 m.gap(f"calls that nest deeper than the limit of {_DEEPEST_CALL}", (*chain, node.span))
             if m.mask.count:
                 assign(m, f, result or (nothing, taints.CUT))
@@ -218,7 +218,7 @@ class Condition:
                 m.use(taint, self.node.span, is_private=self.is_private)
                 taint = taint & ~m.causes.poison | taints.CUT
             if (fresh := taint & m.causes.assumed & ~m.seen.write_taint) and (
-                self.summary.exits or m.coverage.sharing.holds_site(self.node)
+                self.summary.exits or m.coverage.facts.holds_point(self.node)
             ):
                 m.seen.write_taint |= fresh
             if self.parts_threads:
@@ -247,15 +247,15 @@ class Condition:
         # A condition that differs between threads may well hold for only one of them.
         return np.bool_(wanted), taint | m.causes.bit(Kind.FORCED, self.node, text) | taints.CUT * data.ndim
 
-    def turn(self, m: Machine, f: Frame, wanted: bool, taint: int) -> Turn:
-        return Turn(
+    def branch(self, m: Machine, f: Frame, wanted: bool, taint: int) -> UntakenBranch:
+        return UntakenBranch(
             m.trial.candidate,
             self.node,
             wanted,
             taint,
             m.causes.has(taint, Kind.GUESS),
-            tuple(wishes.wishes(m, f, self.node.condition, wanted, taint)),
-            m.trial.dwarfed(taint | m.guard),
+            tuple(flips.flips(m, f, self.node.condition, wanted, taint)),
+            m.trial.small_buffers(taint | m.guard),
         )
 
     def note_split(self, m: Machine, left_behind: Mask) -> None:
@@ -299,18 +299,18 @@ class Branch(Condition):
         if untaken and id(untaken) not in coverage.reached:
             if coverage.lacks(untaken):
                 if id(untaken) not in coverage.skipped:
-                    coverage.skipped[id(untaken)] = untaken, self.turn(m, f, not went, taint)
+                    coverage.skipped[id(untaken)] = untaken, self.branch(m, f, not went, taint)
                 m.seen.write_taint |= taint
-            elif self.exits[not went] and coverage.sharing.has_barrier and id(untaken) not in coverage.untaken_exits:
-                coverage.untaken_exits[id(untaken)] = self.turn(m, f, not went, taint)
+            elif self.exits[not went] and coverage.facts.has_barrier and id(untaken) not in coverage.untaken_exits:
+                coverage.untaken_exits[id(untaken)] = self.branch(m, f, not went, taint)
         elif not untaken and self.synchronizes and id(untaken) not in coverage.untaken_exits:
-            coverage.untaken_exits[id(untaken)] = self.turn(m, f, not went, taint)
+            coverage.untaken_exits[id(untaken)] = self.branch(m, f, not went, taint)
         if (
             self.exits[went]
-            and coverage.sharing.has_sites
+            and coverage.facts.has_points
             and (m.last_exit is None or m.last_exit.node is not self.node)
         ):
-            m.last_exit = self.turn(m, f, not went, taint)
+            m.last_exit = self.branch(m, f, not went, taint)
 
 
 def rejoin(m: Machine, f: Frame, summary: structure.Summary, guard: int) -> None:

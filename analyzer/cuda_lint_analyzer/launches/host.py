@@ -23,7 +23,20 @@ from ..symbolic.loops import General, Progress
 from ..symbolic.memory import Cell, Contents, Region, Space, only_target
 from ..terms import algebra
 from ..terms.substitution import Substitution
-from ..terms.term import DEVICE, FORGOTTEN, INPUT, STATUS, Symbol, Term, Value, bounds, symbols_of
+from ..terms.term import (
+    ADDRESS,
+    DEVICE,
+    FORGOTTEN,
+    INPUT,
+    STATUS,
+    Symbol,
+    Term,
+    Value,
+    bounds,
+    is_float,
+    origins_of,
+    symbols_of,
+)
 from . import paths
 from .buffers import HostBuffers
 from .calls import CallPolicy
@@ -41,6 +54,7 @@ _MOST_IDLE_TRIPS = 2  # of those, which make no new launch
 _MOST_QUIET_TRIPS = 40  # of a loop that launches nothing
 _MOST_DOUBLINGS = 24  # of a size that is rounded up to a power of two
 _QUIET_STEPS = 400
+_PLAIN_DEPTH = 10  # of a choice that is followed however many values it rests on
 _MOST_NESTED = 3  # conditions around a check that ends the program; one that lies deeper is forgotten after them
 
 
@@ -216,7 +230,14 @@ class HostRun:
         return self.executor.machine.apply(node.op, node.operands[-1].type, node.type, operands)
 
     def choice(self, condition: Value, chosen: Value, other: Value) -> Value:
-        return algebra.choice(condition, chosen, other)
+        value = algebra.choice(condition, chosen, other)
+        if not isinstance(value, Term) or value.depth <= _PLAIN_DEPTH or len(value.symbols) <= MOST_RELATED:
+            return value
+        if origins_of(chosen, other) & ADDRESS:
+            return value
+        symbol = self.unknowns.symbols.between("a value that many tests decide", FORGOTTEN, value.low, value.high)
+        symbol.is_float = is_float(chosen) or is_float(other)
+        return symbol
 
     def assigned(self, node: ir.Set, value: Value) -> Value:
         if node.variable.name:

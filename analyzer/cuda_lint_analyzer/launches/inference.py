@@ -18,6 +18,7 @@ from ..facts.structure import Structure
 from ..terms.substitution import Substitution
 from .host import HostRun
 from .opt_ins import Reactions, judged
+from .reach import Reach
 from .sites import HostAccess, LaunchSite, OptIn, substituted
 
 _MOST_ROOT_INSTANCES = 16  # of one function template; dispatch tables can name hundreds
@@ -43,6 +44,7 @@ class Launches:
         self._device = device
         self._check_cancelled = check_cancelled
         self._structure = Structure()
+        self._reach = Reach()
         self._runs: dict[ir.Function, _RootRun] = {}
         self._runs_for: dict[str, tuple[list[_RootRun], dict[Span, ir.Function]]] = {}
         self._sites: dict[ir.KernelDefinition, list[LaunchSite]] = {}
@@ -87,7 +89,8 @@ class Launches:
     def _run(self, root: ir.Function) -> _RootRun:
         if root not in self._runs:
             run = HostRun(root, self._structure, self._device)
-            run.run(self._check_cancelled)
+            if self._reach.leads_to_kernel(root):
+                run.run(self._check_cancelled)
             launches: defaultdict[ir.KernelDefinition, list[LaunchSite]] = defaultdict(list)
             for site in chain.from_iterable(map(_with_plain_run, run.recorder.launches)):
                 assert site.kernel.kernel

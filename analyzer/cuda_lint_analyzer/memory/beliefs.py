@@ -6,13 +6,15 @@ indexed by i, and that happens all the same, contradicts that.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from cuda_lint_ir.source import Span
 
 from ..lanes.records import Mode
 from ..launches.coverings import by_thread
+from ..symbolic.memory import GLOBAL
 from ..terms import algebra
 from ..terms.term import (
     ADDRESS,
@@ -21,6 +23,7 @@ from ..terms.term import (
     DEVICE,
     FORGOTTEN,
     INDEX,
+    THREAD,
     TRIP,
     Kind,
     Symbol,
@@ -48,9 +51,15 @@ class Belief(NamedTuple):
 
 def beliefs_of(trace: Trace) -> list[Belief]:
     found: dict[tuple[Term, Term], Belief] = {}
-    for belief in (*_of_tests(trace), *_of_grid(trace)):
+    for belief in (*filter(partial(_guards_an_array, trace), dict.fromkeys(_of_tests(trace))), *_of_grid(trace)):
         found.setdefault((belief.subscript, belief.bound), belief)
     return [each for each in found.values() if not _is_looser(each, found)]
+
+
+def _guards_an_array(trace: Trace, belief: Belief) -> bool:
+    """That makes it a bounds test, and no choice between two formulas."""
+    guarded = (each for each in trace.accesses if each.region and _is_guarded(each, belief))
+    return any(each.region and each.region.space in GLOBAL and stride(each, belief) for each in guarded)
 
 
 def _is_looser(belief: Belief, beliefs: dict[tuple[Term, Term], Belief]) -> bool:
@@ -117,21 +126,20 @@ def stride(access: Access, belief: Belief) -> Value | None:
     return step if is_global or is_by_rows else None
 
 
-def contradicts(trace: Trace, access: Access, belief: Belief) -> bool:
+def contradicts(trace: Trace, access: Access, belief: Belief, others: Sequence[Belief]) -> bool:
     """Whether the belief is about this buffer, and the access is not meant for the threads that are out of range."""
     step = None if _is_guarded(access, belief) else stride(access, belief)
     if step is None or _is_padding(trace, access) or _is_meant_for(access, belief):
         return False
-    has_sibling = any(
-        other.region is access.region and _is_guarded(other, belief) and stride(other, belief) == step
-        for other in trace.accesses
-    )
     axes = [axis for axis, index in enumerate(trace.block) if index in belief.subscript.symbols]
-    if not axes or (belief.subscript.origins & TRIP and belief.test is not None):
-        return has_sibling
-    if trace.site.is_made_up or belief.bound.origins & DATA:
-        return has_sibling or access.mode is not Mode.WRITE
-    return any(not symbols_of([trace.site.grid[axis]]).isdisjoint(belief.bound.symbols) for axis in axes)
+    in_loop = belief.subscript.origins & TRIP
+    if axes and not (in_loop or trace.site.is_made_up or belief.bound.origins & DATA):
+        return any(not symbols_of([trace.site.grid[axis]]).isdisjoint(belief.bound.symbols) for axis in axes)
+    if access.mode is not Mode.WRITE and belief.subscript.origins & THREAD and (axes or in_loop):
+        return True
+    alike = [each for each in others if each.bound is belief.bound]
+    siblings = (each for each in trace.accesses if each.region is access.region)
+    return any(_is_guarded(other, each) and stride(other, each) == step for other in siblings for each in alike)
 
 
 def _is_guarded(access: Access, belief: Belief) -> bool:

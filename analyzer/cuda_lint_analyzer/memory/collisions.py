@@ -39,7 +39,9 @@ def leads(launch: TracedLaunch) -> Iterator[Lead]:
         candidate = samples and found and concrete.candidate(launch.site, launch.targets.devices[0], samples.values)
         if found and candidate:
             block, write, other = found
-            yield Lead(candidate._replace(blocks=[Dim3(0, 0, 0), block]), (write.site, other.site), is_global=True)
+            # The addresses rest on no guess but the grid's sides, whatever else a run sees go into them.
+            candidate = candidate._replace(blocks=[Dim3(0, 0, 0), block], extents=frozenset(candidate.guessed))
+            yield Lead(candidate, (write.site, other.site), is_global=True)
             return
 
 

@@ -105,7 +105,7 @@ class TracedLaunch:
         deciding = [*self.deciding(hit.access), *used]
         tests = relevant(site.conditions, frozenset(filter(is_of_host, symbols_of(deciding))))
         supposed = [each for each in sizes.assumptions(values, [*deciding, *tests]) if not each.startswith("gridDim")]
-        assumptions = [*supposed, *finding.assumptions, *site.assumptions, *self.trace.guesses]
+        assumptions = [*supposed, *finding.assumptions, *site.assumptions, *self.trace.facts.guesses]
         if hit.where.needs_contents:
             assumptions.append("the data lets it get there")
         if site.undecided and not supposed:

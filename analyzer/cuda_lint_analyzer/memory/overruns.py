@@ -10,7 +10,7 @@ import numpy as np
 from ..symbolic.memory import Region
 from ..terms import algebra
 from ..terms.evaluation import Numbers
-from ..terms.term import ADDRESS, BLOCK, THREAD, Kind, Term, Value, origins_of, subterms, symbols_of
+from ..terms.term import ADDRESS, BLOCK, THREAD, TRIP, Kind, Value, origins_of, subterms, symbols_of
 from ..trace.events import Access
 from . import beliefs, sizes
 from .beliefs import Belief
@@ -67,9 +67,9 @@ def at_ragged_size(launch: TracedLaunch, access: Access) -> Overrun | None:
     assert access.region
     for belief in launch.beliefs:
         is_checked = not belief.bound.symbols.isdisjoint(launch.site.restricted)
-        if is_checked or not beliefs.contradicts(launch.trace, access, belief):
+        if is_checked or not beliefs.contradicts(launch.trace, access, belief, launch.beliefs):
             continue
-        size, near = size_of(launch, access.region), _ragged_size(launch, belief)
+        size, near = size_of(launch, access.region), _ragged_size(belief)
         if size is not None and sizes.open_in([size]) <= symbols_of(launch.deciding(access)):
             return of_known_size(launch, access, size, near)
         is_related = size is not None and not symbols_of([size]).isdisjoint(belief.bound.symbols)
@@ -80,12 +80,11 @@ def at_ragged_size(launch: TracedLaunch, access: Access) -> Overrun | None:
     return None
 
 
-def _ragged_size(launch: TracedLaunch, belief: Belief) -> int:
-    """Where each thread has one element and the block's side is short, it takes an odd size to leave some idle."""
-    summands = algebra.parts(belief.subscript)[1]
-    axes = zip(launch.trace.thread, launch.site.block, strict=True)
-    sides = (side for index, side in axes if isinstance(index, Term) and summands.get(index) == 1)
-    return sizes.ODD if any(isinstance(each, int) and sizes.RAGGED % each == 0 for each in sides) else sizes.RAGGED
+def _ragged_size(belief: Belief) -> int:
+    """Where each thread has one element and a tile's side is short, it takes an odd size to leave some idle."""
+    steps = sorted(algebra.parts(belief.subscript)[1].items(), key=lambda each: each[1])
+    tiles = (step for term, step in steps[1:] if term.origins & (BLOCK | TRIP))
+    return sizes.ODD if steps[0][1] == 1 and sizes.RAGGED % next(tiles, 32) == 0 else sizes.RAGGED
 
 
 def _ragged(launch: TracedLaunch, access: Access, belief: Belief, near: int) -> Iterator[Samples | None]:

@@ -121,7 +121,9 @@ class Samples(Evaluation):
             elif found and last.origins & INDEX:
                 found = None
             elif found:
-                is_selective = last.origins & FORGOTTEN or any(each.spread != UNIFORM for each in last.symbols)
+                is_selective = last.origins & FORGOTTEN or any(
+                    each.spread != UNIFORM for each in last.symbols - self.trace.flags
+                )
                 found = Where(found.mask, True, found.is_selective or bool(is_selective))
             self._held[conditions] = found
         return self._held[conditions]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from cuda_lint_ir.devices import Device
 from cuda_lint_ir.findings import Proof
@@ -12,30 +13,41 @@ from ..launches.sites import LaunchSite
 from ..search.candidate import Lead
 from ..trace.tracer import Tracer
 from . import witnesses
-from .prover import prove
+from .prover import EXITS_COUNT, prove
 
 _MOST_FAILURES = 3  # launches with no proof, after which the others are not tried for a witness
 
 
-def prove_kernel(sites: Sequence[LaunchSite], tracer: Tracer, device: Device) -> tuple[Proof, list[Lead]]:
+class Attempt(NamedTuple):
+    proof: Proof
+    leads: Sequence[Lead]
+
+    @property
+    def settles_barriers(self) -> bool:
+        """No run can show a race, an overrun or a missing thread at a barrier."""
+        return self.proof.is_proved and EXITS_COUNT not in self.proof.assumptions
+
+
+def prove_kernel(sites: Sequence[LaunchSite], tracer: Tracer, device: Device) -> Attempt:
     assumptions: dict[str, None] = {}
     reasons: list[str] = []
     leads: dict[tuple[Site, ...], Lead] = {}
     for site in sites:
-        if not tracer.sharing(site.kernel).has_sites:
+        if not tracer.facts(site.kernel).has_points:
             continue
         if (trace := tracer.trace(site)) is None:
             reasons.append(f"its {len(sites)} launches are more work than the limit for a proof")
             break
         verdict = prove(trace, device)
-        assumptions |= dict.fromkeys((*_assumed_of(site), *trace.guesses, *verdict.assumptions))
+        assumptions |= dict.fromkeys((*_assumed_of(site), *trace.facts.guesses, *verdict.assumptions))
         for each in verdict.counterexamples:
             if each.sites not in leads and (candidate := witnesses.solved(trace, each, device)):
                 leads[each.sites] = Lead(candidate, each.sites)
         reasons += [verdict.reason] * bool(verdict.reason)
         if len(reasons) >= _MOST_FAILURES:
             break
-    return Proof(False, reason=reasons[0]) if reasons else Proof(True, tuple(assumptions)), list(leads.values())
+    proof = Proof(False, reason=reasons[0]) if reasons else Proof(True, tuple(assumptions))
+    return Attempt(proof, list(leads.values()))
 
 
 def _assumed_of(site: LaunchSite) -> list[str]:

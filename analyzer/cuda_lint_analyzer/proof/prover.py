@@ -15,12 +15,14 @@ from ..launches.sites import relevant
 from ..search import concrete
 from ..terms import algebra
 from ..terms.substitution import Substitution
-from ..terms.term import BLOCK, DEVICE, THREAD, Symbol, Term, Value, bounds, in_order, symbols_of
+from ..terms.term import BLOCK, DATA, DEVICE, THREAD, Symbol, Term, Value, bounds, in_order, origins_of, symbols_of
 from ..trace.events import Access, Barrier, Event, Trace, Trips, flattened
 from ..trace.spread import BY_WARP, UNIFORM
 from . import lanes, solver
 from .intervals import Instance, Pairing, is_shared, may_race
 from .lanes import Rivals
+
+EXITS_COUNT = "a thread that has exited counts as having reached each barrier"
 
 _MOST_QUESTIONS = 150  # to the solver, for one trace
 _MOST_PAIRS = 20_000  # of accesses, for one trace
@@ -29,6 +31,7 @@ _MOST_COUNTEREXAMPLES = 3
 
 class Fault(Enum):
     DIVERGENCE = "that some threads may miss the barrier on line {0}"
+    EXIT = "that some threads may exit before the barrier on line {0}"
     OVERRUN = "that the shared access on line {0} may be out of bounds"
     RACE = "that the shared accesses on lines {0} and {1} may race"
 
@@ -69,12 +72,15 @@ def prove(trace: Trace, device: Device) -> Verdict:
         if not prover.found:
             return Verdict(str(error))
     found = list(prover.found.values())
-    return Verdict(found[0].reason, found) if found else Verdict(assumptions=[*trace.assumptions, *prover.assumptions])
+    if found:
+        return Verdict(found[0].reason, [*found, *prover.exits])
+    return Verdict("", prover.exits, [*trace.assumptions, *prover.assumptions])
 
 
 class _Prover:
     def __init__(self, trace: Trace, device: Device) -> None:
         self.found: dict[frozenset[Site], Counterexample] = {}
+        self.exits: list[Counterexample] = []  # these stand in no proof's way
         self.assumptions: dict[str, None] = {}
         self._trace = trace
         self._device = device
@@ -117,7 +123,10 @@ class _Prover:
             parted = algebra.negation(algebra.both(map(other, varying)))
             conditions = (*barrier.guard, *barrier.facts, parted, algebra.negation(other(barrier.exited)))
             if barrier.exited:
-                self.assumptions["a thread that has exited counts as having reached each barrier"] = None
+                self.assumptions[EXITS_COUNT] = None
+            if origins_of(barrier.exited) & DATA and not self.exits:  # the runs find the others by themselves
+                left = self._with_background((*barrier.guard, *barrier.facts, other(barrier.exited)))
+                self.exits.append(Counterexample(Fault.EXIT, (barrier.site,), left, frozenset()))
             self._refute(Fault.DIVERGENCE, (barrier.site,), conditions, ())
 
     def _check_bounds(self, access: Access) -> None:

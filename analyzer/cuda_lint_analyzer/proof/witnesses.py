@@ -2,63 +2,79 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from cuda_lint_ir.devices import Device
 from cuda_lint_ir.launch import Dim3, Fill, Pattern
 
+from ..launches.coverings import by_thread
 from ..search import concrete
 from ..search.candidate import Candidate
-from ..search.families import FIRST_SIZE
+from ..search.families import FIRST_SIZE, RAGGED_SIZES
 from ..terms import algebra
-from ..terms.term import ADDRESS, DATA, DEVICE, INPUT, TRIP, Symbol, Value, in_order, symbols_of
+from ..terms.term import ADDRESS, DATA, DEVICE, TRIP, Symbol, Value, in_order, symbols_of
 from ..trace.events import Trace, is_of_host
 from ..trace.spread import UNIFORM
 from . import solver
 from .prover import Counterexample, Fault
 
-_MOST_FREED = 6  # symbols that are each tried with another value than their likeliest
-_BOUNDS = (16, 1 << 12)  # tried in turn for such a value and for the trips, so that the witness is small
+_MOST_FREED = 5  # symbols that are each tried with another value than their likeliest
+_MOST_TRIPS = 1 << 12
+_BOUNDS = (16, 1 << 12, 1 << 18)  # tried in turn for such a value and for the trips, so that the witness is small
 
 
 def solved(trace: Trace, counterexample: Counterexample, device: Device) -> Candidate | None:
+    is_ragged = counterexample.fault is Fault.DIVERGENCE and by_thread(trace.site)
+    found = (_solved(trace, counterexample, device, size) for size in (FIRST_SIZE, *RAGGED_SIZES[: bool(is_ragged)]))
+    return next(filter(None, found), None)
+
+
+def _solved(trace: Trace, counterexample: Counterexample, device: Device, size: int) -> Candidate | None:
     """One value may differ from the likeliest, and only one that decides which code runs.
 
     With another block, or another size in an address, the solver would find launches that no caller makes.
     """
     site = trace.site
-    likely = concrete.likely_values(site, device, FIRST_SIZE)
-    symbols = in_order(symbols_of(counterexample.conditions))
-    given = [each for each in symbols if is_of_host(each) and not each.is_float]
-    pinned = {each: algebra.equal(each, int(likely(each))) for each in given}
+    likely = concrete.likely_values(site, device, size)
+    unmet = likely.violated(site.relevant_conditions)  # the finding is then only a hint, if it rests on these
+    conditions = [each for each in counterexample.conditions if each not in unmet]
+    symbols = in_order(symbols_of(conditions))
+    pinned = {
+        each: algebra.equal(each, int(likely(each))) for each in symbols if is_of_host(each) and not each.is_float
+    }
     fixed = counterexample.addresses | symbols_of([*site.block, site.shared_bytes]) | site.restricted
-    is_open = counterexample.fault is Fault.RACE
-    steering = [
-        each for each in given if is_open and each.origins & INPUT and each not in fixed and not each.origins & DEVICE
-    ]
+    is_open = counterexample.fault in (Fault.RACE, Fault.EXIT)
+    steering = [each for each in pinned if is_open and each not in fixed and not each.origins & DEVICE]
     trips = [each for each in symbols if each.origins & TRIP]
     for freed in (None, *steering[:_MOST_FREED]):
-        for bound in _BOUNDS:
-            small = [algebra.at_most(each, bound) for each in trips]
-            if freed:
-                small += [algebra.at_most(0, freed), algebra.at_most(freed, 0 if freed.origins & ADDRESS else bound)]
-            others: list[Value] = [condition for symbol, condition in pinned.items() if symbol is not freed]
-            with suppress(solver.Undecided):
-                if (model := solver.model_of([*counterexample.conditions, *others, *small])) is not None:
-                    return _candidate(trace, device, model, given, freed)
-            if not trips and not freed:
-                break
+        others = [condition for symbol, condition in pinned.items() if symbol is not freed]
+        if freed:
+            others.append(algebra.equal(freed, 0) if freed.origins & ADDRESS else algebra.at_most(0, freed))
+        limits = (algebra.at_most(each, _MOST_TRIPS) for each in trips)
+        model = _smallest([*conditions, *others, *limits], [*trips, *[freed] * bool(freed)])  # type: ignore[list-item]
+        if model is not None:
+            return _candidate(trace, device, size, model, freed)
     return None
 
 
-def _candidate(
-    trace: Trace, device: Device, model: solver.Model, given: list[Symbol], freed: Symbol | None
-) -> Candidate | None:
-    values = concrete.likely_values(
-        trace.site, device, FIRST_SIZE, {each: model[each] for each in given if each in model}
-    )
-    candidate = concrete.candidate(trace.site, device, values)
-    if candidate is None or candidate.refused:
+def _smallest(conditions: Sequence[Value], symbols: Sequence[Symbol]) -> solver.Model | None:
+    model = None
+    with suppress(solver.Undecided):
+        model = solver.model_of(conditions)
+        for bound in _BOUNDS if model is not None else ():
+            assert model is not None
+            if all(model[each] <= bound for each in symbols):
+                break
+            if smaller := solver.model_of([*conditions, *(algebra.at_most(each, bound) for each in symbols)]):
+                return smaller
+    return model
+
+
+def _candidate(trace: Trace, device: Device, size: int, model: solver.Model, freed: Symbol | None) -> Candidate | None:
+    chosen = {each: value for each, value in model.items() if is_of_host(each) and not each.is_float}
+    candidate = concrete.candidate(trace.site, device, concrete.likely_values(trace.site, device, size, chosen))
+    if candidate is None:
         return None
     block = Dim3(*(model.get(each, 0) if isinstance(each, Symbol) else 0 for each in trace.block))
     buffers = set(trace.names.values())
@@ -66,7 +82,7 @@ def _candidate(
     fills = {
         name: Fill(Pattern.CONSTANT, value)
         for name, value in loaded.items()
-        if name in buffers and 0 <= value < 1 << 12
+        if name in buffers and 0 <= value < _MOST_TRIPS
     }
     nulls = [
         name for name, each in trace.site.arguments.items() if freed and freed.origins & ADDRESS and each.value is freed

@@ -13,7 +13,7 @@ from .rule import Rule, Run
 def find(run: Run) -> Iterator[Suspicion]:
     for seen in run.trial.blocks:
         for divergence in seen.divergences:
-            is_unreal = divergence.taint & (taints.DOUBT | run.trial.causes.masks[Kind.FORCED])
+            is_unreal = divergence.taint & (taints.DOUBT | taints.UNSET | run.trial.causes.masks[Kind.FORCED])
             if divergence.other_barrier or not divergence.returned_at or is_unreal:
                 continue
             present, absent = int(divergence.arrived.argmax()), int(divergence.missing.argmax())

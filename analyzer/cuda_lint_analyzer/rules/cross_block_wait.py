@@ -48,7 +48,7 @@ def _waits_for_another_block(run: Run, spin: Spin) -> bool:
 def _suspect(run: Run, seen: Observations, spin: Spin) -> Iterator[Suspicion]:
     trial, poll = run.trial, spin.poll
     launch = trial.candidate.launch
-    shared = static_shared_bytes(trial.coverage.sharing.shared) + (launch.shared_bytes or 0)
+    shared = static_shared_bytes(trial.coverage.facts.shared) + (launch.shared_bytes or 0)
     room, device = min(
         (occupancy(each, launch.block.volume, 0, shared).blocks_per_sm * each.sm_count, each.name)
         for each in run.targets.devices

@@ -9,16 +9,14 @@ from ..memory import overruns, words
 from ..memory.launch import TracedLaunch
 from ..memory.overruns import Overrun
 from ..suspicion import Suspicion
-from ..symbolic.memory import Space
+from ..symbolic.memory import GLOBAL
 from ..terms.text import text
 from ..trace.events import Access, comparisons
 from .rule import Rule
 
-_GLOBAL = (Space.DEVICE, Space.MANAGED, Space.TENSOR, Space.UNKNOWN)
-
 
 def find(launch: TracedLaunch) -> Iterator[Suspicion]:
-    accesses = (each for each in launch.accesses if each.size and each.region and each.region.space in _GLOBAL)
+    accesses = (each for each in launch.accesses if each.size and each.region and each.region.space in GLOBAL)
     found = [overrun for each in accesses if (overrun := _overrun(launch, each)) and not overrun.hit.where.is_selective]
     for is_implied in (False, True):
         if alike := [each for each in found if bool(each.belief) == is_implied]:

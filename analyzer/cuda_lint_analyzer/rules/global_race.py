@@ -22,7 +22,7 @@ def find(run: Run) -> Iterator[Suspicion]:
     trial = run.trial
     within = [race for seen in trial.blocks for race in seen.races if isinstance(race.first.access.region, Buffer)]
     # With fences about, only the simulator can tell what they order.
-    rough = taints.SIGNAL * (Effect.FENCE in trial.coverage.sharing.effects)
+    rough = taints.SIGNAL * (Effect.FENCE in trial.coverage.facts.effects)
     found = [race._replace(taint=race.taint | rough) for race in (*trial.races_between_blocks, *within)]
     rated = [(race, severity) for race in found if trial.watches_global and (severity := _severity(run, race))]
     for suspicion in races.report(run, RULE.name, FaultKind.GLOBAL_RACE, rated, "__syncthreads()"):
@@ -33,7 +33,7 @@ def _severity(run: Run, race: Race) -> Severity | None:
     first, second = race.first.access, race.second.access
     has = run.trial.causes.has
     addresses = first.address_taint | second.address_taint
-    if not run.trial.coverage.sharing.asks_grid:
+    if not run.trial.coverage.facts.asks_grid:
         addresses &= ~run.trial.grid_taint  # it only says that the block exists
     is_strided = has(addresses, Kind.GUESS) and not run.trial.is_free(race.taint)
     if is_strided and not any(holds(run, race) for holds in (_reads_at_one_distance, _is_in_lockstep, _omits_an_axis)):
@@ -44,13 +44,15 @@ def _severity(run: Run, race: Race) -> Severity | None:
         return None
     if races.is_peek(race):
         return Severity.INFO
-    counters = sum(each.taint for each in run.trial.buffers.values() if each.is_counter)
-    if has(addresses & ~counters, Kind.DATA):
+    orderly = sum(each.taint for each in run.trial.buffers.values() if each.is_counter)
+    if race.first.block == race.second.block and first.mode != second.mode:
+        orderly |= run.trial.loaded_sizes  # where a block's own part starts; all such were made up to differ
+    if has(addresses & ~orderly, Kind.DATA):
         # Index arrays are mostly permutations, unless the code itself shows that it expects collisions.
         modes = {first.mode, second.mode}
         is_count = races.is_update(race)
         return Severity.WARNING if Mode.ATOMIC in modes or is_count else None
-    is_chosen_by_data = has(first.taint & ~counters, Kind.DATA) and has(second.taint & ~counters, Kind.DATA)
+    is_chosen_by_data = has(first.taint & ~orderly, Kind.DATA) and has(second.taint & ~orderly, Kind.DATA)
     expects_many = Mode.ATOMIC in (first.mode, second.mode) or (first.mode != second.mode and first.site == second.site)
     return Severity.INFO if is_chosen_by_data and not expects_many else Severity.ERROR
 
@@ -91,7 +93,7 @@ def _omits_an_axis(run: Run, race: Race) -> bool:
     first, second = race.first, race.second
     axes = [axis for axis in range(3) if first.block[axis] != second.block[axis]]
     is_twin = first.lane == second.lane and (first.access.site == second.access.site or races.is_update(race))
-    used, addresses = run.trial.coverage.sharing.coordinates, first.access.address_taint | second.access.address_taint
+    used, addresses = run.trial.coverage.facts.coordinates, first.access.address_taint | second.access.address_taint
     return (
         is_twin
         and len(axes) == 1

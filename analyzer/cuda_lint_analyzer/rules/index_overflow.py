@@ -16,16 +16,18 @@ from ..memory.samples import Samples
 from ..suspicion import Suspicion
 from ..symbolic.overflows import Narrow
 from ..terms import algebra
+from ..terms.evaluation import Numbers
 from ..terms.operations import limits
 from ..terms.term import ADDRESS, DATA, FORGOTTEN, Kind, Symbol, Term, Value, in_order, origins_of, subterms, symbols_of
 from ..trace.events import Access, is_of_host
 from .rule import Configuration, Rule
 
-_LARGE_SIZES = (320, 2304, 3 << 15)
-"""Just large enough for a product of four, three or two sizes to pass 2^32."""
+_LARGE_SIZES = (448, 3328, 3 << 16)
+"""Large enough for a product of four, three or two sizes to pass 2^32."""
 
 _LARGER = 1 << 24  # for one size times a large constant
 _LARGEST_LOADED = 1 << 17
+_LARGEST_BUFFER = 1 << 42  # bytes; sizes that would need more are not real
 _HUGE = 1 << 33  # for a size whose type has 64 bits
 
 
@@ -45,8 +47,9 @@ def find(launch: TracedLaunch) -> Iterator[Suspicion]:
     for size in (*_LARGE_SIZES, _LARGER, *[_HUGE] * has_wide_size):
         if pending and (size in _LARGE_SIZES or not found):
             samples = launch.at(size, _loaded(pending.values(), size), is_sparse=True)
-            found += _overflows(samples, pending) if samples and _arguments_fit(launch, samples) else ()
-            pending = {narrow: each for narrow, each in pending.items() if all(narrow is not its for its, _ in found)}
+            if samples and _arguments_fit(launch, samples, pending.values()):
+                found += _overflows(samples, pending)
+                pending = {narrow: each for narrow, each in pending.items() if not np.any(_wraps(samples, narrow))}
     if found:
         suspicion = _report(launch, found, Severity.WARNING if launch.targets.has_large_sizes else Severity.INFO)
         yield replace(suspicion, finding=replace(suspicion.finding, witness=None))
@@ -66,15 +69,17 @@ def _loaded(uses: Iterable[Access], size: int) -> dict[Symbol, int]:
 
 
 def _operations(launch: TracedLaunch) -> dict[Narrow, Access]:
-    """Each operation that could wrap, as a stand-in access: the exact result, where it goes on to an address."""
+    """Each operation that could wrap, as a stand-in access: the exact result, and the offset that it goes into."""
     found: dict[Narrow, Access] = {}
     known = set()
-    uses = [(narrow, each.conditions) for each in launch.accesses if each.region for narrow in each.overflows]
-    for narrow, conditions in (*uses, *((each, each.guard) for each in launch.trace.counters)):
+    uses = [
+        (narrow, each.conditions, each.offset) for each in launch.accesses if each.region for narrow in each.overflows
+    ]
+    for narrow, conditions, offset in (*uses, *((each, each.guard, 0) for each in launch.trace.counters)):
         key = narrow.site[-1], narrow.exact
         if key not in known and isinstance(narrow.exact, Term) and _is_index(narrow.exact):
             known.add(key)
-            found[narrow] = Access(narrow.site, None, narrow.exact, 0, Mode.READ, conditions)
+            found[narrow] = Access(narrow.site, None, narrow.exact, 0, Mode.READ, conditions, value=offset)
     return found
 
 
@@ -83,16 +88,24 @@ def _is_index(value: Term) -> bool:
     return not value.origins & ADDRESS and not sizes.is_lost(each for each in value.symbols if not is_of_host(each))
 
 
-def _arguments_fit(launch: TracedLaunch, samples: Samples) -> bool:
+def _arguments_fit(launch: TracedLaunch, samples: Samples, uses: Iterable[Access]) -> bool:
+    used = symbols_of(value for each in uses for value in launch.deciding(each))
     numbers = (each for each in launch.site.arguments.values() if each.scalar.is_integer)
-    return all(samples.values(value) <= limits(scalar)[1] for scalar, value in numbers)
+    bearing = (each for each in numbers if symbols_of([each.value]) <= used)
+    return all(samples.values(value) <= limits(scalar)[1] for scalar, value in bearing)
+
+
+def _wraps(samples: Samples, narrow: Narrow) -> Numbers:
+    return samples.knows(narrow.exact) and samples(narrow.exact) > limits(narrow.scalar)[1]
 
 
 def _overflows(samples: Samples | None, operations: dict[Narrow, Access]) -> list[_Overflow]:
     found = []
     for narrow, use in operations.items() if samples else ():
         assert samples
-        wraps = samples(narrow.exact) > limits(narrow.scalar)[1] if samples.knows(narrow.exact) else False
+        wraps = _wraps(samples, narrow)
+        if np.any(wraps) and use.value is not None and samples.knows(use.value):
+            wraps = wraps & (abs(samples(use.value)) < _LARGEST_BUFFER)
         where = samples.where(tuple(filter(samples.knows, use.guard))) if np.any(wraps) else None
         if where and (sample := samples.least(where.mask & wraps, samples(narrow.exact))):
             found.append(_Overflow(narrow, Hit(use, sample, where)))

@@ -24,6 +24,9 @@ _MOST_PER_ARRAY = 8
 def shared_races(run: Run, in_one_warp: bool) -> list[Race]:
     """Two places race in one warp only if no two warps were ever seen to race there."""
     races = [race for seen in run.trial.blocks for race in seen.races if isinstance(race.first.access.region, Shared)]
+    candidate = run.trial.candidate
+    if candidate.is_blind and candidate.kernel.is_guessed and candidate.launch.block.volume < WARP_SIZE:
+        return [] if in_one_warp else races  # only the made-up sizes keep the threads in one warp
     across = {_sites(race) for race in races if not _is_in_one_warp(race)}
     return [
         race for race in races if _is_in_one_warp(race) == in_one_warp and not (in_one_warp and _sites(race) in across)

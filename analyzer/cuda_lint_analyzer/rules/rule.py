@@ -61,11 +61,14 @@ class Run(NamedTuple):
         severity = Severity.WARNING if assumptions and finding.severity is Severity.ERROR else finding.severity
         is_sized = causes.has(taint, Kind.GUESS) and not (at_any_size and trial.is_free(taint))
         is_guessed = is_sized or candidate.kernel.is_guessed
-        guesses = (
-            candidate.guessed.get(str(each.key), 0)
-            for each in causes.of(taint if essential is None else essential, Kind.GUESS)
+        essential = taint if essential is None else essential
+        guesses = (candidate.guessed.get(str(each.key), 0) for each in causes.of(essential, Kind.GUESS))
+        is_doubtful = (
+            taint & taints.DOUBT
+            or essential & taints.UNSET
+            or candidate.is_invented
+            or any(mask & candidate.refused for mask in guesses)
         )
-        is_doubtful = taint & taints.DOUBT or candidate.is_invented or any(mask & candidate.refused for mask in guesses)
         is_forced = causes.has(taint, Kind.FORCED)
         involved = tuple(Thread(block, candidate.launch.block.position(lane)) for block, lane in threads)
         blocks = tuple(dict.fromkeys(each.block for each in involved))

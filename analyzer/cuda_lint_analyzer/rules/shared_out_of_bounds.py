@@ -6,9 +6,15 @@ from cuda_lint_ir.findings import Related, Severity
 
 from .. import wording
 from ..lanes.regions import Shared
+from ..memory import overruns, sizes, words
+from ..memory.launch import TracedLaunch
+from ..proof.intervals import is_shared
+from ..search.families import FIRST_SIZE
 from ..suspicion import Suspicion
 from ..taints import Kind
 from .rule import Rule, Run
+
+_PASS_BYTES = "pass enough bytes, not elements, as the launch's third argument"
 
 
 def find(run: Run) -> Iterator[Suspicion]:
@@ -28,11 +34,7 @@ def find(run: Run) -> Iterator[Suspicion]:
                 access.site,
                 f"{doing} {wording.element(access, offset, access.size)}, {extent}",
             )
-            help = (
-                "pass enough bytes, not elements, as the launch's third argument"
-                if is_dynamic and offset >= 0
-                else "guard the index, or make the array fit the block"
-            )
+            help = _PASS_BYTES if is_dynamic and offset >= 0 else "guard the index, or make the array fit the block"
             # An array that is too small is one fault, however many accesses overrun it.
             first = next(each.access for each in seen.overruns if each.access.region is region)
             related = (Related(wording.place(first.site), "the first access that overruns it"),) * (first is not access)
@@ -42,6 +44,22 @@ def find(run: Run) -> Iterator[Suspicion]:
             yield from run.suspect(
                 finding, claim, access.taint | region.size_taint, [(seen.block, lane)], at_any_size=True, offset=offset
             )
+
+
+def find_in_trace(launch: TracedLaunch) -> Iterator[Suspicion]:
+    """A run takes an overrun for a sign of a wrong guess. It is none where the host works the size out from it."""
+    size = launch.site.shared_bytes
+    dynamic = (each for each in launch.accesses if each.region and each.region.size is size and is_shared(each))
+    for access in dynamic if size is not None and sizes.open_in([size]) else ():
+        assert size is not None
+        found = [overruns.of_known_size(launch, access, size, each) for each in (FIRST_SIZE, sizes.THREE_TILES)]
+        if all(found) and (overrun := found[0]):
+            hit, array = overrun.hit, words.Array(launch, overrun.hit)
+            message = f"{words.who(hit)} {array.accessed}, past the end of its {overrun.size} bytes"
+            finding = launch.finding(RULE.name, Severity.WARNING, access.site, message)
+            finding = replace(finding, label=f"{words.who(hit)} here", help=_PASS_BYTES)
+            yield replace(launch.suspect(finding, FaultKind.SHARED_OUT_OF_BOUNDS, hit, [size]), is_rough=True)
+            return
 
 
 RULE = Rule(
@@ -74,5 +92,6 @@ RULE = Rule(
         void run(float* data) { reverse<<<1, 256, 256 * sizeof(float)>>>(data); }
     """,
     in_run=find,
+    on_trace=find_in_trace,
     needs_ragged_sizes=True,
 )

@@ -27,7 +27,7 @@ def find(run: Run) -> Iterator[Suspicion]:
 
 def find_in_trace(launch: TracedLaunch) -> Iterator[Suspicion]:
     """Code that is right for any group of lanes has to look for the group's leader. A mere vote is right for any."""
-    operations = launch.trace.sharing.operations
+    operations = launch.trace.facts.operations
     for effect, site in launch.trace.opportunistic.items() if Op.LEADING_ZEROS not in operations else ():
         if effect is Effect.SHUFFLE or Op.POPCOUNT in operations:
             message = "the mask is __activemask(), which may hold only some of the lanes that take this branch"

@@ -11,7 +11,7 @@ from cuda_lint_ir.operations import Coordinate, Effect
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import ArrayShape, Part, Shape
 
-from ..facts.sharing import Sharing
+from ..facts.kernel import KernelFacts
 from ..launches.sites import Argument, LaunchSite
 from ..symbolic import layouts
 from ..symbolic.memory import Symbols
@@ -24,11 +24,11 @@ _PLANES = (Dim3(16, 16), Dim3(32, 8), Dim3(32, 32), Dim3(8, 8), Dim3(32, 4), Dim
 _SOLIDS = (Dim3(8, 8, 4), Dim3(4, 4, 4), Dim3(32, 4, 2), Dim3(8, 8, 8), Dim3(2, 2, 2))
 
 
-def blocks(kernel: ir.Function, sharing: Sharing) -> list[Dim3]:
+def blocks(kernel: ir.Function, facts: KernelFacts) -> list[Dim3]:
     """The likeliest first."""
     assert kernel.kernel
-    bound, used = kernel.kernel.max_threads, sharing.coordinates
-    extents = [extent for each in sharing.shared if (extent := _extents(each))]
+    bound, used = kernel.kernel.max_threads, facts.coordinates
+    extents = [extent for each in facts.shared if (extent := _extents(each))]
     if Coordinate.THREAD_Z in used:
         found = [*(Dim3(*map(_rounded, each[::-1][:3])) for each in extents if len(each) >= 3), *_SOLIDS]
     elif Coordinate.THREAD_Y in used:
@@ -36,7 +36,7 @@ def blocks(kernel: ir.Function, sharing: Sharing) -> list[Dim3]:
         exact = [Dim3(each[-1], each[-2]) for each in extents if len(each) == 2]
         bounded = [Dim3(width, bound // width) for width in (WARP_SIZE, 16) if bound and bound >= width]
         found = [*bounded, *tiles, *_PLANES, *exact]
-    elif not bound and _is_for_one_warp(sharing, extents):
+    elif not bound and _is_for_one_warp(facts, extents):
         found = [Dim3(WARP_SIZE)]
     else:
         lengths = sorted(
@@ -55,12 +55,12 @@ def blocks(kernel: ir.Function, sharing: Sharing) -> list[Dim3]:
     ] or [Dim3(1)]
 
 
-def _is_for_one_warp(sharing: Sharing, extents: list[list[int]]) -> bool:
+def _is_for_one_warp(facts: KernelFacts, extents: list[list[int]]) -> bool:
     """It synchronises only warps, and nothing in it hints at a larger block."""
-    is_warp_only = Effect.WARP_BARRIER in sharing.effects and Effect.BARRIER not in sharing.effects
+    is_warp_only = Effect.WARP_BARRIER in facts.effects and Effect.BARRIER not in facts.effects
     return (
         is_warp_only
-        and Coordinate.BLOCK_DIM_X not in sharing.coordinates
+        and Coordinate.BLOCK_DIM_X not in facts.coordinates
         and all(prod(each) <= WARP_SIZE for each in extents)
     )
 
@@ -78,9 +78,9 @@ def _rounded(length: int) -> int:
     return length - length % WARP_SIZE if length > 2 * WARP_SIZE else 1 << (length.bit_length() - 1)
 
 
-def candidate(kernel: ir.Function, sharing: Sharing, stated: StatedLaunch, block: Dim3, size: int) -> Candidate:
+def candidate(kernel: ir.Function, facts: KernelFacts, stated: StatedLaunch, block: Dim3, size: int) -> Candidate:
     """The grid covers `size` threads on each axis that the kernel uses, and every integer argument is `size`."""
-    axes = [Coordinate(f"block_{axis}") in sharing.coordinates for axis in "xyz"]
+    axes = [Coordinate(f"block_{axis}") in facts.coordinates for axis in "xyz"]
     spanning = Dim3(
         *(
             max(-(-size // threads), 2 * (size % 2 == 0)) if is_used else 1
@@ -88,7 +88,7 @@ def candidate(kernel: ir.Function, sharing: Sharing, stated: StatedLaunch, block
         )
     )
     launch = Launch(
-        stated.grid or spanning, block, stated.shared_bytes, cooperative=Effect.GRID_BARRIER in sharing.effects
+        stated.grid or spanning, block, stated.shared_bytes, cooperative=Effect.GRID_BARRIER in facts.effects
     )
     arguments = _arguments(kernel, size)
     names = [*arguments, *[BLOCK] * (not stated.block), *[GRID] * (not stated.grid)]
@@ -113,14 +113,14 @@ def _parameters(kernel: ir.Function, among: Callable[[Shape], Iterable[Part]]) -
         yield from ((parameter.name + each.path, each.leaf.scalar) for each in among(parameter.shape))
 
 
-def site(kernel: ir.Function, sharing: Sharing, stated: StatedLaunch, block: Dim3) -> LaunchSite:
+def site(kernel: ir.Function, facts: KernelFacts, stated: StatedLaunch, block: Dim3) -> LaunchSite:
     """The launch with that block, any arguments, and any grid on the axes that the kernel uses."""
     symbols = Symbols()
     arguments = {
         name: Argument(scalar, symbols.new(name, INPUT, scalar))
         for name, scalar in _parameters(kernel, layouts.followed)
     }
-    sizes = {axis: symbols.between(f"gridDim.{'xyz'[axis]}", INPUT, 1, (1 << 31) - 1) for axis in sharing.grid_axes}
+    sizes = {axis: symbols.between(f"gridDim.{'xyz'[axis]}", INPUT, 1, (1 << 31) - 1) for axis in facts.grid_axes}
     for size in sizes.values():
         size.default = _FEW_BLOCKS
     return LaunchSite(
@@ -130,7 +130,7 @@ def site(kernel: ir.Function, sharing: Sharing, stated: StatedLaunch, block: Dim
         block,
         stated.shared_bytes,
         arguments,
-        is_cooperative=Effect.GRID_BARRIER in sharing.effects,
+        is_cooperative=Effect.GRID_BARRIER in facts.effects,
         assumptions=() if stated.block else (f"the block is {block}",),
         is_made_up=True,
     )

@@ -32,6 +32,7 @@ class Candidate(NamedTuple):
     accepted: frozenset[str] = frozenset()  # guessed arguments whose values the kernel's own assertions allow
     blocks: Sequence[Dim3] = ()  # the only ones to run, if any are given
     least_trips: int = 0  # no loop is cut short before it has made so many
+    assumptions: Sequence[str] = ()  # of the front end, about the host code that makes it
     counter: str = ""  # the buffer that counts finished blocks, where it starts as if all others had
 
     @property

@@ -23,6 +23,7 @@ from . import blind
 from .candidate import BLOCK, GRID, SHARED_BYTES, Candidate
 
 _QUOTIENT = 2
+_DIVISOR = 8  # at most, for a stride or a group's size; one as large as what it divides leaves a single item
 _FARTHEST = 1 << 37  # bytes into an allocation; the engines' regions hold no more
 
 
@@ -61,7 +62,14 @@ def likely_values(
     for term in subterms([*site.grid, *(each.value for each in site.arguments.values())]):
         if term.kind in (Kind.FLOOR_DIV, Kind.QUOTIENT) and isinstance(term.operands[0], Symbol):
             preferences += [algebra.at_most(_QUOTIENT, term)] * (origins_of(term.operands[1]) == INPUT)
+        elif term.kind in (Kind.FLOOR_DIV, Kind.QUOTIENT) and _is_open_divisor(site, term.operands[1]):
+            preferences.append(algebra.at_most(term.operands[1], _DIVISOR))
     return satisfying(Assignment(size, chosen), site.relevant_conditions, preferences)
+
+
+def _is_open_divisor(site: LaunchSite, value: Value) -> bool:
+    is_open = isinstance(value, Symbol) and value.origins == INPUT and value.default is None
+    return is_open and value not in symbols_of(site.block)
 
 
 def launch_of(site: LaunchSite, values: Assignment) -> Launch:
@@ -122,6 +130,7 @@ def candidate(site: LaunchSite, device: Device, values: Assignment) -> Candidate
         block_follows_size=_block_follows_size(site),
         fills={name: fill for name, (region, _) in places.items() if (fill := _fill(site.buffers.get(region)))},
         pointees=pointees,
+        assumptions=() if site.is_made_up else site.assumptions,
     )
 
 
@@ -183,4 +192,4 @@ def _block_follows_size(site: LaunchSite) -> bool:
     own = {each for each in symbols_of(site.block) if not each.origins & DEVICE and each.default is None}
     given = symbols_of(value for scalar, value in site.arguments.values() if scalar.is_integer)
     dividing = symbols_of(each.per_block for each in coverings(site))
-    return bool(own) and own <= given and own.isdisjoint(site.restricted | dividing)
+    return bool(own) and not symbols_of(site.block[1:]) and own <= given and own.isdisjoint(site.restricted | dividing)

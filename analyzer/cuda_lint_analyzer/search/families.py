@@ -11,7 +11,7 @@ from cuda_lint_ir.devices import Device
 from cuda_lint_ir.launch import StatedLaunch
 from cuda_lint_ir.scalars import Scalar
 
-from ..facts.sharing import Sharing
+from ..facts.kernel import KernelFacts
 from ..launches.sites import LaunchSite
 from ..symbolic.memory import only_target
 from ..terms.assignment import Assignment
@@ -30,8 +30,20 @@ _MOST_FAMILIES = 12
 class Family(NamedTuple):
     kernel: ir.Function  # of its first member
     members: Callable[[Sequence[int]], Iterator[Candidate]]  # for these sizes, the likeliest first
-    assumptions: Sequence[str] = ()
     site: LaunchSite | None = None
+
+
+class _Novelty(NamedTuple):
+    """How much a launch would add to those that were chosen. The weightiest comes first, so that these compare."""
+
+    is_real: bool  # none of its template arguments is made up
+    is_unassuming: bool  # the first one at least should rest on no guess of the front end
+    is_new_instance: bool
+    shared_room: int  # negative by as much as it is over the limit
+    block_distance: int  # in doublings, to the nearest chosen block
+    is_new_place: bool
+    is_for_target: bool
+    block_nearness: int  # to the usual 256 threads
 
 
 def _identity(site: LaunchSite) -> Hashable:
@@ -46,18 +58,22 @@ def _identity(site: LaunchSite) -> Hashable:
     return site.kernel, site.site[-1], *map(fixed, (*site.block, site.shared_bytes, *numbers)), aliases
 
 
+def can_run(site: LaunchSite, device: Device) -> bool:
+    """Its block is known well enough, and the device may accept it."""
+    return not site.has_handed_in_block and all(each != 0 for each in concrete.validity(site, device))
+
+
 def launched(sites: Sequence[LaunchSite], device: Device) -> list[Family]:
     """The most revealing first: each next one is as unlike those before it as can be."""
     distinct: dict[Hashable, LaunchSite] = {}
     for site in sorted(sites, key=lambda each: not each.is_for_target):
-        if not site.has_handed_in_block and all(each != 0 for each in concrete.validity(site, device)):
-            distinct.setdefault(_identity(site), site)
+        distinct.setdefault(_identity(site), site)
     likely = Assignment(FIRST_SIZE)
     pending = {site: int(likely(site.threads)).bit_length() for site in distinct.values()}
     chosen: dict[LaunchSite, int] = {}
 
-    def novelty(site: LaunchSite) -> tuple[object, ...]:
-        return (
+    def novelty(site: LaunchSite) -> _Novelty:
+        return _Novelty(
             not site.is_guessed,
             not site.assumptions or bool(chosen),
             all(other.kernel is not site.kernel for other in chosen),
@@ -65,15 +81,13 @@ def launched(sites: Sequence[LaunchSite], device: Device) -> list[Family]:
             min((abs(pending[site] - other) for other in chosen.values()), default=0),
             all(other.site[-1] != site.site[-1] for other in chosen),
             site.is_for_target,
-            -abs(pending[site] - 9),
+            -abs(pending[site] - FIRST_SIZE.bit_length()),
         )
 
     while pending and len(chosen) < _MOST_FAMILIES:
         site = max(pending, key=novelty)
         chosen[site] = pending.pop(site)
-    return [
-        Family(site.kernel, partial(_variants, site, device), site.assumptions, site) for site in (*chosen, *pending)
-    ]
+    return [Family(site.kernel, partial(_variants, site, device), site) for site in (*chosen, *pending)]
 
 
 def _variants(site: LaunchSite, device: Device, sizes: Sequence[int]) -> Iterator[Candidate]:
@@ -92,14 +106,13 @@ def _variants(site: LaunchSite, device: Device, sizes: Sequence[int]) -> Iterato
 
 
 def made_up(
-    kernels: Sequence[ir.Function], sharing_of: Callable[[ir.Function], Sharing], stated: StatedLaunch
+    kernels: Sequence[ir.Function], facts_of: Callable[[ir.Function], KernelFacts], stated: StatedLaunch
 ) -> list[Family]:
     """Instances with guessed sizes among their template arguments have to agree, so they are one family."""
 
     def members(instances: Sequence[ir.Function], sizes: Sequence[int]) -> Iterator[Candidate]:
         options = [
-            (kernel, [stated.block] if stated.block else blind.blocks(kernel, sharing_of(kernel)))
-            for kernel in instances
+            (kernel, [stated.block] if stated.block else blind.blocks(kernel, facts_of(kernel))) for kernel in instances
         ]
         combinations = [
             (rank + 2 * order + number, kernel, block, size)
@@ -111,7 +124,7 @@ def made_up(
             # A size that is smaller than the block leaves most of a kernel's loops idle.
             yield blind.candidate(
                 kernel,
-                sharing_of(kernel),
+                facts_of(kernel),
                 stated,
                 block,
                 4 * block.volume if size == FIRST_SIZE and block.y == 1 else size,

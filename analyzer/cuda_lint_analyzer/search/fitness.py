@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cuda_lint_ir.faults import FaultKind
 from cuda_lint_ir.launch import WARP_SIZE
 
 from .. import taints
@@ -14,17 +13,26 @@ from ..lanes.records import Mode
 from ..lanes.regions import Shared
 from ..suspicion import Suspicion, family
 from ..taints import Kind
-from .candidate import BLOCK, SHARED_BYTES, Candidate
+from .candidate import BLOCK, Candidate
 from .families import FIRST_SIZE
 
 _STUB_STEPS = 20
 
 
-class Outcome(NamedTuple):
+class Fitness(NamedTuple):
+    """Signs that the guesses are what the kernel was written for. The weightiest comes first, so that these compare."""
+
+    stays_inside: bool  # of its shared arrays
+    reads_only_written: bool
+    repeats: bool  # each loop with a barrier
+    has_warps: bool  # more than one
+
+
+class JudgedRun(NamedTuple):
     trial: Trial
     suspicions: list[Suspicion]
     is_valid: bool
-    merit: tuple[bool, ...]
+    fitness: Fitness
 
 
 def are_alike(candidate: Candidate, trial: Trial) -> bool:
@@ -73,7 +81,7 @@ def hides_rivals(trial: Trial) -> bool:
 def is_stub(trial: Trial) -> bool:
     """Projects put a trap in place of the code that a target or a template argument rules out."""
     is_certain = any(seen.failed_assertion == 0 for seen in trial.blocks[:1])
-    return is_certain and not trial.coverage.sharing.has_sites and trial.steps <= _STUB_STEPS
+    return is_certain and not trial.coverage.facts.has_points and trial.steps <= _STUB_STEPS
 
 
 def is_valid(trial: Trial) -> bool:
@@ -97,40 +105,21 @@ def is_valid(trial: Trial) -> bool:
     return True
 
 
-def overruns_its_own_size(outcome: Outcome) -> list[Suspicion]:
-    """One guess gave both the dynamic memory and all that led past its end, so the guess is not to blame."""
-    trial, guessed = outcome.trial, outcome.trial.candidate.guessed
-    unknowns = guessed.get(SHARED_BYTES, 0)
-    overruns = [each.access for seen in trial.blocks for each in seen.overruns]
-    is_own = all(
-        getattr(access.region, "size_taint", 0)
-        and {guessed[str(each.key)] for each in trial.causes.of(access.taint, Kind.GUESS)} == {unknowns}
-        for access in overruns
-    )
-    is_plain = unknowns.bit_count() == 1 and not trial.candidate.refused and not trial.candidate.kernel.is_guessed
-    return [
-        each for each in outcome.suspicions if each.claim.kind is FaultKind.SHARED_OUT_OF_BOUNDS and is_own and is_plain
-    ]
-
-
-def merit(trial: Trial) -> tuple[bool, ...]:
-    """Signs that the guesses are what the kernel was written for, the weightiest first."""
+def of(trial: Trial) -> Fitness:
     reads_only_written = not any(seen.unwritten_reads.keys() & seen.uses.keys() for seen in trial.blocks[:1])
     repeats = all(trips >= 2 for seen in trial.blocks[:1] for trips in seen.most_trips.values())
     has_warps = trial.candidate.launch.block.volume > WARP_SIZE or not trial.block_taint
     stays_inside = all(trial.is_free(each.access.taint) for seen in trial.blocks for each in seen.overruns)
-    return stays_inside, reads_only_written, repeats, has_warps
+    return Fitness(stays_inside, reads_only_written, repeats, has_warps)
 
 
-def all_agree(suspicion: Suspicion, voters: Sequence[Outcome]) -> bool:
+def all_agree(suspicion: Suspicion, voters: Sequence[JudgedRun]) -> bool:
     """Each voter that ran the same places found the same fault there."""
-    lines = {site[-1] for site in suspicion.claim.sites}
+    lines = suspicion.places
     for trial, suspicions, _, _ in voters:
         has_run_them = lines <= {span for seen in trial.blocks for span in seen.spans}
         has_found = any(
-            family(each.finding.rule) == family(suspicion.finding.rule)
-            and lines & {site[-1] for site in each.claim.sites}
-            for each in suspicions
+            family(each.finding.rule) == family(suspicion.finding.rule) and lines & each.places for each in suspicions
         )
         if has_run_them and not has_found:
             return False

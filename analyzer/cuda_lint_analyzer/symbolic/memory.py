@@ -33,6 +33,10 @@ class Space(Enum):
     CODE = auto()
 
 
+GLOBAL = (Space.DEVICE, Space.MANAGED, Space.TENSOR, Space.UNKNOWN)
+"""The spaces that are global memory to a kernel."""
+
+
 class Region(Symbol):
     """A variable, an allocation or a function. As a term it is the address of its first byte."""
 

@@ -10,12 +10,12 @@ from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Site
 
-from ..terms.term import Term, Value
+from ..terms.term import Term, Value, bounds
 
 CARRIERS = frozenset({Op.ADD, Op.SUB, Op.MUL, Op.SHL, Op.DIV, Op.CONVERT})
 """The operations that pass a wrong number on. A mask or a remainder is how a hash makes use of one."""
 
-_MOST_KEPT = 6  # for one value
+_MOST_KEPT = 6  # for one value: those that can grow largest
 
 
 class Narrow(NamedTuple):
@@ -50,7 +50,9 @@ class Overflows:
         if own:
             causes.append(own)
         if causes:
-            kept = tuple({(each.exact, each.site[-1]): each for each in causes}.values())[:_MOST_KEPT]
+            distinct = {(each.exact, each.site[-1]): each for each in causes}.values()
+            least = sorted(bounds(each.exact)[1] for each in distinct)[-_MOST_KEPT:][0]
+            kept = tuple(each for each in distinct if bounds(each.exact)[1] >= least)[:_MOST_KEPT]
             if isinstance(result, Term):
                 self._causes[result] = kept
             else:

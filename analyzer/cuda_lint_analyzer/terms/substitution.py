@@ -50,6 +50,8 @@ class Substitution:
         if term.kind is Kind.CHOICE and not isinstance(condition := self(term.operands[0]), Term):
             return self(term.operands[1 if condition else 2])
         operands = tuple([self(each) for each in term.operands])
+        if operands == term.operands:
+            return term
         if term.kind is Kind.SUM:
             constant, summands = term.detail[0], algebra.Parts()
             for operand, scale in zip(operands, term.detail[1], strict=True):

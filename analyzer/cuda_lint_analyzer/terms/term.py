@@ -139,6 +139,12 @@ def bounds(value: Value) -> tuple[int, int]:
     return (value, value) if isinstance(value, int) else (-UNBOUNDED, UNBOUNDED)
 
 
+def is_float(value: Value) -> bool:
+    if isinstance(value, Term):
+        return value.is_float if isinstance(value, Symbol) else value.kind is Kind.APPLY and value.detail[2].is_float
+    return isinstance(value, float)
+
+
 def origins_of(*values: Value) -> int:
     found = 0
     for value in values:

@@ -11,7 +11,7 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.operations import Effect
 from cuda_lint_ir.source import Site, Span
 
-from ..facts.sharing import Sharing
+from ..facts.kernel import KernelFacts
 from ..lanes.records import Gap, Mode
 from ..launches.sites import LaunchSite
 from ..symbolic.memory import Region, Symbols
@@ -100,7 +100,7 @@ class Pitch(NamedTuple):
 @dataclass(eq=False)
 class Trace:
     site: LaunchSite
-    sharing: Sharing
+    facts: KernelFacts
     symbols: Symbols
     thread: tuple[Value, ...]  # its x, y and z: symbols, or 0 on an axis of length 1
     block: tuple[Value, ...]
@@ -114,6 +114,7 @@ class Trace:
     unseen_writes: set[Region] = field(default_factory=set)  # handed to code that was not followed
     names: dict[Region, str] = field(default_factory=dict)  # of the buffers, by the first argument that leads there
     opportunistic: dict[Effect, Site] = field(default_factory=dict)  # the first over __activemask() in a parted warp
+    flags: set[Symbol] = field(default_factory=set)  # volatile loads from one place, which may change between threads
     padding: Symbol | None = None  # any float that a test of an index chooses over a constant
     is_complete: bool = True
     steps: int = 0
@@ -121,11 +122,6 @@ class Trace:
     @cached_property
     def accesses(self) -> list[Access]:
         return [each for each in flattened(self.events) if isinstance(each, Access)]
-
-    @property
-    def guesses(self) -> list[str]:
-        """Of the front end, about the kernel's code."""
-        return [each for function in self.sharing.functions for each in function.assumptions]
 
     @cached_property
     def comparisons(self) -> list[Term]:

@@ -13,7 +13,7 @@ from cuda_lint_ir.shapes import Leaf, parts
 from cuda_lint_ir.source import Span
 
 from ..facts import structure
-from ..facts.sharing import Sharing
+from ..facts.kernel import KernelFacts
 from ..facts.structure import Structure
 from ..lanes.records import Gap, Mode
 from ..launches.sites import LaunchSite
@@ -38,8 +38,8 @@ _MOST_BLOCKS = ((1 << 31) - 1, 65535, 65535)
 _DEEPEST_FLOAT = 8  # a formula in floats is followed only as far as a size is likely to be computed by one
 
 
-def trace_of(site: LaunchSite, sharing: Sharing, shapes: Structure) -> Trace:
-    run = KernelRun(site, sharing, shapes)
+def trace_of(site: LaunchSite, facts: KernelFacts, shapes: Structure) -> Trace:
+    run = KernelRun(site, facts, shapes)
     try:
         run.executor.call(site.kernel, list(run.arguments()), None)
     except OutOfSteps:
@@ -57,18 +57,18 @@ def trace_of(site: LaunchSite, sharing: Sharing, shapes: Structure) -> Trace:
 class KernelRun:
     """The `World` of a kernel."""
 
-    def __init__(self, site: LaunchSite, sharing: Sharing, shapes: Structure) -> None:
+    def __init__(self, site: LaunchSite, facts: KernelFacts, shapes: Structure) -> None:
         symbols = Symbols(FIRST_SYMBOL)
         thread = tuple(_indices(symbols, "threadIdx", THREAD, site.block, _MOST_THREADS))
         block = tuple(_indices(symbols, "blockIdx", BLOCK, site.grid, _MOST_BLOCKS))
-        self.trace = Trace(site, sharing, symbols, thread, block, Spread(thread, site.block))
+        self.trace = Trace(site, facts, symbols, thread, block, Spread(thread, site.block))
         self.executor = Executor(self, symbols, shapes, STEPS)
         self.objects = ThreadObjects(self.executor, self.trace)
         self.facts: tuple[Term, ...] = ()
         self.active_masks: set[Value] = set()  # that the user's code took where a warp may have parted
         self._coordinates = _coordinates(site, thread, block)
         self._marks: list[tuple[tuple[int, ...], tuple[Term, ...], tuple[Term, ...], bool]] = []  # of the open trips
-        if not sharing.effects.isdisjoint({Effect.ASYNC_COPY, Effect.ASYNC_COMMIT, Effect.ASYNC_WAIT}):
+        if not facts.effects.isdisjoint({Effect.ASYNC_COPY, Effect.ASYNC_COMMIT, Effect.ASYNC_WAIT}):
             effects.start_copies(self)
 
     @property
@@ -146,7 +146,7 @@ class KernelRun:
     def _note_wild(self, address: Value, span: Span) -> None:
         self.objects.lose(address)
         is_computed = isinstance(address, Term) and address.origins & (DATA | FORGOTTEN | ADDRESS)
-        if is_computed and self.objects.has_lost_shared_address and self.trace.sharing.shared:
+        if is_computed and self.objects.has_lost_shared_address and self.trace.facts.shared:
             self.gap("a pointer that may lead into shared memory, and that was not followed", span)
 
     def load(self, address: Value, scalar: Scalar, span: Span, volatile: bool, unaligned: bool = False) -> Value:
@@ -208,7 +208,7 @@ class KernelRun:
             result = executor.call(callee, arguments, node.span)
         else:
             what = "a recursive call" if callee else "a call through a pointer"
-            self._pass_over(ir.Opaque(what, (), node.span, self.trace.sharing.is_site(node), is_call=True), arguments)
+            self._pass_over(ir.Opaque(what, (), node.span, self.trace.facts.is_point(node), is_call=True), arguments)
         if node.result and isinstance(node.result.shape, Leaf) and executor.is_alive:
             executor.set(
                 node.result, self.undefined("a result", node.result.shape.scalar) if result is None else result
@@ -242,7 +242,7 @@ class KernelRun:
         regions = [region for each in pointers for region in self.objects.reached_from(each)]
         if node.may_synchronize or node.named_like_barrier or any(each.space is Space.SHARED for each in regions):
             self.gap(node.what, node.span)
-        elif node.is_call and self.trace.sharing.has_sites:
+        elif node.is_call and self.trace.facts.has_points:
             self.trace.assumptions[f"{node.callee or 'a call'}() holds no barrier and uses no shared memory"] = None
         for region in regions:
             self.trace.unseen_writes.add(region)

@@ -13,7 +13,7 @@ from ..launches.buffers import DEVICE_ALIGNMENT
 from ..symbolic.executor import Executor
 from ..symbolic.memory import Cell, Contents, Region, Space, targets
 from ..terms import algebra
-from ..terms.term import ADDRESS, DATA, FORGOTTEN, THREAD, Kind, Symbol, Term, Value
+from ..terms.term import ADDRESS, DATA, FORGOTTEN, THREAD, Symbol, Term, Value, is_float
 from .events import Trace, is_of_host
 from .spread import BY_THREAD
 
@@ -27,12 +27,6 @@ _UNWRITTEN = Contents({})
 
 def is_local(region: Region) -> bool:
     return region.space is Space.LOCAL and not is_of_host(region)
-
-
-def is_float(value: Value) -> bool:
-    if isinstance(value, Term):
-        return value.is_float if isinstance(value, Symbol) else value.kind is Kind.APPLY and value.detail[2].is_float
-    return isinstance(value, float)
 
 
 class ThreadObjects:
@@ -81,7 +75,9 @@ class ThreadObjects:
 
     def read(self, region: Region | None, offset: Value, scalar: Scalar, is_volatile: bool) -> Value:
         if region is None or is_volatile:
-            return self.unknown("a loaded value", scalar, BY_THREAD)
+            symbol = self.unknown("a loaded value", scalar, BY_THREAD)
+            self._trace.flags.update([symbol] * bool(region and isinstance(offset, int) and not scalar.is_float))
+            return symbol
         if is_local(region):
             contents = self.contents(region)
             value = contents.read(offset, scalar)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable
 
 from cuda_lint_ir import nodes as ir
 
-from ..facts.sharing import Sharing
+from ..facts.kernel import KernelFacts
 from ..facts.structure import Structure
 from ..launches.sites import LaunchSite
 from .events import Trace
@@ -20,20 +20,20 @@ class Tracer:
     def __init__(self, structure: Structure, check_cancelled: Callable[[], None]) -> None:
         self._structure = structure
         self._check_cancelled = check_cancelled
-        self._sharing: dict[ir.Function, Sharing] = {}
+        self._facts: dict[ir.Function, KernelFacts] = {}
         self._traces: dict[LaunchSite, Trace] = {}
         self.steps = 0
 
-    def sharing(self, kernel: ir.Function) -> Sharing:
-        if kernel not in self._sharing:
-            self._sharing[kernel] = Sharing(kernel)
-        return self._sharing[kernel]
+    def facts(self, kernel: ir.Function) -> KernelFacts:
+        if kernel not in self._facts:
+            self._facts[kernel] = KernelFacts(kernel)
+        return self._facts[kernel]
 
     def trace(self, site: LaunchSite, budget: int = _KERNEL_STEPS) -> Trace | None:
         """None if it has not been traced, and more than `budget` steps have gone on the others."""
         if site not in self._traces and self.steps <= budget:
             self._check_cancelled()
-            self._traces[site] = trace_of(site, self.sharing(site.kernel), self._structure)
+            self._traces[site] = trace_of(site, self.facts(site.kernel), self._structure)
             self.steps += self._traces[site].steps + _OVERHEAD
         return self._traces.get(site)
 

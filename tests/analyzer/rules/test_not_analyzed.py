@@ -77,7 +77,7 @@ def test_a_launch_that_the_assertions_refuse_checks_nothing():
     source = """
     __global__ void k(unsigned key) {
       __shared__ int winner;
-      assert(key * 2654435761u % 1000003 == 77);
+      assert(key % 1000 * (key % 1000) == 77);
       winner = threadIdx.x;
     }
     void run(unsigned key) { k<<<1, 64>>>(key); }"""

@@ -1,4 +1,8 @@
-"""Finds the statements that a kernel must reach to count as checked: barriers, and whatever may touch shared memory."""
+"""What can be said of a whole kernel without running it, and above all its coverage points.
+
+Those are the statements that the runs must reach for it to count as checked: barriers, and all that may
+touch shared memory.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +22,7 @@ _ASYNC_EFFECTS = (Effect.ASYNC_COPY, Effect.ASYNC_WAIT)
 _WARP_EFFECTS = frozenset({Effect.SHUFFLE, Effect.BALLOT, Effect.MATCH})
 
 
-class Sharing:
+class KernelFacts:
     """Pointers are followed with no regard to order or to the caller, which errs towards "may be shared"."""
 
     def __init__(self, kernel: ir.Function) -> None:
@@ -31,11 +35,16 @@ class Sharing:
         self.has_warp_effect = not _WARP_EFFECTS.isdisjoint(self.effects)
         self._pointers: set[ir.Variable | ir.Function] = set()  # variables that hold one, and functions that return one
         self._holders: set[ir.Variable | ir.Function] = set()  # likewise for the address of an object with one inside
-        self._own_sites: dict[ir.Function, bool] = {}
+        self._own_points: dict[ir.Function, bool] = {}
         self._last: dict[int, int] = {}
         while self.shared and self._propagate():
             pass
-        self.has_sites = self.last_site(kernel.body.statements) >= 0
+        self.has_points = self.last_point(kernel.body.statements) >= 0
+
+    @cached_property
+    def guesses(self) -> list[str]:
+        """Of the front end, about the kernel's code."""
+        return [each for function in self.functions for each in function.assumptions]
 
     @cached_property
     def _expressions(self) -> list[ir.Expression]:
@@ -65,10 +74,10 @@ class Sharing:
         return not self.coordinates.isdisjoint({Coordinate.GRID_DIM_X, Coordinate.GRID_DIM_Y, Coordinate.GRID_DIM_Z})
 
     @cached_property
-    def site_spans(self) -> set[Span]:
-        """Where its sites are written, to tell whether another instance of the template has any more."""
+    def point_spans(self) -> set[Span]:
+        """Where its coverage points are written, to tell whether another instance of the template has any more."""
         simple = (each for statements in self._statements.values() for each in statements if not walk.bodies(each))
-        return {each.span for each in simple if not each.span.source.is_library and self.is_site(each)}
+        return {each.span for each in simple if not each.span.source.is_library and self.is_point(each)}
 
     def _propagate(self) -> bool:
         before = len(self._pointers) + len(self._holders)
@@ -132,24 +141,24 @@ class Sharing:
             for base in _bases(address)
         )
 
-    def last_site(self, statements: list[ir.Statement]) -> int:
-        """The index of the last statement that is or holds a site, or -1."""
+    def last_point(self, statements: list[ir.Statement]) -> int:
+        """The index of the last statement that is or holds a coverage point, or -1."""
         if id(statements) not in self._last:
             backwards = range(len(statements) - 1, -1, -1)
-            self._last[id(statements)] = next((at for at in backwards if self.is_site(statements[at])), -1)
+            self._last[id(statements)] = next((at for at in backwards if self.is_point(statements[at])), -1)
         return self._last[id(statements)]
 
-    def holds_site(self, statement: ir.Statement) -> bool:
-        return any(self.last_site(inner) >= 0 for inner in walk.bodies(statement))
+    def holds_point(self, statement: ir.Statement) -> bool:
+        return any(self.last_point(inner) >= 0 for inner in walk.bodies(statement))
 
-    def is_site(self, statement: ir.Statement) -> bool:
+    def is_point(self, statement: ir.Statement) -> bool:
         if isinstance(statement, ir.Intrinsic) and (statement.effect in BARRIERS or statement.effect in _ASYNC_EFFECTS):
             return True
         if isinstance(statement, ir.Opaque) and (statement.may_synchronize or statement.named_like_barrier):
             return True
-        if self.holds_site(statement):
+        if self.holds_point(statement):
             return True
-        if isinstance(statement, ir.Call) and self._is_site_call(statement):
+        if isinstance(statement, ir.Call) and self._is_point_call(statement):
             return True
         if not self.shared:
             return False
@@ -161,14 +170,14 @@ class Sharing:
             addresses += operands
         return any(map(self._may_be_shared, addresses))
 
-    def _is_site_call(self, call: ir.Call) -> bool:
+    def _is_point_call(self, call: ir.Call) -> bool:
         if not isinstance(call.callee, ir.FunctionAddress):
             return bool(self.shared) or self.has_barrier
         callee = call.callee.function
-        if callee not in self._own_sites:
-            self._own_sites[callee] = False
-            self._own_sites[callee] = self.last_site(callee.body.statements) >= 0
-        return self._own_sites[callee]
+        if callee not in self._own_points:
+            self._own_points[callee] = False
+            self._own_points[callee] = self.last_point(callee.body.statements) >= 0
+        return self._own_points[callee]
 
 
 _LARGEST_HOLDER = 4096

@@ -1,0 +1,96 @@
+"""Runs candidate launches of one kernel, and keeps what stands of them: suspicions, coverage and gaps."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.findings import Severity
+from cuda_lint_ir.operations import Effect
+from cuda_lint_ir.source import Span
+
+from ..facts.kernel import KernelFacts
+from ..lanes.coverage import Coverage, UntakenBranch
+from ..lanes.machine import Trial
+from ..lanes.records import Gap
+from ..lanes.run import BLOCK_STEPS, run_trial
+from ..lanes.statements import Compiler
+from ..rules import all_rules
+from ..rules.rule import Run, Targets
+from ..suspicion import Suspicion
+from . import fitness
+from .candidate import Candidate, Lead
+from .fitness import JudgedRun
+
+KERNEL_STEPS = 4 * BLOCK_STEPS  # for all the runs of one kernel; each kind of run gets a share
+_OVERHEAD = 20  # steps that a run costs before its first statement
+
+
+class Runner:
+    def __init__(
+        self,
+        compiler: Compiler,
+        targets: Targets,
+        facts: Callable[[ir.Function], KernelFacts],
+        check_cancelled: Callable[[], None],
+    ) -> None:
+        self.targets = targets
+        self.facts = facts
+        self.coverage: dict[ir.Function, Coverage] = {}
+        self.gaps: dict[ir.Function, list[Gap]] = {}  # of the instances that had a launch that fits
+        self.spans: set[Span] = set()  # of all that has run
+        self.steps = 0
+        self._compiler = compiler
+        self._check_cancelled = check_cancelled
+        self._kept: dict[object, list[Suspicion]] = {}
+
+    @property
+    def suspicions(self) -> list[Suspicion]:
+        return [min(alike, key=lambda each: len(each.finding.assumptions)) for alike in self._kept.values()]
+
+    def run(self, candidate: Candidate, edge_only: bool = False, watches_global: bool = True) -> JudgedRun:
+        """With `edge_only`, only the block in which the data ends is run."""
+        self._check_cancelled()
+        facts = self.facts(candidate.kernel)
+        coverage = self.coverage.setdefault(candidate.kernel, Coverage(facts))
+        lockstep = not any(each.independent_scheduling for each in self.targets.devices)
+        watches_global &= not (candidate.is_blind or edge_only)
+        trial = Trial(candidate, coverage, lockstep, watches_global, edge_only)
+        if facts.has_points or facts.has_warp_effect or watches_global or Effect.TRAP in facts.effects:
+            run_trial(self._compiler, trial)
+        self.steps += trial.steps + _OVERHEAD
+        run = Run(trial, self.targets, [*candidate.assumptions, *facts.guesses])
+        suspicions = [suspicion for rule in all_rules().values() if rule.in_run for suspicion in rule.in_run(run)]
+        return JudgedRun(trial, suspicions, fitness.is_valid(trial), fitness.of(trial))
+
+    def keep(self, run: JudgedRun, suspicions: Iterable[Suspicion], is_ragged: bool = False) -> None:
+        """Counts the run as one that fits the kernel, and those of its suspicions as standing."""
+        kernel = run.trial.candidate.kernel
+        # Made-up template sizes that leave an array too small, or partly unwritten, are not the intended ones.
+        is_unintended = kernel.is_guessed and not (run.fitness.stays_inside and run.fitness.reads_only_written)
+        for each in suspicions:
+            if is_unintended and not is_ragged:
+                each = replace(each, finding=replace(each.finding, severity=Severity.INFO))
+            self._kept.setdefault((each.claim, each.is_rough, each.finding.severity), []).append(each)
+        gaps = self.gaps.setdefault(kernel, [])
+        for seen in run.trial.blocks:
+            self.spans |= seen.spans
+            gaps += seen.gaps
+            if not seen.is_complete:
+                gaps.append(Gap(f"more work than the limit of {BLOCK_STEPS:,} steps for a block", (kernel.span,)))
+
+    def follow(self, leads: Sequence[Lead]) -> None:
+        """Runs the launches that a trace suggests. Only what was expected of each counts."""
+        for candidate, sites, is_global in leads:
+            places = {site[-1] for site in sites}
+            if not any(places <= each.places for each in self.suspicions if not each.is_rough):
+                run = self.run(candidate, watches_global=is_global)
+                expected = [each for each in run.suspicions if places & each.places]
+                if expected and run.is_valid:
+                    self.keep(run, expected, is_ragged=True)
+
+    def unreached(self) -> list[tuple[Coverage, list[ir.Statement], UntakenBranch | None]]:
+        """The statement lists with a coverage point that no run has reached, and what kept the runs from each."""
+        coverages = (self.coverage[kernel] for kernel in self.gaps)
+        return [(coverage, *each) for coverage in coverages for each in coverage.open_lists()]
