@@ -47,7 +47,9 @@ def commands(path):
 def arguments(line):
     """Leaves out a redirection and the optional parts of a synopsis, and fills in the rest."""
     words = shlex.split(re.sub(r"\[[^]]*]| > \S+", "", line), comments=True)
-    return ["simulate", "sum.cu"] if words == ["simulate"] else [PLACEHOLDERS.get(word, word) for word in words]
+    if words in (["simulate"], ["run"], ["nvcc"]):  # the page only names the command
+        return [*words, "--help"]
+    return [PLACEHOLDERS.get(word, word) for word in words]
 
 
 def server_answers(words):
@@ -90,7 +92,9 @@ def test_every_command_runs_and_prints_what_is_shown(user, path):
         assert output is None or result.out.replace("\\", "/") == output
 
 
-@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "path", [*PAGES, CHECKOUT / "CHANGELOG.md", CHECKOUT / "CONTRIBUTING.md"], ids=lambda path: path.name
+)
 def test_every_relative_link_resolves(path):
     def resolves(link):
         name, _, anchor = link.partition("#")
@@ -133,6 +137,19 @@ def test_every_flag_and_setting_is_described(user):
 def test_the_settings_and_comments_work_as_shown(user):
     user.write({"cuda-lint.toml": blocks("settings.md", "toml")[0], "a.cu": "".join(blocks("settings.md", "cuda"))})
     assert user.run("a.cu") == (0, "Checked 2 of 2 kernels: no errors or warnings, 1 suppressed, 1 proved.\n", "")
+
+
+@pytest.mark.parametrize("name", ["proofs.md", "memory.md"])
+def test_the_first_example_prints_what_is_shown(user, name):
+    shown = blocks(name, "text")[0]
+    user.write({shown.partition(":")[0]: blocks(name, "cuda")[0]})
+    assert user.run("--format", "concise", "--verbose").out == shown
+
+
+def test_the_changelog_s_settings_turn_new_rules_off(user):
+    settings = blocks("../CHANGELOG.md", "toml")[0]
+    user.write({"cuda-lint.toml": settings, "a.cu": blocks("memory.md", "cuda")[0]})
+    assert user.run().status == 0
 
 
 def test_the_baseline_commands_work_as_shown(user):
