@@ -16,7 +16,11 @@ def closest(word: str, known: Collection[str]) -> str | None:
     return next((folded[each] for each in get_close_matches(word.lower(), folded, 1)), None)
 
 
+def suggestion(word: str, known: Collection[str]) -> str:
+    """The end of a message that names the closest known word, or nothing where none is close."""
+    return f"; did you mean '{close}'?" if (close := closest(word, known)) else ""
+
+
 def unknown(kind: str, word: str, known: Collection[str]) -> UsageError:
-    close = closest(word, known)
-    hint = f"did you mean '{close}'?" if close else f"choose from {', '.join(known)}"
-    return UsageError(f"unknown {kind} '{word}'; {hint}")
+    hint = suggestion(word, known) or f"; choose from {', '.join(known)}"
+    return UsageError(f"unknown {kind} '{word}'{hint}")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
@@ -10,6 +9,8 @@ from cuda_lint_analyzer.suspicion import Suspicion
 from cuda_lint_ir.devices import Device
 from cuda_lint_ir.faults import Verdict
 from cuda_lint_ir.findings import Evidence, Severity
+
+from .._output.progress import announce_compile
 
 _STEPS = 10_000_000  # warp instructions for one witness
 _ROUGH_STEPS = 2_000_000  # for one that most likely shows nothing, and so would use them all
@@ -47,7 +48,3 @@ def verdicts(
         )
         found.update(zip(group, answers, strict=True))
     return found
-
-
-def announce_compile() -> None:
-    print("cuda-lint: compiling the simulator; this happens once, and takes about half a minute", file=sys.stderr)

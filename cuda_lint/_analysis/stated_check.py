@@ -13,12 +13,11 @@ from cuda_lint_ir.findings import Evidence, Finding, Related, Severity
 from cuda_lint_ir.launch import StatedLaunch
 from cuda_lint_ir.source import Location
 
-from .._config import stated_launches
+from .._config import rule_pages, stated_launches
 from .._config.comments import directives
 from .._config.options import Options
 from .launches import SourceLaunch
 
-RULE = "launch-mismatch"
 PARTS = {"block": "block", "grid": "grid", "shared_bytes": "dynamic shared size"}
 """The fields that `Launch`, `StatedLaunch` and `Known` share, each with its name in a message."""
 
@@ -44,7 +43,7 @@ def mismatches(definition: ir.KernelDefinition, launches: Sequence[SourceLaunch]
             who = "this comment states" if comment else "the settings state"
             actual = {each.location: getattr(each.launch, part) for each in reversed(others)}
             finding = Finding(
-                RULE,
+                rule_pages.LAUNCH_MISMATCH.name,
                 Severity.WARNING,
                 comment or definition.span.location,
                 definition.name,

@@ -11,7 +11,7 @@ from cuda_lint_ir.launch import StatedLaunch
 
 from .._analysis.results import FileReport, KernelReport
 from .._config.configuration import Configurations, Overrides
-from .._errors import closest
+from .._errors import suggestion
 from .._project.paths import is_container, is_unit
 from .._project.project import Project
 from .._review.review import Review, order, place_order, review
@@ -134,5 +134,5 @@ def _unknown_kernels(checked: CheckedPart) -> Iterator[str]:
     if checked.part.is_whole and not configuration.overrides.kernel:
         names = {kernel.name for report in checked.reports.values() for kernel in report.kernels}
         for name in sorted(configuration.settings.launches.keys() - names):
-            hint = f"; did you mean '{close}'?" if (close := closest(name, names)) else ""
+            hint = suggestion(name, names)
             yield f"the settings state a launch for '{name}', and no kernel has that name{hint}"

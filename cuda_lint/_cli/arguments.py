@@ -11,7 +11,7 @@ from .._config import stated_launches, values
 from .._config.configuration import Overrides
 from .._config.options import Build
 from .._project.paths import shown_path
-from .parser import read_by
+from .parser import one_of, read_by
 
 
 def add_build(parser: argparse.ArgumentParser) -> None:
@@ -56,6 +56,16 @@ def add_launch(parser: argparse.ArgumentParser) -> None:
         "--shared-bytes", metavar="N", type=read_by(stated_launches.parse_count), help="dynamic shared memory"
     )
     group.add_argument("--kernel", metavar="NAME", help="only this kernel, such as sum or 'sum<float, 256>'")
+
+
+def add_colour(group: argparse._ActionsContainer) -> None:
+    choices = one_of(("auto", "always", "never"))
+    group.add_argument("--color", metavar="WHEN", type=choices, default="auto", help="auto, always or never")
+
+
+def add_seed(group: argparse._ActionsContainer) -> None:
+    count = read_by(stated_launches.parse_count)
+    group.add_argument("--seed", metavar="N", type=count, default=0, help="the order of blocks and warps (default: 0)")
 
 
 def overrides(args: argparse.Namespace) -> Overrides:

@@ -18,8 +18,8 @@ from .._batch.check import Check, Outcome
 from .._batch.runner import Means
 from .._config import stated_launches, values
 from .._config.configuration import Overrides
-from .._errors import UsageError, closest
-from .._output.progress import Progress
+from .._errors import UsageError, closest, suggestion
+from .._output.progress import CheckProgress
 from .._output.terminal import complain, counted
 from .._process import processors
 from .._project.paths import shown_path
@@ -40,8 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     formats = ", ".join(printing.FORMATS)
     group.add_argument("--format", type=one_of(printing.FORMATS), default="full", help=f"{formats} (default: full)")
     group.add_argument("-v", "--verbose", action="store_true", help="also list hints and kernels not fully checked")
-    colours = one_of(("auto", "always", "never"))
-    group.add_argument("--color", metavar="WHEN", type=colours, default="auto", help="auto, always or never")
+    arguments.add_colour(group)
 
     group = parser.add_argument_group("which findings count")
     rules = read_by(values.rules)
@@ -72,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
     if args.write_baseline:
         baseline.read_to_replace(args.write_baseline)  # to refuse before a long check, and before any fix
     overrides = _overrides(args)
-    progress = Progress(sys.stderr)
+    progress = CheckProgress(sys.stderr)
     means = Means(args.jobs or min(processors(), _MOST_DEFAULT_JOBS), not args.no_cache, progress.of_files)
     fixed = None
     try:
@@ -135,8 +134,8 @@ def _no_such_kernel(name: str, outcome: Outcome) -> UsageError:
     from cuda_lint_grammar.written import written_kernels
 
     files = (each.project.file(path) for each in outcome.parts for path in each.reports)
-    close = closest(name.partition("<")[0], {kernel.name for file in files for kernel in written_kernels(file)})
-    return UsageError(f"no kernel is named '{name}'" + (f"; did you mean '{close}'?" if close else ""))
+    hint = suggestion(name.partition("<")[0], {kernel.name for file in files for kernel in written_kernels(file)})
+    return UsageError(f"no kernel is named '{name}'{hint}")
 
 
 def _write_baseline(path: str, outcome: Outcome) -> None:

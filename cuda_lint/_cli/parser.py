@@ -9,7 +9,7 @@ from functools import partial
 from itertools import islice
 from typing import NoReturn, TypeVar
 
-from .._errors import UsageError, closest, unknown
+from .._errors import UsageError, suggestion, unknown
 from .._project.paths import is_source
 
 T = TypeVar("T")
@@ -37,8 +37,7 @@ class Parser(argparse.ArgumentParser):
         ]
         args, others = self.parse_known_intermixed_args(words)
         if flag := next((each.partition("=")[0] for each in others if each.startswith("-")), None):
-            close = closest(flag, self._option_string_actions)
-            self.error(f"unknown flag '{flag}'" + (f"; did you mean '{close}'?" if close else ""))
+            self.error(f"unknown flag '{flag}'{suggestion(flag, self._option_string_actions)}")
         if others:
             self.error(f"unexpected '{others[0]}'")
         return args

@@ -10,7 +10,7 @@ from cuda_lint_ir.findings import Severity
 from .._batch.check import Outcome
 from .._output import github, text
 from .._output.summary import summary
-from .._output.terminal import painter
+from .._output.terminal import painter, print_json
 from .._project.paths import shown_path
 
 FORMATS = ("full", "concise", "json", "sarif", "github")
@@ -42,9 +42,3 @@ def show(outcome: Outcome, format: str, is_verbose: bool, colour: str, replay_fl
     for problem in outcome.problems if format == "github" else ():
         print(github.problem(problem))
     print(summary(outcome, paint, is_verbose))
-
-
-def print_json(document: object) -> None:
-    import json
-
-    print(json.dumps(document, indent=2 if sys.stdout.isatty() else None))

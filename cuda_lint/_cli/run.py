@@ -12,9 +12,10 @@ import argparse
 import os
 import shlex
 
-from .._config import stated_launches, values
+from .._config import values
 from .._errors import UsageError
-from .parser import Parser, one_of, read_by
+from . import arguments
+from .parser import Parser, read_by
 
 FLAGS_VARIABLE = "CUDA_LINT_RUN_FLAGS"  # for a program that is started by itself
 
@@ -29,12 +30,10 @@ def add_arguments(parser: Parser) -> None:
         default=(),
         help="a capability or a card, such as sm_90 or t4; it overrules -arch",
     )
-    count = read_by(stated_launches.parse_count)
-    parser.add_argument("--seed", metavar="N", type=count, default=0, help="the order of blocks and warps (default: 0)")
+    arguments.add_seed(parser)
     parser.add_argument("--findings", metavar="OUT.json", type=os.path.abspath, help="save the findings as JSON")
     parser.add_argument("--report", metavar="OUT.html", type=os.path.abspath, help="draw the first faulty launch")
-    colours = one_of(("auto", "always", "never"))
-    parser.add_argument("--color", metavar="WHEN", type=colours, default="auto", help="auto, always or never")
+    arguments.add_colour(parser)
     parser.add_argument("--program", help=argparse.SUPPRESS)  # how a program that `cuda-lint nvcc` built starts us
 
 

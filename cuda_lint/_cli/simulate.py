@@ -19,7 +19,6 @@ from .parser import one_of, read_by
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "cuda-lint simulate FILE [OPTION...]"
     parser.add_argument("file", metavar="FILE")
-    count = read_by(stated_launches.parse_count)
 
     group = parser.add_argument_group("inputs (default: made up)")
     group.add_argument("--finding", metavar="[FILE:]LINE", type=read_by(_place), help="replay the finding on this line")
@@ -36,15 +35,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--cluster", metavar="X[,Y[,Z]]", type=size, help="blocks in a cluster, if the code does not say"
     )
-    group.add_argument("--seed", metavar="N", type=count, default=0, help="the order of blocks and warps (default: 0)")
+    arguments.add_seed(group)
     group.add_argument("--max-steps", metavar="N", type=read_by(_steps), help="stop after so many warp instructions")
 
     group = parser.add_argument_group("output")
     group.add_argument("--outputs", metavar="OUT.npz", type=os.path.abspath, help="save the buffers after the run")
     group.add_argument("--report", metavar="OUT.html", type=os.path.abspath, help="draw what happened on one page")
     group.add_argument("--format", type=one_of(("full", "json")), default="full", help="full or json (default: full)")
-    colours = one_of(("auto", "always", "never"))
-    group.add_argument("--color", metavar="WHEN", type=colours, default="auto", help="auto, always or never")
+    arguments.add_colour(group)
 
     arguments.add_build(parser)
     arguments.add_launch(parser)

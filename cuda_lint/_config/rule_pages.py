@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from functools import cache
 from textwrap import dedent
 from typing import NamedTuple
@@ -10,7 +9,6 @@ from typing import NamedTuple
 import cuda_lint_analyzer.rules
 
 from .._errors import unknown
-from .._project import textfile
 
 NOT_ANALYZED = "not-analyzed"
 
@@ -139,11 +137,7 @@ _OWN = (STREAM_RACE, LAUNCH_MISMATCH, NOT_PROVED, INVALID_COMMENT, UNUSED_SUPPRE
 
 @cache
 def names() -> list[str]:
-    """A rule is named after its module. Importing the modules would load NumPy, which a cached run can do without."""
-    folder = cuda_lint_analyzer.rules.__path__[0]
-    modules = [each for each in os.listdir(folder) if each.endswith(".py")]
-    rules = [each for each in modules if "\nRULE = " in textfile.read(os.path.join(folder, each))]
-    return sorted([*(each.removesuffix(".py").replace("_", "-") for each in rules), *(each.name for each in _OWN)])
+    return sorted([*cuda_lint_analyzer.rules.names(), *(each.name for each in _OWN)])
 
 
 def known(name: str) -> str:

@@ -8,7 +8,7 @@ from cuda_lint_ir.findings import Finding, Severity
 
 from .._batch.selection import Problem
 from .._project import notebooks
-from .._project.paths import is_under, portable, shown_path
+from .._project.paths import is_under, portable, shown_line, shown_path
 from . import notes
 from .terminal import harmless
 
@@ -25,8 +25,8 @@ def annotation(finding: Finding) -> str:
         properties |= {"col": at.column, "endColumn": at.end_column}
     lines = [
         # The log shows only the message, so it names the place too.
-        f"{shown_path(at.path)}:{at.line}:{at.column}: {finding.message}",
-        *(f"{shown_path(each.location.path)}:{each.location.line}: {each.message}" for each in finding.related),
+        f"{shown_line(at)}:{at.column}: {finding.message}",
+        *(f"{shown_line(each.location)}: {each.message}" for each in finding.related),
         *notes.notes(finding),
     ]
     return _command(_LEVELS[finding.severity], {"title": f"cuda-lint ({finding.rule})", **properties}, lines)

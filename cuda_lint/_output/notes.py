@@ -8,16 +8,16 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from cuda_lint_ir.findings import HOLDS_CERTAIN_VALUES, Evidence, Finding
-from cuda_lint_ir.source import Location
 
 from .._batch.check import Entry
-from .._project.paths import shown_path
+from .._project.paths import shown_line, shown_path
+from .terminal import listed
 
 
 def one_line(finding: Finding) -> str:
     """A finding's message with its assumptions."""
     assumed = _assumed(finding)
-    return f"{finding.message}, assuming that {_listed(assumed)}" if assumed else finding.message
+    return f"{finding.message}, assuming that {listed(assumed)}" if assumed else finding.message
 
 
 def _assumed(finding: Finding) -> list[str]:
@@ -27,16 +27,12 @@ def _assumed(finding: Finding) -> list[str]:
     if len(buffers) < 2:
         return list(finding.assumptions)
     others = [each for each in finding.assumptions if not each.endswith(ending)]
-    return [*others, f"{_listed(buffers)} hold certain values"]
-
-
-def _listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+    return [*others, f"{listed(buffers)} hold certain values"]
 
 
 def notes(finding: Finding) -> Iterator[str]:
     yield from (f"assuming that {each}" for each in _assumed(finding))
-    origin = f" ({_place(finding.launched_at)})" if finding.launched_at else ""
+    origin = f" ({shown_line(finding.launched_at)})" if finding.launched_at else ""
     if witness := finding.witness:
         how = "reproduced in the simulator" if finding.evidence is Evidence.SIMULATED else "found, but not reproduced,"
         yield f"{how} with {witness.kernel}{witness.launch}{origin}"
@@ -52,13 +48,9 @@ def replay_command(entry: Entry, flags: Sequence[str]) -> str | None:
     if entry.finding.witness is None or entry.project.has_embedded_cuda(entry.home):
         return None
     home = shown_path(entry.home)
-    place = str(at.line) if at.path == entry.home else _place(at)
+    place = str(at.line) if at.path == entry.home else shown_line(at)
     words = ["cuda-lint", "simulate", os.path.join(".", home) if home.startswith("-") else home, "--finding", place]
     return " ".join(map(_quoted, [*words, *flags]))
-
-
-def _place(at: Location) -> str:
-    return f"{shown_path(at.path)}:{at.line}"
 
 
 def _quoted(word: str) -> str:

@@ -6,6 +6,7 @@ import os
 import re
 import sys
 import unicodedata
+from collections.abc import Iterable
 from enum import Enum
 from typing import TextIO
 
@@ -65,6 +66,19 @@ def _character_width(character: str) -> int:
 
 def complain(message: str) -> None:
     print(f"cuda-lint: {harmless(message)}", file=sys.stderr)
+
+
+def print_json(document: object) -> None:
+    """Prints a document to standard output: indented for a person, and on one line for a program."""
+    import json
+
+    print(json.dumps(document, indent=2 if sys.stdout.isatty() else None))
+
+
+def listed(items: Iterable[str]) -> str:
+    """Such as `a, b and c`."""
+    *most, last = items
+    return f"{', '.join(most)} and {last}" if most else last
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

@@ -9,7 +9,7 @@ from cuda_lint_ir.source import Location, Source
 
 from .._analysis.results import KernelReport
 from .._batch.check import Entry
-from .._project.paths import shown_path
+from .._project.paths import shown_line
 from . import excerpt, notes
 from .excerpt import Mark
 from .terminal import Painter, Style, harmless
@@ -62,4 +62,4 @@ def _kind(finding: Finding, paint: Painter) -> str:
 
 
 def _place(at: Location) -> str:
-    return f"{harmless(shown_path(at.path))}:{at.line}:{at.column}"
+    return f"{harmless(shown_line(at))}:{at.column}"

@@ -6,6 +6,8 @@ import os
 from collections.abc import Iterator
 from itertools import takewhile
 
+from cuda_lint_ir.source import Location
+
 CUDA_UNIT_SUFFIXES = (".cu", ".hip")
 CUDA_SUFFIXES = (*CUDA_UNIT_SUFFIXES, ".cuh")
 UNIT_SUFFIXES = (*CUDA_UNIT_SUFFIXES, ".cpp", ".cc", ".cxx", ".c")
@@ -56,6 +58,11 @@ def portable(path: str, folder: str) -> str:
         return os.path.relpath(path, folder).replace(os.sep, "/")
     except ValueError:  # it is on another drive
         return path.replace(os.sep, "/")
+
+
+def shown_line(at: Location) -> str:
+    """Such as `src/sum.cu:12`."""
+    return f"{shown_path(at.path)}:{at.line}"
 
 
 def shown_path(path: str) -> str:

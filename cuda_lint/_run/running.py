@@ -16,7 +16,7 @@ from .._cli import output_files
 from .._config.configuration import Configuration, configure
 from .._errors import UsageError
 from .._output.terminal import Style, complain, counted
-from .._project.paths import shown_path
+from .._project.paths import shown_line, shown_path
 
 if TYPE_CHECKING:
     from .runtime.session import Session
@@ -114,9 +114,9 @@ def _conclude(session: Session, status: int) -> None:
     reporter, stopped, crashed_at = session.reporter, session.stopped, session.guard.crashed_at
     if stopped:
         at = stopped.location
-        complain(f"error: {f'{shown_path(at.path)}:{at.line}: ' if at else ''}{stopped}")
+        complain(f"error: {f'{shown_line(at)}: ' if at else ''}{stopped}")
     elif status < 0 and -status not in (signal.SIGINT, signal.SIGPIPE):
-        where = f" at {shown_path(crashed_at.path)}:{crashed_at.line}" if crashed_at else ""
+        where = f" at {shown_line(crashed_at)}" if crashed_at else ""
         complain(f"the program was ended by a signal{where}: {(signal.strsignal(-status) or str(-status)).lower()}")
     if reporter.findings:
         severities = [each.severity for each in reporter.findings]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import json
 import os
 import sys
 from collections.abc import Iterator
@@ -14,7 +13,7 @@ from cuda_lint_simulator.run import DEFAULT_STEPS
 from .._cli import output_files
 from .._config.configuration import Overrides, configure
 from .._errors import UsageError
-from .._output.terminal import complain, painter
+from .._output.terminal import complain, painter, print_json
 from .._project.paths import shown_path
 from .._project.project import Project
 from . import array_files, buffers, given_values, json_output, text_output
@@ -78,7 +77,7 @@ def _save(outcome: SimulationResult, project: Project, outputs: str | None, repo
 
 def _show(outcome: SimulationResult, project: Project, format: str, colour: str) -> None:
     if format == "json":
-        print(json.dumps(json_output.report(outcome), indent=2 if sys.stdout.isatty() else None))
+        print_json(json_output.report(outcome))
     else:
         paint = painter(sys.stdout, colour)
         print(*text_output.chosen(outcome, paint), "", sep="\n")

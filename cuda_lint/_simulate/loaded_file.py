@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -17,6 +16,7 @@ from cuda_lint_simulator.run import Argument, ArgumentError
 from .._analysis.units import Units
 from .._config.configuration import Overrides, configure
 from .._errors import UsageError
+from .._output.progress import announce_compile
 from .._project.project import Project
 from .._stack import with_deep_stack
 from . import kernels
@@ -25,7 +25,6 @@ from .files import require_readable, suppressor
 from .kernels import Home
 from .records import BLOCK, GRID, SHARED_BYTES, ZEROS, Choice, Origin, SimulationResult, Watcher
 from .running import Runner
-from .watching import COMPILING
 
 T = TypeVar("T")
 
@@ -98,7 +97,7 @@ class LoadedFile:
 
         def on_compile() -> None:
             running.clear()
-            print(COMPILING, file=sys.stderr)
+            announce_compile()
 
         def watched() -> T:
             try:

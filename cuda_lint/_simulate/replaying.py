@@ -11,7 +11,7 @@ from .._analysis.pipeline import FileAnalysis, KernelAnalysis
 from .._analysis.subjects import Subject
 from .._analysis.units import Units
 from .._errors import UsageError
-from .._project.paths import shown_path
+from .._project.paths import shown_line, shown_path
 from . import kernels
 from .kernels import Home
 from .messages.words import Names
@@ -29,9 +29,7 @@ def choose_witness(units: Units, request: Request, wanted: FindingAt) -> Choice:
         if matches := [each for each in found if _closeness(each[0], wanted)]:
             break
     else:
-        places = dict.fromkeys(
-            f"{shown_path(each.location.path)}:{each.location.line}" for each, *_ in found if each.witness
-        )
+        places = dict.fromkeys(shown_line(each.location) for each, *_ in found if each.witness)
         hint = f"there are some at {', '.join(places)}" if places else "the checker has none to replay in this file"
         raise UsageError(f"there is no finding at {shown_path(wanted.path)}:{wanted.line}; {hint}")
     finding, checked, subject = max(

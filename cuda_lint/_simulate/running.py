@@ -13,9 +13,9 @@ from cuda_lint_ir.launch import Fill, Pattern
 from cuda_lint_simulator.results import Ending, Progress, Run
 from cuda_lint_simulator.run import DEFAULT_STEPS, Argument, ArgumentError, LaunchError, simulate
 
+from .._output.terminal import listed
 from . import buffers, replaying
 from .messages import problems
-from .messages.words import listed
 from .records import BLOCK, GRID, SHARED_BYTES, ZEROS, Choice, Difference, Origin, Problem, SimulationResult, Watcher
 from .refused import LIMIT_RULES
 
@@ -71,8 +71,7 @@ class Runner:
         choice, watcher = self._choice, self._watcher
 
         def progress(state: Progress) -> None:
-            done = f"{state.blocks_done:,} of {state.blocks:,} blocks, {state.steps:,} steps"
-            watcher.progress(f"{doing}: {done}", state.blocks_done / state.blocks)
+            watcher.progress(f"{doing}: {state}", state.blocks_done / state.blocks)
 
         return simulate(
             choice.kernel,

@@ -21,10 +21,10 @@ from cuda_lint_simulator.flows import counters
 from cuda_lint_simulator.results import Ending, Fault, Hazard, Kind, Run
 from cuda_lint_simulator.run import LaunchError, Mode, simulate
 
-from .._analysis.confirmation import announce_compile
 from .._analysis.engine_check import EngineCheck
+from .._output.progress import announce_compile
+from .._output.terminal import listed
 from .messages import problems
-from .messages.words import listed
 from .records import ZEROS, Choice, Problem
 
 SAMPLE_STEPS = 10_000_000  # warp instructions for one run: about a second

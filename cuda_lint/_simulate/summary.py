@@ -10,12 +10,13 @@ import numpy as np
 
 from cuda_lint_ir.launch import Fill, Pattern
 from cuda_lint_ir.shapes import ArrayShape, Shape
-from cuda_lint_ir.source import Location, user_spans
+from cuda_lint_ir.source import user_spans
 from cuda_lint_simulator.results import Buffer, Ending
 
-from .._project.paths import shown_path
+from .._output.terminal import listed
+from .._project.paths import shown_line
 from . import buffers, kernels
-from .messages.words import counted, listed
+from .messages.words import counted
 from .records import BLOCK, GRID, SHARED_BYTES, Choice, Origin, SimulationResult
 
 _PREVIEWED = 4  # elements
@@ -37,10 +38,6 @@ class Row(NamedTuple):
     name: str
     value: str
     origin: str
-
-
-def place(at: Location) -> str:
-    return f"{shown_path(at.path)}:{at.line}"
 
 
 def heading(outcome: SimulationResult) -> str:
@@ -76,9 +73,9 @@ def rows(outcome: SimulationResult) -> list[Row]:
 def _origin(choice: Choice, name: str) -> str:
     origin = choice.origins[name]
     if origin is Origin.INFERRED and choice.launched_at:
-        return f"from {place(choice.launched_at)}"
+        return f"from {shown_line(choice.launched_at)}"
     if origin is Origin.GUESSED and choice.launched_at:
-        return f"guessed for {place(choice.launched_at)}"
+        return f"guessed for {shown_line(choice.launched_at)}"
     return "from the finding" if origin is Origin.WITNESS else origin.value
 
 
@@ -116,7 +113,7 @@ def caveats(outcome: SimulationResult) -> Iterator[str]:
         blocks = counted(len(choice.witness.blocks), "block")
         yield f"a replay runs only the finding's {blocks}, and makes up what it cannot compute"
     for part, value, at in choice.overruled:
-        yield f"the source gives a {part} of {value} at {place(at)}, so this is not the program's own launch"
+        yield f"the source gives a {part} of {value} at {shown_line(at)}, so this is not the program's own launch"
     if choice.other_kernels:
         named, rest = choice.other_kernels[:_MOST_KERNELS], choice.other_kernels[_MOST_KERNELS:]
         yield f"not run: {listed([*named, f'{len(rest)} more'] if rest else named)}; choose with --kernel"
@@ -126,7 +123,7 @@ def missed(outcome: SimulationResult) -> Iterator[str]:
     for finding in outcome.missed:
         yield (
             f"the checker reports {finding.rule} under another launch or other inputs; "
-            f"replay that with --finding {place(finding.location)}"
+            f"replay that with --finding {shown_line(finding.location)}"
         )
 
 
@@ -149,7 +146,7 @@ def ending(outcome: SimulationResult) -> str:
     if outcome.refused_launch:
         return f"not run, as {outcome.refused_launch}"
     if run.refusal:
-        at = place(user_spans(run.refusal.site)[-1].location)
+        at = shown_line(user_spans(run.refusal.site)[-1].location)
         return f"stopped at {at}, as the simulator cannot run {run.refusal.what}"
     return {
         Ending.FINISHED: f"finished {after}",

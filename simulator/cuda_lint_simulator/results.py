@@ -225,6 +225,9 @@ class Progress(NamedTuple):
     blocks: int
     steps: int
 
+    def __str__(self) -> str:
+        return f"{self.blocks_done:,} of {self.blocks:,} blocks, {self.steps:,} steps"
+
 
 class Stay(NamedTuple):
     """A block on an SM. Starts and ends are numbered in the order that they happened, which is no measure of time."""

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from ..._config.compiler_flags import list_items
-from ..._errors import UsageError, closest
+from ..._errors import UsageError, suggestion
 from ..._project import textfile
 
 
@@ -154,8 +154,7 @@ def _flags(words: Sequence[str], opened: list[str]) -> Iterator[tuple[str, str]]
         elif _FOR_HOST.fullmatch(word):
             name, value = "host", word
         else:
-            close = closest(flag, [*_SWITCH_NAMES, *_VALUE_NAMES])
-            raise UsageError(f"unknown flag '{flag}'" + (f"; did you mean '{close}'?" if close else ""))
+            raise UsageError(f"unknown flag '{flag}'{suggestion(flag, [*_SWITCH_NAMES, *_VALUE_NAMES])}")
         if name != "optf":
             yield name, value
             continue

@@ -18,6 +18,7 @@ from cuda_lint_simulator.gpu import Gpu, Hooks, LaunchResult
 from cuda_lint_simulator.results import Ending, Fault, Run
 from cuda_lint_simulator.results import Kind as FaultKind
 
+from ..._output.progress import announce_compile
 from ..._simulate.records import BLOCK, GRID, SHARED_BYTES, Choice, Origin, Problem, SimulationResult
 from .calls import CallFailed, Code, Stopped, answers, give
 from .connection import Call, Program, ProgramEnded, Stack
@@ -84,10 +85,8 @@ class Launches:
         return replace(drawn, problems=[*drawn.problems, *others], suppressed=self._reporter.suppressed)
 
     def _announce_compiling(self) -> None:
-        from ..._simulate.watching import COMPILING
-
         self._progress.clear()
-        print(COMPILING, file=sys.stderr, flush=True)
+        announce_compile()
 
     @answers("__clVariable")
     def variable(self, call: Call, result: int, unit: int, name: int, managed: int) -> None:

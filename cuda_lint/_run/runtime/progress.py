@@ -9,16 +9,16 @@ from typing import TextIO
 
 from cuda_lint_simulator.results import Progress
 
-from ..._output.terminal import harmless, is_terminal
+from ..._output.progress import first_draw
+from ..._output.terminal import harmless
 
-QUIET_SECONDS = 1.0
 _ERASE, _SAVE_CURSOR, _RESTORE_CURSOR, _NO_WRAP, _WRAP = "\x1b[K", "\x1b7", "\x1b8", "\x1b[?7l", "\x1b[?7h"
 
 
 class ProgressNote:
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
-        self._first_draw = time.monotonic() + QUIET_SECONDS if is_terminal(stream) else float("inf")
+        self._first_draw = first_draw(stream)
         self._launches = 0
         self._kernel = ""
         self._is_shown = False
@@ -33,8 +33,7 @@ class ProgressNote:
 
     def show(self, state: Progress) -> None:
         if time.monotonic() >= self._first_draw:
-            done = f"{state.blocks_done:,} of {state.blocks:,} blocks, {state.steps:,} steps"
-            note = f" [launch {self._launches:,}, {harmless(self._kernel)}: {done}]"
+            note = f" [launch {self._launches:,}, {harmless(self._kernel)}: {state}]"
             self._write(f"{_SAVE_CURSOR}{_NO_WRAP}{note}{_ERASE}{_WRAP}{_RESTORE_CURSOR}")
             self._is_shown = True
 

@@ -20,7 +20,7 @@ from cuda_lint_grammar.syntax.stream import Run, Stream
 
 from ..._errors import UsageError
 from ..._project import textfile
-from ..._project.paths import shown_path
+from ..._project.paths import shown_line
 from ..layout import DEVICE_LIBRARIES
 from . import lambdas
 from .declarations import after_type, written_at
@@ -39,7 +39,7 @@ def device_source(description: Description) -> DeviceSource:
     """Raises `UsageError` for a unit that is too large to read."""
     preprocessor = description.preprocessed()
     for span, problem in preprocessor.problems:
-        raise UsageError(f"{shown_path(span.source.path)}:{span.line}: the device code is {problem}")
+        raise UsageError(f"{shown_line(span.location)}: the device code is {problem}")
     tokens, names = list(preprocessor.tokens), dict[int, str]()
     needed = [*description.libraries, *[_CLOSURES] * bool(description.lambdas)]
     if description.lambdas:

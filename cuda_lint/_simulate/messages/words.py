@@ -10,6 +10,7 @@ from cuda_lint_ir.findings import Severity
 from cuda_lint_ir.launch import Dim3, Launch, Thread
 from cuda_lint_simulator.results import Actor
 
+from ..._output.terminal import listed
 from ..records import Role
 
 _MOST_RANGES = 3
@@ -25,11 +26,6 @@ class Description(NamedTuple):
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def listed(items: Iterable[str]) -> str:
-    *most, last = items
-    return f"{', '.join(most)} and {last}" if most else last
 
 
 def ranges(numbers: Iterable[int]) -> list[range]:

@@ -11,7 +11,8 @@ from cuda_lint_ir.nodes import Space
 from cuda_lint_ir.source import user_spans
 from cuda_lint_simulator.results import Place, Scene, Touch, WordUse
 
-from ..messages.words import Names, counted, listed, ranges, spelled
+from ..._output.terminal import listed
+from ..messages.words import Names, counted, ranges, spelled
 from .markup import box, figure, fitting_text, legend, picture, tag, text
 
 _WORD = 4  # bytes

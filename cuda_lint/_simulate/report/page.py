@@ -11,6 +11,7 @@ from cuda_lint_ir.findings import Finding
 from cuda_lint_ir.source import Location, Source, user_spans
 from cuda_lint_simulator.results import Kind, Scene, Trace
 
+from ..._project.paths import shown_line
 from ..._project.project import Project
 from .. import summary
 from ..messages.problems import RACES
@@ -92,7 +93,7 @@ def _link(place: int, finding: Finding) -> Element:
 
 
 def _place(at: Location) -> Element:
-    return tag("code", summary.place(at), data_path=at.path, data_line=at.line)
+    return tag("code", shown_line(at), data_path=at.path, data_line=at.line)
 
 
 def _eyebrow(finding: Finding) -> Element:

@@ -58,8 +58,8 @@ def test_ctrl_c_leaves_at_once_where_a_run_cannot_stop_in_good_order(state):
 @pytest.mark.parametrize("is_terminal", [True, False])
 def test_progress_shows_only_on_a_terminal_and_is_wiped(is_terminal, monkeypatch):
     stream, line = io.StringIO(), "[##########          ] simulating"
-    monkeypatch.setattr(watching, "QUIET_SECONDS", 0)
-    monkeypatch.setattr(watching, "is_terminal", lambda _: is_terminal)
+    monkeypatch.setattr("cuda_lint._output.progress.QUIET_SECONDS", 0)
+    monkeypatch.setattr("cuda_lint._output.progress.is_terminal", lambda _: is_terminal)
     with watching.watched(stream) as watcher:
         watcher.progress("simulating", 0.5)
     assert stream.getvalue() == f"{line}\r{' ' * len(line)}\r" * is_terminal
