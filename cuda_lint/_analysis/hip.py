@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -29,7 +29,7 @@ _MOST_INSTANCES = 4
 def qualified(analysis: KernelAnalysis) -> KernelAnalysis:
     """The analysis of a HIP kernel, with what may not hold on an AMD GPU marked so."""
     kernels = dict.fromkeys(filter(None, [analysis.kernel, *(each.kernel for each in analysis.launches)]))
-    statements = [each for kernel in list(kernels)[:_MOST_INSTANCES] for each in _statements(kernel)]
+    statements = [each for kernel in list(kernels)[:_MOST_INSTANCES] for each in walk.reachable_statements(kernel)]
     races = (each.finding for each in analysis.suspicions if each.finding.rule == "shared-race")
     at = _use_of_64_lanes(statements) or next(
         (each.location for each in races if _relies_on_64(each, statements)), None
@@ -55,10 +55,6 @@ def _is_only_on_nvidia(rule: str, launches: Iterable[Launch]) -> bool:
     if rule == "block-limit":
         return any(each.block.z > 64 and each.block.volume <= 1024 for each in launches)
     return any(max(each.grid[1:]) > 0xFFFF for each in launches) if rule == "grid-limit" else rule in _ONLY_ON_NVIDIA
-
-
-def _statements(kernel: ir.Function) -> Iterator[ir.Statement]:
-    return (each for function in walk.reachable(kernel)[0] for each in walk.statements(function.body.statements))
 
 
 def _use_of_64_lanes(statements: Sequence[ir.Statement]) -> Location | None:
@@ -100,8 +96,7 @@ def _relies_on_64(race: Finding, statements: Sequence[ir.Statement]) -> bool:
     """Whether the race is between volatile accesses of threads that would run in step on 64 lanes."""
     if not race.witness:
         return False
-    size = race.witness.launch.block
-    ranks = [each.thread.x + size.x * (each.thread.y + size.y * each.thread.z) for each in race.witness.threads]
+    ranks = [race.witness.launch.block.rank(each.thread) for each in race.witness.threads]
     accesses = (*statements, *walk.expressions(operand for each in statements for operand in walk.operands(each)))
     volatile = (each.span for each in accesses if isinstance(each, ir.Load | ir.Store) and each.volatile)
     is_in_one_wavefront = len({each // _WAVEFRONT for each in ranks}) == 1

@@ -45,8 +45,7 @@ def elsewhere(
 
 def _does_nothing(kernel: ir.Function) -> bool:
     """Whether all that it can do is to set its own variables, print and trap."""
-    functions = walk.reachable(kernel)[0]
-    return not any(_has_effect(each) for function in functions for each in walk.statements(function.body.statements))
+    return not any(map(_has_effect, walk.reachable_statements(kernel)))
 
 
 def _has_effect(statement: ir.Statement) -> bool:

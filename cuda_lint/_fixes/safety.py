@@ -23,13 +23,13 @@ def is_safe(patch: Patch, old: ir.Function, new: ir.Function) -> bool:
     for function, barrier in barriers:
         if function.runs_on_host or found.get(barrier, Divergence.FREE) > _most_divergence(barrier):
             return False
-    variables = (each for function in walk.reachable(new)[0] for each in function.body.variables)
+    variables = (each for function in walk.reachable(new).functions for each in function.body.variables)
     are_plain = all(_is_plain(each) for each in variables if each.name in patch.variables)
     return are_plain and are_equivalent(old, new, patch.original)
 
 
 def _new_barriers(patch: Patch, kernel: ir.Function) -> Iterator[tuple[ir.Function, ir.Statement]]:
-    for function in walk.reachable(kernel)[0]:
+    for function in walk.reachable(kernel).functions:
         for statement in walk.statements(function.body.statements):
             if is_barrier(statement) and patch.is_new(statement.span):
                 yield function, statement

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from cuda_lint_analyzer.suspicion import family
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.faults import FaultKind
 from cuda_lint_ir.findings import Finding, Severity
 from cuda_lint_ir.source import Location, user_spans
-from cuda_lint_simulator.results import Ending, Kind, Run
+from cuda_lint_simulator.results import Ending, Run
 from cuda_lint_simulator.run import LaunchError, simulate
 
 from .._analysis.pipeline import FileAnalysis, KernelAnalysis, check_file
@@ -25,7 +26,7 @@ from .comparison import Lines, lines
 from .edits import Patch
 
 _STEPS = 10_000_000  # warp instructions for one run, as many as confirming a finding may take
-_KINDS = {"shared-race": Kind.SHARED_RACE, "divergent-barrier": Kind.MISSING_ARRIVAL}
+_KINDS = {"shared-race": FaultKind.SHARED_RACE, "divergent-barrier": FaultKind.MISSING_ARRIVAL}
 
 
 class _Checked(NamedTuple):
@@ -152,7 +153,7 @@ def _is_safe(patch: Patch, old: Subject, new: Subject, most_instances: int | Non
     )
 
 
-def _faults(run: Run, original: Callable[[Location], Location]) -> set[tuple[Kind, Lines]]:
+def _faults(run: Run, original: Callable[[Location], Location]) -> set[tuple[FaultKind, Lines]]:
     return {
         (fault.kind, frozenset(original(user_spans(site)[-1].location)[:2] for site in fault.sites))
         for fault in run.faults

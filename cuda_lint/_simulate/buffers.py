@@ -29,7 +29,7 @@ def shapes(kernel: ir.Function) -> dict[str, Shape]:
         for path, _, leaf in parameter_parts(kernel)
         if leaf.scalar is Scalar.PTR
     }
-    for variable in reachable(kernel)[1]:
+    for variable in reachable(kernel).variables:
         if variable.space is not ir.Space.SHARED and not variable.is_const:
             found.setdefault(variable.name, variable.shape)
     return found

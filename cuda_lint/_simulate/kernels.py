@@ -74,35 +74,43 @@ def likeliest(candidates: list[Home], argument_names: Collection[str]) -> Home:
     """The kernel that takes the most of these arguments. Among equals, the first that is launched."""
 
     def fit(home: Home) -> tuple[int, bool]:
-        taken = sum(each.name in argument_names for each in parameters(home.instance(None))) if argument_names else 0
+        taken = (
+            sum(each.name in argument_names for each in home.instance(None).as_kernel.parameters)
+            if argument_names
+            else 0
+        )
         return taken, home.definition in launched_kernels(home.unit)
 
     return candidates[0] if len(candidates) == 1 else max(candidates, key=fit)
 
 
-def parameters(kernel: ir.Function) -> list[ir.Parameter]:
-    assert kernel.kernel
-    return list(kernel.kernel.parameters)
-
-
 def parameter_parts(kernel: ir.Function, except_for: Collection[str] = ()) -> list[Part]:
     """Every scalar and pointer that the kernel is passed, less those of the named parameters."""
-    return [part for each in parameters(kernel) if each.name not in except_for for part in parts(each.shape, each.name)]
+    return [
+        part
+        for each in kernel.as_kernel.parameters
+        if each.name not in except_for
+        for part in parts(each.shape, each.name)
+    ]
 
 
 def argument_names(kernel: ir.Function) -> list[str]:
     """Each name that a value can be given under: the parameters, their parts, and the global variables it uses."""
-    variables = (each.name for each in reachable(kernel)[1] if each.space is not ir.Space.SHARED)
-    names = (*(each.name for each in parameters(kernel)), *(each.path for each in parameter_parts(kernel)), *variables)
+    variables = (each.name for each in reachable(kernel).variables if each.space is not ir.Space.SHARED)
+    names = (
+        *(each.name for each in kernel.as_kernel.parameters),
+        *(each.path for each in parameter_parts(kernel)),
+        *variables,
+    )
     return list(dict.fromkeys(names))
 
 
 def has_dynamic_shared(kernel: ir.Function) -> bool:
-    return any(each.is_dynamic for each in reachable(kernel)[1])
+    return any(each.is_dynamic for each in reachable(kernel).variables)
 
 
 def assumptions(home: Home, kernel: ir.Function) -> tuple[str, ...]:
-    found = [each for function in reachable(kernel)[0] for each in function.assumptions]
+    found = [each for function in reachable(kernel).functions for each in function.assumptions]
     if kernel.is_guessed and not kernel.assumptions:
         found.append(f"the kernel is {kernel.name}")
     if home.unit.forced:

@@ -113,8 +113,7 @@ class Choice:
 
     @property
     def definition(self) -> ir.KernelDefinition:
-        assert self.kernel.kernel
-        return self.kernel.kernel.definition
+        return self.kernel.as_kernel.definition
 
 
 class Role(NamedTuple):

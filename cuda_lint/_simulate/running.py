@@ -55,7 +55,7 @@ class Runner:
         found = problems.distinct(list(_replayed(choice, run, found) if choice.replayed else self._rated(run, found)))
         found = [replaying.as_reported(choice, each) for each in found]
         found[:0] = (Problem(each) for each in choice.launch_findings if not is_suppressed(each))
-        has_race = any(each.fault and each.fault.kind in problems.RACES for each in found)
+        has_race = any(each.fault and each.fault.kind.is_race for each in found)
         comparison = self._compare_seeds(run) if has_race and _is_comparable(run) else (None, 0)
         missed = [each for each in choice.replayable if not (run.faults or is_suppressed(each))]
         return SimulationResult(choice, self._seed, run, found, len(problems.distinct(suppressed)), missed, *comparison)
@@ -111,7 +111,7 @@ class Runner:
             if not (checkers and checkers.severity is Severity.ERROR):
                 assumptions += _guesses(choice)
                 # Distinct indices end a race that data causes, and zeros end most other such faults.
-                control = Fill(Pattern.RAMP) if problem.fault.kind in problems.RACES else ZEROS
+                control = Fill(Pattern.RAMP) if problem.fault.kind.is_race else ZEROS
                 if made_up and problems.identity(problem.fault) not in seen_with(control):
                     assumptions.append(f"the made-up contents of {listed(made_up)} can occur")
             is_tolerated = bool(checkers and checkers.severity is Severity.WARNING and not checkers.assumptions)

@@ -18,7 +18,7 @@ from cuda_lint_ir.findings import Severity
 from cuda_lint_ir.launch import WARP_SIZE, Dim3, Fill, Launch, Pattern, Witness
 from cuda_lint_ir.operations import Effect, Scope
 from cuda_lint_simulator.flows import counters
-from cuda_lint_simulator.results import Ending, Fault, Hazard, Kind, Run
+from cuda_lint_simulator.results import Ending, Fault, Hazard, Run
 from cuda_lint_simulator.run import LaunchError, Mode, simulate
 
 from .._analysis.engine_check import EngineCheck
@@ -33,15 +33,17 @@ _MOST_CLUSTERS = 3  # a grid with more is sampled: the first ones, which meet ea
 _MOST_GUESSES = 5
 _OTHER_BLOCKS = (128, 256, 384, 160, 288, 512, 96)  # one to four warpgroups, or some and a warp that feeds them
 _OTHER_CLUSTERS = (2, 4)
-_ABOUT_ORDER = frozenset({Kind.ASYNC_RACE, Kind.SHARED_RACE, Kind.BARRIER_MISUSE, Kind.CLUSTER_LIFETIME})
+_ABOUT_ORDER = frozenset(
+    {FaultKind.ASYNC_RACE, FaultKind.SHARED_RACE, FaultKind.BARRIER_MISUSE, FaultKind.CLUSTER_LIFETIME}
+)
 _MISFITS = frozenset(
     {Hazard.NEVER_COMPLETES, Hazard.NO_SUCH_BLOCK, Hazard.BAD_COUNT, Hazard.TOO_MANY_ARRIVALS, Hazard.EARLY_ARRIVAL}
 )
 _STOPS = {
-    Kind.ASSERTION: "the simulated launch fails an assertion",
-    Kind.TRAP: "the simulated launch traps",
-    Kind.DEADLOCK: "it may wait for blocks that were not simulated",
-    Kind.CROSS_BLOCK_WAIT: "it waits for blocks that were not simulated",
+    FaultKind.ASSERTION: "the simulated launch fails an assertion",
+    FaultKind.TRAP: "the simulated launch traps",
+    FaultKind.DEADLOCK: "it may wait for blocks that were not simulated",
+    FaultKind.CROSS_BLOCK_WAIT: "it waits for blocks that were not simulated",
 }
 
 
@@ -50,7 +52,7 @@ class Sampler:
         self._launched = launched
         self._device = device
         self._check_cancelled = check_cancelled
-        self._functions = walk.reachable(launched.kernel)[0]
+        self._functions = walk.reachable(launched.kernel).functions
         self._nodes = [each for function in self._functions for each in walk.statements(function.body.statements)]
         self._steps, self._mode = SAMPLE_STEPS, Mode.AUTO
 
@@ -64,7 +66,7 @@ class Sampler:
                 gap = gap or Gap(f"it could not be simulated: {error}", ())
                 continue
             if not (misfit := self._misfit(witness, run)):
-                kinds = _ABOUT_ORDER if self._guesses(witness) else set(Kind)
+                kinds = _ABOUT_ORDER if self._guesses(witness) else set(FaultKind)
                 return EngineCheck(self._suspicions(witness, run, kinds), self._gap(witness, run))
             gap = gap or Gap("no launch was found that fits its barriers", misfit.sites[0])
         return EngineCheck(gap=gap)
@@ -73,7 +75,9 @@ class Sampler:
         """A short run that never waits for the compiler. The kernel counts as checked however far it gets."""
         self._steps, self._mode = QUICK_STEPS, Mode.CACHED
         witness = next(self._witnesses())
-        kinds = {Kind.BARRIER_MISUSE} if self._guesses(witness) else {Kind.BARRIER_MISUSE, Kind.GLOBAL_RACE}
+        kinds = (
+            {FaultKind.BARRIER_MISUSE} if self._guesses(witness) else {FaultKind.BARRIER_MISUSE, FaultKind.GLOBAL_RACE}
+        )
         try:
             run = None if self._guesses_shape else self._run(witness)
         except LaunchError:
@@ -161,7 +165,7 @@ class Sampler:
             found.append(f"the kernel is {kernel.name}")
         return found + ["its tensor maps suit its barriers"] * run.guessed_copies
 
-    def _suspicions(self, witness: Witness, run: Run, kinds: Collection[Kind]) -> list[Suspicion]:
+    def _suspicions(self, witness: Witness, run: Run, kinds: Collection[FaultKind]) -> list[Suspicion]:
         launched = self._launched
         choice = Choice(
             launched.kernel,
@@ -190,7 +194,7 @@ class Sampler:
             if made_up and problems.identity(fault) not in map(problems.identity, repeated[_control(problem)]):
                 finding = finding.assuming(f"the made-up contents of {listed(made_up)} can occur")
                 finding = replace(finding, severity=Severity.INFO)
-            claim = Claim(FaultKind(fault.kind.value), fault.sites)
+            claim = Claim(fault.kind, fault.sites)
             suspicions.append(Suspicion(finding, launched.kernel, claim, is_rough=False, is_guessed=False))
         return suspicions
 
@@ -201,7 +205,7 @@ class Sampler:
             return Gap(f"its simulation did not end within {self._steps:,} steps", ())
         if run.ending is Ending.OUT_OF_MEMORY:
             return Gap("its simulation ran out of memory", ())
-        if run.ending is not Ending.FINISHED and (last := run.faults[-1]).kind is not Kind.BARRIER_MISUSE:
+        if run.ending is not Ending.FINISHED and (last := run.faults[-1]).kind is not FaultKind.BARRIER_MISUSE:
             return Gap(_STOPS.get(last.kind, "the simulated launch does not end"), next(iter(last.sites), ()))
         if run.ending is Ending.FINISHED and run.unreached and self._guesses(witness):
             return Gap("code that the simulated launch does not reach", run.unreached[0])
@@ -224,4 +228,4 @@ def _sample(launch: Launch) -> tuple[Dim3, ...]:
 
 def _control(problem: Problem) -> Fill:
     """Other contents: distinct indices end a race that data causes, and zeros end most other such faults."""
-    return Fill(Pattern.RAMP) if problem.fault and problem.fault.kind in problems.RACES else ZEROS
+    return Fill(Pattern.RAMP) if problem.fault and problem.fault.kind.is_race else ZEROS

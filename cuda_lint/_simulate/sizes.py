@@ -51,10 +51,6 @@ def spanning_sizes(grid: Dim3, ties: Collection[Tie]) -> dict[str, int]:
     return {parameter: span for span, parameter in spans}  # the largest wins
 
 
-def _parameters(kernel: ir.Function) -> Sequence[ir.Parameter]:
-    return kernel.kernel.parameters if kernel.kernel else ()
-
-
 class _Value(NamedTuple):
     """As much of an integer as matters here. Terms that do not grow with `blockIdx` are left out."""
 
@@ -75,8 +71,10 @@ class _Tracer:
         self.ties: set[Tie] = set()
         self._block = block
         self._calls = 0
-        integers = (isinstance(each.shape, Leaf) and each.shape.scalar.is_integer for each in _parameters(kernel))
-        names = (each.name * is_integer for each, is_integer in zip(_parameters(kernel), integers, strict=True))
+        names = (
+            each.name if isinstance(each.shape, Leaf) and each.shape.scalar.is_integer else ""
+            for each in kernel.as_kernel.parameters
+        )
         self._call(kernel, [_Value(parameter=each) for each in names], 0)
 
     def _call(self, function: ir.Function, arguments: Sequence[_Value], depth: int) -> _Value:

@@ -1,4 +1,4 @@
-"""What the checker asks the simulator to confirm, and the answers."""
+"""The kinds of fault, what the checker asks the simulator to confirm, and the answers."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from .source import Site
 
 
 class FaultKind(Enum):
+    """What can go wrong in a run. The comments say which sites a `Claim` of each kind names."""
+
     SHARED_RACE = "shared-race"  # sites: the two accesses, in either order; in one warp or not
     GLOBAL_RACE = "global-race"
     MISSING_ARRIVAL = "missing-arrival"  # site: a block, grid or tile barrier that some threads are not at
@@ -25,6 +27,17 @@ class FaultKind(Enum):
     ASYNC_RACE = "async-race"  # sites: the two accesses, of which one at least is a copy or a product in flight
     BARRIER_MISUSE = "barrier-misuse"  # site: the use of an mbarrier or a named barrier
     CLUSTER_LIFETIME = "cluster-lifetime"  # site: the access to another block's shared memory
+
+    # Only the simulator reports these, so there is no claim of one.
+    DEADLOCK = "deadlock"  # a wait that can never end, other than one for blocks that get no SM
+    ASSERTION = "assertion"
+    TRAP = "trap"
+    STACK_OVERFLOW = "stack-overflow"
+    BAD_CALL = "bad-call"  # through a pointer to no function of that type
+
+    @property
+    def is_race(self) -> bool:
+        return self in (FaultKind.SHARED_RACE, FaultKind.GLOBAL_RACE, FaultKind.ASYNC_RACE)
 
 
 class Claim(NamedTuple):

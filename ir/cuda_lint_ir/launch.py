@@ -27,6 +27,10 @@ class Dim3(NamedTuple):
         """The coordinates of the rank-th place in a grid or block of this size, x fastest."""
         return Dim3(rank % self.x, rank // self.x % self.y, rank // (self.x * self.y))
 
+    def rank(self, at: Dim3) -> int:
+        """The number of the place at these coordinates. It undoes `position`."""
+        return at.x + self.x * (at.y + self.y * at.z)
+
     def __str__(self) -> str:
         """As it is written in a launch."""
         if self.z != 1:

@@ -358,6 +358,12 @@ class Function:
         self.mentions: list[Function | Global] | None = None  # `walk.reachable` keeps its work here
         self._lower = lower
 
+    @property
+    def as_kernel(self) -> Kernel:
+        """Its `kernel`, for a caller that knows it to be one."""
+        assert self.kernel
+        return self.kernel
+
     @cached_property
     def body(self) -> Body:
         return self._lower()

@@ -16,7 +16,7 @@ class MalformedIR(Exception):
 
 def verify(root: ir.Function) -> None:
     """Checks a function and all that it can reach."""
-    for function in reachable(root)[0]:
+    for function in reachable(root).functions:
         _check_statements(function, function.body.statements, ())
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from . import nodes as ir
 from .operations import Effect
@@ -79,7 +80,12 @@ def assigned(statement: ir.Statement) -> ir.Variable | None:
     return statement.result if isinstance(statement, ir.Call | ir.Atomic | ir.Intrinsic | ir.HostCall) else None
 
 
-def reachable(root: ir.Function) -> tuple[list[ir.Function], list[ir.Global]]:
+class Reachable(NamedTuple):
+    functions: list[ir.Function]
+    variables: list[ir.Global]
+
+
+def reachable(root: ir.Function) -> Reachable:
     """The functions and globals that a function can get to, in a fixed order with itself first."""
     functions = [root]
     variables: list[ir.Global] = []
@@ -89,7 +95,7 @@ def reachable(root: ir.Function) -> tuple[list[ir.Function], list[ir.Global]]:
         seen.update(fresh)
         functions += (each for each in fresh if isinstance(each, ir.Function))
         variables += (each for each in fresh if isinstance(each, ir.Global))
-    return functions, variables
+    return Reachable(functions, variables)
 
 
 def _mentions(function: ir.Function) -> list[ir.Function | ir.Global]:
@@ -111,10 +117,19 @@ def _mentions(function: ir.Function) -> list[ir.Function | ir.Global]:
     return function.mentions
 
 
+def reachable_statements(root: ir.Function) -> Iterator[ir.Statement]:
+    """Every statement of a function, and of all that it can get to."""
+    return (each for function in reachable(root).functions for each in statements(function.body.statements))
+
+
+def assumptions(root: ir.Function) -> list[str]:
+    """What the front end had to guess about a function, and about all that it can get to."""
+    return [each for function in reachable(root).functions for each in function.assumptions]
+
+
 def effects(root: ir.Function) -> set[Effect]:
     """Those of a function, and of all that it can get to."""
-    everything = (each for function in reachable(root)[0] for each in statements(function.body.statements))
-    return {each.effect for each in everything if type(each) is ir.Intrinsic}
+    return {each.effect for each in reachable_statements(root) if type(each) is ir.Intrinsic}
 
 
 def static_shared_bytes(variables: Iterable[ir.Global]) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.scalars import Scalar
-from cuda_lint_ir.walk import expressions, operands, reachable, statements
+from cuda_lint_ir.walk import expressions, operands, reachable, reachable_statements, statements
 
 
 def flows(functions: Iterable[ir.Function]) -> Iterator[tuple[ir.Variable, ir.Expression]]:
@@ -24,19 +24,18 @@ def flows(functions: Iterable[ir.Function]) -> Iterator[tuple[ir.Variable, ir.Ex
 
 def counters(kernel: ir.Function) -> list[str]:
     """The pointer parameters to integers that are atomic or volatile: counters, flags and locks, which start as 0."""
-    assert kernel.kernel
-    functions = reachable(kernel)[0]
     addresses: list[ir.Expression] = []
-    for node in (node for function in functions for node in statements(function.body.statements)):
+    for node in reachable_statements(kernel):
         loads = (each for each in expressions(operands(node)) if isinstance(each, ir.Load) and each.volatile)
         addresses += (each.address for each in loads if each.type.is_integer)
         if isinstance(node, ir.Atomic) and node.type.is_integer:
             addresses.append(node.address)
-    sources = [(target, _root(value)) for target, value in flows(functions) if value.type is Scalar.PTR]
+    given = flows(reachable(kernel).functions)
+    sources = [(target, _root(value)) for target, value in given if value.type is Scalar.PTR]
     roots = set(map(_root, addresses))
     while found := {source for target, source in sources if target in roots} - roots:
         roots |= found
-    parameters = zip(kernel.body.parameters, kernel.kernel.parameters, strict=True)
+    parameters = zip(kernel.body.parameters, kernel.as_kernel.parameters, strict=True)
     return [parameter.name for variable, parameter in parameters if variable in roots and parameter.is_scalar]
 
 

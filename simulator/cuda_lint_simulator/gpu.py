@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import struct
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
@@ -149,10 +149,9 @@ class Gpu:
 
     def _as_witness(self, prepared: Prepared) -> Inputs:
         """The same numbers, and buffers of the same sizes, to be filled with other data."""
-        assert prepared.kernel.kernel
         numbers: dict[str, Argument] = {}
         pointees = {}
-        for parameter, contents in zip(prepared.kernel.kernel.parameters, prepared.arguments, strict=True):
+        for parameter, contents in zip(prepared.kernel.as_kernel.parameters, prepared.arguments, strict=True):
             for path, offset, leaf in parts(parameter.shape, parameter.name):
                 value = decoded(leaf.scalar, contents, offset).value
                 if leaf.scalar is not Scalar.PTR or not value:
@@ -187,8 +186,7 @@ def _naming(allocation: Allocation) -> Naming:
 @cache
 def _pointer_parts(kernel: ir.Function) -> list[tuple[int, Part]]:
     """The pointers among its arguments, each after its parameter's place. Users know no names in a library's kernel."""
-    assert kernel.kernel
-    parameters = () if kernel.span.source.is_library else enumerate(kernel.kernel.parameters)
+    parameters = () if kernel.span.source.is_library else enumerate(kernel.as_kernel.parameters)
     every = ((place, part) for place, each in parameters for part in parts(each.shape, each.name))
     return [each for each in every if each[1].leaf.scalar is Scalar.PTR]
 
@@ -200,18 +198,13 @@ def _loads_pointers(bytecode: Bytecode) -> bool:
 
 def _makes_pointers(kernel: ir.Function) -> bool:
     """Whether it turns a number into a pointer."""
+    operands = (each for statement in walk.reachable_statements(kernel) for each in walk.operands(statement))
     return any(
         type(each) is ir.Apply and each.type is Scalar.PTR and each.operands[-1].type is not Scalar.PTR
-        for each in walk.expressions(_operands(kernel))
+        for each in walk.expressions(operands)
     )
-
-
-def _operands(kernel: ir.Function) -> Iterator[ir.Expression]:
-    for function in walk.reachable(kernel)[0]:
-        for statement in walk.statements(function.body.statements):
-            yield from walk.operands(statement)
 
 
 @cache
 def static_shared_bytes(kernel: ir.Function) -> int:
-    return walk.static_shared_bytes(walk.reachable(kernel)[1])
+    return walk.static_shared_bytes(walk.reachable(kernel).variables)

@@ -17,7 +17,7 @@ from .bytecode.program import Checks
 from .engine import codes
 from .engine.state import Report
 from .native import warm_cache
-from .results import Ending, Kind, Standing
+from .results import Ending, Standing
 from .runtime.execution import Execution, Hooks, Mode, execute
 from .runtime.faults import describe
 from .runtime.setup import LaunchError, Plan, check_launch, with_cluster
@@ -30,7 +30,6 @@ DEFAULT_STEPS = 50_000_000
 _MOST_SHARED_BYTES = 1 << 20  # no device has as much, and its shadow would not fit in memory
 _UNINITIALIZED = frozenset({FaultKind.SHARED_UNINITIALIZED, FaultKind.GLOBAL_UNINITIALIZED})
 _BY_POISON = _UNINITIALIZED | {FaultKind.WARP_MASK}
-_RACES = frozenset({FaultKind.SHARED_RACE, FaultKind.GLOBAL_RACE, FaultKind.ASYNC_RACE})
 
 
 def replay(
@@ -51,7 +50,7 @@ def replay(
         check_launch(witness.launch, device, witness.blocks)
     except LaunchError:
         return [Verdict.INCONCLUSIVE] * len(claims)
-    if walk.static_shared_bytes(walk.reachable(kernel)[1]) > _MOST_SHARED_BYTES:
+    if walk.static_shared_bytes(walk.reachable(kernel).variables) > _MOST_SHARED_BYTES:
         return [Verdict.INCONCLUSIVE] * len(claims)
     pending = list(verdicts)
     while pending:
@@ -76,7 +75,7 @@ def _follow(claims: Sequence[Claim], execution: Execution) -> tuple[dict[Claim, 
         if report.kind >= codes.ASSERTION:
             break
         shown = set(_shown(execution, report))
-        confirmed = [claim for claim in claims if (claim.kind.value, _sites(claim)) in shown]
+        confirmed = [claim for claim in claims if (claim.kind, _sites(claim)) in shown]
         if report.is_silent:
             silent.update(confirmed)
         else:
@@ -89,7 +88,7 @@ def _follow(claims: Sequence[Claim], execution: Execution) -> tuple[dict[Claim, 
     for claim in claims:
         if claim not in verdicts:
             # Code that was passed over may have been taken for a barrier, or for a write, that it is not.
-            is_masked = execution.vm.passed_opaque and claim.kind in _RACES | _UNINITIALIZED
+            is_masked = execution.vm.passed_opaque and (claim.kind.is_race or claim.kind in _UNINITIALIZED)
             # The arrays of a function that is not inlined lie on one stack, with no bounds of their own.
             is_masked |= claim.kind is FaultKind.LOCAL_OUT_OF_BOUNDS and bool(execution.vm.frames)
             is_clean = is_complete and reached.issuperset(claim.sites) and not is_masked
@@ -98,29 +97,29 @@ def _follow(claims: Sequence[Claim], execution: Execution) -> tuple[dict[Claim, 
 
 
 def _sites(claim: Claim) -> frozenset[Site]:
-    return frozenset(claim.sites if claim.kind in _RACES else claim.sites[:1])
+    return frozenset(claim.sites if claim.kind.is_race else claim.sites[:1])
 
 
-def _shown(execution: Execution, report: Report) -> Iterator[tuple[str, frozenset[Site]]]:
+def _shown(execution: Execution, report: Report) -> Iterator[tuple[FaultKind, frozenset[Site]]]:
     """The kinds and the sites of the claims that a report confirms."""
     if report.kind == codes.ENDLESS_WAIT:
         for site in _reached(execution, since=execution.vm.digest_round + 1):
-            yield Kind.CROSS_BLOCK_WAIT.value, frozenset([site])
+            yield FaultKind.CROSS_BLOCK_WAIT, frozenset([site])
         return
     fault = describe(execution, report)
     if report.kind in (codes.RACE, codes.ASYNC_RACE, codes.NO_PROXY_FENCE):
-        yield fault.kind.value, frozenset(fault.sites)
+        yield fault.kind, frozenset(fault.sites)
         return
     sites = [fault.sites[0]]
-    if fault.kind is Kind.GLOBAL_OUT_OF_BOUNDS and fault.place and not fault.place.name:
-        yield Kind.INVALID_POINTER.value, frozenset(sites)
+    if fault.kind is FaultKind.GLOBAL_OUT_OF_BOUNDS and fault.place and not fault.place.name:
+        yield FaultKind.INVALID_POINTER, frozenset(sites)
     if report.kind in (codes.BARRIER_MISSED, codes.GATE_MISSED, codes.GRID_MISSED):
         sites += [party.site for party in fault.parties if party.standing is Standing.WAITING]
     elif report.kind in (codes.LANES_NEVER_CALL, codes.TILE_MISSED):
         sites.append(execution.site(report.other_site))
-    yield from ((fault.kind.value, frozenset([site])) for site in sites)
+    yield from ((fault.kind, frozenset([site])) for site in sites)
     if report.kind == codes.GATE_MISSED:
-        yield from ((Kind.MISSING_ARRIVAL.value, frozenset([site])) for site in sites)
+        yield from ((FaultKind.MISSING_ARRIVAL, frozenset([site])) for site in sites)
 
 
 def _reached(execution: Execution, since: int) -> set[Site]:

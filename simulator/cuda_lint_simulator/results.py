@@ -9,37 +9,12 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.faults import FaultKind
 from cuda_lint_ir.launch import BufferState, Dim3, Thread
 from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import ArrayShape, Shape, element_name
 from cuda_lint_ir.source import Site, Source
-
-
-class Kind(Enum):
-    """Those that the checker can claim have the values of `cuda_lint_ir.faults.FaultKind`."""
-
-    SHARED_RACE = "shared-race"  # actors: the earlier access, then the later
-    GLOBAL_RACE = "global-race"
-    MISSING_ARRIVAL = "missing-arrival"  # parties: those at the barrier first
-    WARP_MASK = "warp-mask"  # actors: the caller; then the lane that disagrees, or the use of the result
-    SHARED_OUT_OF_BOUNDS = "shared-out-of-bounds"
-    SHARED_UNINITIALIZED = "shared-uninitialized"  # actors: the read, then the use of its value
-    CROSS_BLOCK_WAIT = "cross-block-wait"  # resident blocks spin on global memory, and others never get an SM
-    DEADLOCK = "deadlock"  # any other wait that can never end
-    GLOBAL_OUT_OF_BOUNDS = "global-out-of-bounds"  # a wild pointer too
-    INVALID_POINTER = "invalid-pointer"  # null, or the place's state says what is wrong with it
-    GLOBAL_UNINITIALIZED = "global-uninitialized"  # actors: the read, then the use of its value
-    INDEX_OVERFLOW = "index-overflow"  # only in arithmetic that the run was asked to check
-    LOCAL_OUT_OF_BOUNDS = "local-out-of-bounds"
-    MISALIGNED = "misaligned"  # the place's size is the alignment that was needed
-    ASYNC_RACE = "async-race"  # actors: the earlier access, then the later; `hazard` says what is missing
-    BARRIER_MISUSE = "barrier-misuse"  # `hazard` says which
-    CLUSTER_LIFETIME = "cluster-lifetime"  # actors: the access, then a thread of the block whose memory it is
-    ASSERTION = "assertion"
-    TRAP = "trap"
-    STACK_OVERFLOW = "stack-overflow"
-    BAD_CALL = "bad-call"  # through a pointer to no function of that type
 
 
 class MaskProblem(Enum):
@@ -170,7 +145,18 @@ class Overflow(NamedTuple):
 
 
 class Fault(NamedTuple):
-    kind: Kind
+    """One fault that a run observed. Most kinds have one actor, the thread at fault. These have more to tell:
+
+    - A race has the earlier access and then the later. Of an asynchronous one, `hazard` says what is missing.
+    - An uninitialised value has the read and then the use.
+    - A wrong mask has the caller, and then the lane that disagrees or the use of the result.
+    - A fault of a cluster's lifetime has the access, and then a thread of the block whose memory it is.
+    - A missing arrival has `parties`, with those at the barrier first.
+    - For a misaligned access, the size of `place` is the alignment that was needed.
+    - For an invalid pointer that is not null, the state of `place` says what is wrong with it.
+    """
+
+    kind: FaultKind
     actors: tuple[Actor, ...]
     place: Place | None = None
     parties: tuple[Party, ...] = ()  # every thread of the warp, of the block, or of the first few blocks concerned

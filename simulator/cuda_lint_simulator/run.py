@@ -14,7 +14,7 @@ from .bytecode.address_space import Argument, Inputs
 from .bytecode.program import Checks
 from .engine import codes
 from .engine.state import Report
-from .results import Ending, Fault, Kind, Progress, Refusal, Run
+from .results import Ending, Fault, Progress, Refusal, Run
 from .runtime.arguments import ArgumentError, checked_arguments
 from .runtime.buffers import collect_buffers
 from .runtime.execution import Execution, Hooks, Mode, execute
@@ -30,7 +30,7 @@ DEFAULT_STEPS = 4_000_000_000
 MAX_FAULTS = 200
 
 _HANGS = frozenset({codes.GATE_MISSED, codes.GRID_MISSED, codes.ENDLESS_WAIT})
-_ABORTS = frozenset({Kind.ASSERTION, Kind.TRAP, Kind.STACK_OVERFLOW, Kind.BAD_CALL})
+_ABORTS = frozenset({FaultKind.ASSERTION, FaultKind.TRAP, FaultKind.STACK_OVERFLOW, FaultKind.BAD_CALL})
 _REFUSED = {
     codes.UNKNOWN_MAP: "a copy by a tensor map that is not given, or is of a kind that has no model",
     codes.FOREIGN_GATE: "a barrier in global memory that this launch does not initialise",
@@ -144,7 +144,7 @@ def _unreached(execution: Execution) -> tuple[Site, ...]:
 
 def without_harmless(run: Run, silent: Sequence[Fault], plan: Plan, mode: Mode, hooks: Hooks) -> Run:
     """The run, less those of its `silent` races that other data shows to be harmless."""
-    claims = {Claim(FaultKind(fault.kind.value), fault.sites): fault for fault in silent}
+    claims = {Claim(fault.kind, fault.sites): fault for fault in silent}
     blocks = list(dict.fromkeys(thread.block for fault in silent for thread in fault.threads))
     dropped = {id(claims[claim]) for claim in harmless_races(plan, blocks, claims, mode, hooks)}
     kept = [place for place, fault in enumerate(run.faults) if id(fault) not in dropped]
@@ -167,8 +167,8 @@ def _identity(fault: Fault) -> Hashable:
 
 def _reach(execution: Execution, fault: Fault) -> int:
     """A race is shown between two blocks if it ever is, and else between two warps if it ever is."""
-    if fault.kind not in (Kind.SHARED_RACE, Kind.GLOBAL_RACE):
+    if fault.kind not in (FaultKind.SHARED_RACE, FaultKind.GLOBAL_RACE):
         return 0
     size = execution.plan.inputs.launch.block
-    warps = {(x + size.x * (y + size.y * z)) // WARP_SIZE for _, (x, y, z) in fault.threads}
+    warps = {size.rank(each.thread) // WARP_SIZE for each in fault.threads}
     return 2 if fault.threads[0].block != fault.threads[1].block else len(warps) - 1

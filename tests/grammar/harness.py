@@ -28,7 +28,7 @@ def kernel(text, **options):
 
 def statements(function):
     """All that the function and its callees hold."""
-    return [each for callee in walk.reachable(function)[0] for each in walk.statements(callee.body.statements)]
+    return [each for callee in walk.reachable(function).functions for each in walk.statements(callee.body.statements)]
 
 
 def opaques(function):

@@ -8,7 +8,7 @@ from tests.support import lower
 
 
 def shared_bytes(function):
-    return walk.static_shared_bytes(walk.reachable(function)[1])
+    return walk.static_shared_bytes(walk.reachable(function).variables)
 
 
 def test_the_host_and_the_device_agree():

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
+from cuda_lint_ir.faults import FaultKind
 from cuda_lint_ir.launch import Dim3, Launch
 from cuda_lint_ir.operations import Effect
 from cuda_lint_ir.scalars import Scalar
-from cuda_lint_simulator.results import Ending, Kind
+from cuda_lint_simulator.results import Ending
 from cuda_lint_simulator.run import simulate
 from tests.simulator.builder import I32, Builder, pointer_to
 from tests.simulator.kernels import Kernel, faults, parties
@@ -119,7 +120,7 @@ def test_a_split_barrier_orders_what_precedes_the_arrival_before_what_follows_th
         kernel.effect(Effect.SPLIT_WAIT, gate, phase)
     out = np.zeros(48, np.int32)
     done = simulate(kernel.finish(), Launch(Dim3(1), Dim3(48)), {"out": out}, mode=mode)
-    assert (Kind.SHARED_RACE in {fault.kind for fault in done.faults}) == reads_early
+    assert (FaultKind.SHARED_RACE in {fault.kind for fault in done.faults}) == reads_early
     assert reads_early or (out.tolist(), done.faults) == ([150 - rank for rank in range(48)], ())
 
 

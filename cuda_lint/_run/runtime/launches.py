@@ -11,12 +11,13 @@ from functools import partial
 from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir import walk
+from cuda_lint_ir.faults import FaultKind
 from cuda_lint_ir.findings import Evidence, Finding, Related, Severity
 from cuda_lint_ir.launch import BufferState, Dim3, Launch
 from cuda_lint_ir.source import Location, Site, user_spans
 from cuda_lint_simulator.gpu import Gpu, Hooks, LaunchResult
 from cuda_lint_simulator.results import Ending, Fault, Run
-from cuda_lint_simulator.results import Kind as FaultKind
 
 from ..._output.progress import announce_compile
 from ..._simulate.records import BLOCK, GRID, SHARED_BYTES, Choice, Origin, Problem, SimulationResult
@@ -112,7 +113,7 @@ class Launches:
         grid, block, cluster = (Dim3(*sizes[at : at + 3]) for at in (0, 3, 6))
         launch = Launch(grid, block, shared_bytes, bool(is_cooperative), cluster if any(cluster) else None)
         stream, kernel = self._streams.find(call, handle), self._units.kernel(stub)
-        definition = _definition(kernel.function)
+        definition = kernel.function.as_kernel.definition
         self._reporter.add_kernel(definition)
         self._limits.check(call, kernel, launch)
         arguments = _arguments(kernel.function, bytes(self._program.read(packed, length)))
@@ -132,7 +133,7 @@ class Launches:
         prepared = self._gpu.prepare(function, launch, arguments, device, options.is_traced)
         for allocation in set(heap.mirrored).intersection(prepared.allocations):
             heap.refresh(allocation)
-        with self._progress.during_launch(_definition(function).name):
+        with self._progress.during_launch(function.as_kernel.definition.name):
             result = self._gpu.launch(prepared, options.seed, self._streams.may_race, heap.room_for_checks)
         if result.run.ending is Ending.CANCELLED:
             raise ProgramEnded
@@ -155,7 +156,7 @@ class Launches:
             "cross-block-wait",
             Severity.ERROR,
             user_spans(site)[-1].location,
-            _definition(function).name,
+            function.as_kernel.definition.name,
             message,
             Evidence.SIMULATED,
             related=tuple(self._reporter.context(stack, "launched here")),
@@ -197,7 +198,7 @@ class Launches:
 
         if not [each for each in run.faults if self._reporter.is_new(problems.identity(each))]:
             return
-        assumptions = _assumptions(choice.kernel)
+        assumptions = walk.assumptions(choice.kernel)
         for problem in problems.distinct(list(problems.told(choice, run, self._options.seed))):
             problem = problems.assuming(problem, assumptions)
             problem = problem._replace(finding=self._with_host_lines(problem, stack))
@@ -218,17 +219,6 @@ class Launches:
         return replace(finding, related=tuple(related))
 
 
-def _definition(function: ir.Function) -> ir.KernelDefinition:
-    assert function.kernel
-    return function.kernel.definition
-
-
-def _assumptions(function: ir.Function) -> list[str]:
-    from cuda_lint_ir.walk import reachable
-
-    return [each for part in reachable(function)[0] for each in part.assumptions]
-
-
 def _failure(fault: Fault) -> int:
     """The error that a fault leaves on a GPU. An overrun or a use after free mostly lands in memory that is there."""
     if fault.place and fault.place.state is BufferState.FREED:
@@ -239,9 +229,8 @@ def _failure(fault: Fault) -> int:
 
 def _arguments(function: ir.Function, packed: bytes) -> list[bytes]:
     """The bytes of each parameter. The host sends none for one that has no name."""
-    assert function.kernel
     arguments = []
-    for parameter in function.kernel.parameters:
+    for parameter in function.as_kernel.parameters:
         size = struct.unpack_from("Q", packed)[0] if packed else 0
         if size and size != parameter.shape.size:
             raise Stopped(

@@ -39,8 +39,7 @@ class Limits:
     def check(self, call: Call, kernel: Kernel, launch: Launch) -> None:
         """Reports a launch that the device refuses, and fails as the device does."""
         for rule, message, help, code in _objections(kernel, launch, self.device_for(kernel)):
-            assert kernel.function.kernel
-            name = kernel.function.kernel.definition.name
+            name = kernel.function.as_kernel.definition.name
             self._reporter.report_call(call.stack, rule, f"{message}, so the launch of {name} fails", help, kernel=name)
             raise CallFailed(code)
 
@@ -80,8 +79,7 @@ class Limits:
 
 
 def _most_threads(kernel: Kernel, device: Device) -> int:
-    assert kernel.function.kernel
-    return min(kernel.function.kernel.max_threads or device.max_threads, device.max_threads)
+    return min(kernel.function.as_kernel.max_threads or device.max_threads, device.max_threads)
 
 
 def _dynamic_shared_limit(kernel: Kernel, device: Device) -> int:
@@ -122,8 +120,7 @@ def _objections(kernel: Kernel, launch: Launch, device: Device) -> Iterator[_Obj
         message = f"a block asks for {dynamic:,} bytes of dynamic shared memory, over the kernel's limit of {most:,}"
         help = f"cudaFuncSetAttribute can raise that to {device.shared_opt_in - static:,} on {device.name}"
         yield _Objection("shared-limit", message, help)
-    assert kernel.function.kernel
-    cluster = kernel.function.kernel.cluster or launch.cluster or Dim3()
+    cluster = kernel.function.as_kernel.cluster or launch.cluster or Dim3()
     if not 0 < cluster.volume <= _LARGEST_CLUSTER or any(a % b for a, b in zip(launch.grid, cluster, strict=True)):
         message, help = f"the grid {launch.grid} cannot be cut into clusters of {cluster}", "make it a multiple of them"
         yield _Objection("grid-limit", message, help, Code.INVALID_CLUSTER_SIZE)

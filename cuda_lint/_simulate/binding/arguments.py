@@ -26,7 +26,7 @@ class Call:
         """Of a template, any instance will do as `kernel`. Raises `ArgumentError`."""
         self._kernel = kernel
         self._tensors: dict[int, Tensor] = {}  # by identity, so that one that is passed twice stays one array
-        parameters = kernels.parameters(kernel)
+        parameters = kernel.as_kernel.parameters
         if len(positional) > len(parameters):
             raise ArgumentError(kernel, f"{len(positional)} arguments were given, and it takes {len(parameters)}")
         given = dict(zip((each.name for each in parameters), positional, strict=False))
@@ -64,7 +64,7 @@ class Call:
                 arguments |= _tensor_arguments(kernel, name, value, shapes.get(name))
             else:
                 arguments[name] = value
-        for parameter in kernels.parameters(kernel):
+        for parameter in kernel.as_kernel.parameters:
             is_whole = parameter.name in arguments
             for path, _, leaf in parts(parameter.shape, parameter.name):
                 if path not in arguments and (not is_whole or leaf.scalar is Scalar.PTR):
@@ -75,7 +75,7 @@ class Call:
 def parameter_shapes(kernel: ir.Function) -> dict[str, Shape]:
     """The shape of each parameter, and of each member of one, by its path."""
     found: dict[str, Shape] = {each.path: each.leaf for each in kernels.parameter_parts(kernel)}
-    pending = [(each.name, each.shape) for each in kernels.parameters(kernel)]
+    pending = [(each.name, each.shape) for each in kernel.as_kernel.parameters]
     for path, shape in pending:
         found.setdefault(path, shape)
         members = shape.members if isinstance(shape, RecordShape) else ()

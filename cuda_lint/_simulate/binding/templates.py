@@ -16,7 +16,6 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import Leaf, Shape, parts
 
-from .. import kernels
 from .arguments import Value, accessor, parameter_shapes
 from .dlpack import Tensor
 
@@ -84,11 +83,11 @@ def _show_in_head(
     name: str, arguments: tuple[str, ...], kernel: ir.Function, instantiate: Instantiate
 ) -> Iterator[bool]:
     """For each argument, whether the parameters depend on it. If they do not, it would be a guess."""
-    own = [each.shape for each in kernels.parameters(kernel)]
+    own = [each.shape for each in kernel.as_kernel.parameters]
     for at, word in enumerate(arguments):
         others = [str(int(word) + 1)] if word.isdigit() else [each for each, _ in _TYPES.values() if each != word]
         variants = (instantiate(_spelled(name, (*arguments[:at], each, *arguments[at + 1 :]))) for each in others)
-        yield any([each.shape for each in kernels.parameters(variant)] != own for variant in variants if variant)
+        yield any([each.shape for each in variant.as_kernel.parameters] != own for variant in variants if variant)
 
 
 def _fit(given: Evidence, shape: Shape | None) -> int:

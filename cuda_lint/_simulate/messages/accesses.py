@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import operator
 
+from cuda_lint_ir.faults import FaultKind
 from cuda_lint_ir.launch import WARP_SIZE, BufferState
 from cuda_lint_ir.operations import Op
 from cuda_lint_ir.shapes import ArrayShape
 from cuda_lint_ir.source import user_spans
-from cuda_lint_simulator.results import Actor, Agent, Fault, Hazard, Kind, Place
+from cuda_lint_simulator.results import Actor, Agent, Fault, Hazard, Place
 
 from .words import Description, Names, counted
 
@@ -17,9 +18,9 @@ _INVALID = {
     BufferState.FREED: ("which has been freed", "free it after the last launch that uses it"),
 }
 _ACROSS_BLOCKS = {
-    Kind.SHARED_RACE: "put a sync of the cluster between the two accesses",
-    Kind.GLOBAL_RACE: "give each block its own element, use an atomic of device scope for every access, or split the "
-    "work into two launches",
+    FaultKind.SHARED_RACE: "put a sync of the cluster between the two accesses",
+    FaultKind.GLOBAL_RACE: "give each block its own element, use an atomic of device scope for every access, or "
+    "split the work into two launches",
 }
 _NULL = ("through a null pointer", "see where the pointer comes from: it leads into no array")
 _OPERATORS = {
@@ -29,10 +30,10 @@ _OPERATORS = {
     Op.SHL: ("<<", operator.lshift),
 }
 _ABORTS = {
-    Kind.ASSERTION: ("fails this assertion", ""),
-    Kind.TRAP: ("traps", ""),
-    Kind.STACK_OVERFLOW: ("overflows its stack", "bound the recursion, or turn it into a loop"),
-    Kind.BAD_CALL: ("calls through a pointer that leads to no function of this type", ""),
+    FaultKind.ASSERTION: ("fails this assertion", ""),
+    FaultKind.TRAP: ("traps", ""),
+    FaultKind.STACK_OVERFLOW: ("overflows its stack", "bound the recursion, or turn it into a loop"),
+    FaultKind.BAD_CALL: ("calls through a pointer that leads to no function of this type", ""),
 }
 
 
@@ -50,7 +51,7 @@ def race(fault: Fault, names: Names) -> Description:
         unordered = "with nothing to order them"
         help = _ACROSS_BLOCKS[fault.kind]
     else:
-        if is_in_warp and fault.kind is Kind.SHARED_RACE:
+        if is_in_warp and fault.kind is FaultKind.SHARED_RACE:
             rule, barrier = "warp-race", "__syncwarp()"
         unordered = f"with no {barrier if rule == 'warp-race' else 'barrier'} between"
         help = _race_help(one, other, barrier)
@@ -150,7 +151,7 @@ def uninitialized(fault: Fault, names: Names) -> Description:
     reads = f"{names.within(read.thread.block)}{names.thread(read.thread)} reads {place.element}"
     return Description(
         fault.kind.value,
-        f"{reads}, which {'no thread' if fault.kind is Kind.SHARED_UNINITIALIZED else 'nothing'} has written",
+        f"{reads}, which {'no thread' if fault.kind is FaultKind.SHARED_UNINITIALIZED else 'nothing'} has written",
         [names.role(read, "reads here"), names.role(use, "uses the value here")._replace(is_context=True)],
         "write every element that is read, with a neutral value where there is no data",
     )
@@ -158,7 +159,7 @@ def uninitialized(fault: Fault, names: Names) -> Description:
 
 def abort(fault: Fault, names: Names) -> Description:
     (actor,), (doing, help) = fault.actors, _ABORTS[fault.kind]
-    if fault.kind is Kind.ASSERTION and len(text := " ".join(user_spans(actor.site)[-1].text.split())) <= 80:
+    if fault.kind is FaultKind.ASSERTION and len(text := " ".join(user_spans(actor.site)[-1].text.split())) <= 80:
         doing = f"fails {text}"
     message = f"{names.within(actor.thread.block)}{names.thread(actor.thread)} {doing}, which aborts the launch"
     return Description(fault.kind.value, message, [names.role(actor, "stops here")], help)

@@ -7,50 +7,50 @@ from dataclasses import replace
 
 from cuda_lint_analyzer import wording
 from cuda_lint_analyzer.suspicion import merge
+from cuda_lint_ir.faults import FaultKind
 from cuda_lint_ir.findings import Evidence, Finding, Related, Severity
 from cuda_lint_ir.launch import Witness
-from cuda_lint_simulator.results import Ending, Fault, Hazard, Kind, Run, Standing
+from cuda_lint_simulator.results import Ending, Fault, Hazard, Run, Standing
 
 from ..records import Choice, Problem
 from . import accesses, pipelines, waits
 from .words import Description, Names
 
-RACES = frozenset({Kind.SHARED_RACE, Kind.GLOBAL_RACE, Kind.ASYNC_RACE})
 _BEFORE_INIT = (Hazard.NOT_INITIALIZED, Hazard.UNORDERED_INIT)
 _OUT_OF_STEP = (Hazard.ARRIVES_TWICE, Hazard.WAITS_UNARRIVED)
-_HIDING_WRITES = (Kind.MISSING_ARRIVAL, Kind.BARRIER_MISUSE, Kind.CLUSTER_LIFETIME)
-_DESCRIBERS: dict[Kind, Callable[[Fault, Names], Description]] = {
-    Kind.SHARED_RACE: accesses.race,
-    Kind.GLOBAL_RACE: accesses.race,
-    Kind.SHARED_OUT_OF_BOUNDS: accesses.out_of_bounds,
-    Kind.GLOBAL_OUT_OF_BOUNDS: accesses.out_of_bounds,
-    Kind.LOCAL_OUT_OF_BOUNDS: accesses.out_of_bounds,
-    Kind.INVALID_POINTER: accesses.invalid_pointer,
-    Kind.GLOBAL_UNINITIALIZED: accesses.uninitialized,
-    Kind.INDEX_OVERFLOW: accesses.overflow,
-    Kind.MISALIGNED: accesses.misaligned,
-    Kind.SHARED_UNINITIALIZED: accesses.uninitialized,
-    Kind.WARP_MASK: waits.warp_mask,
-    Kind.ASYNC_RACE: pipelines.async_race,
-    Kind.BARRIER_MISUSE: pipelines.barrier_misuse,
-    Kind.CLUSTER_LIFETIME: pipelines.cluster_lifetime,
+_HIDING_WRITES = (FaultKind.MISSING_ARRIVAL, FaultKind.BARRIER_MISUSE, FaultKind.CLUSTER_LIFETIME)
+_DESCRIBERS: dict[FaultKind, Callable[[Fault, Names], Description]] = {
+    FaultKind.SHARED_RACE: accesses.race,
+    FaultKind.GLOBAL_RACE: accesses.race,
+    FaultKind.SHARED_OUT_OF_BOUNDS: accesses.out_of_bounds,
+    FaultKind.GLOBAL_OUT_OF_BOUNDS: accesses.out_of_bounds,
+    FaultKind.LOCAL_OUT_OF_BOUNDS: accesses.out_of_bounds,
+    FaultKind.INVALID_POINTER: accesses.invalid_pointer,
+    FaultKind.GLOBAL_UNINITIALIZED: accesses.uninitialized,
+    FaultKind.INDEX_OVERFLOW: accesses.overflow,
+    FaultKind.MISALIGNED: accesses.misaligned,
+    FaultKind.SHARED_UNINITIALIZED: accesses.uninitialized,
+    FaultKind.WARP_MASK: waits.warp_mask,
+    FaultKind.ASYNC_RACE: pipelines.async_race,
+    FaultKind.BARRIER_MISUSE: pipelines.barrier_misuse,
+    FaultKind.CLUSTER_LIFETIME: pipelines.cluster_lifetime,
 }
 
 
 def identity(fault: Fault) -> Hashable:
     """The same in any run that shows this fault."""
-    return fault.kind, frozenset(fault.sites if fault.kind in RACES else fault.sites[:1])
+    return fault.kind, frozenset(fault.sites if fault.kind.is_race else fault.sites[:1])
 
 
 def suspected(choice: Choice, fault: Fault) -> Finding | None:
     """The checker's gravest finding for the same fault."""
     waiting = {each.site for each in fault.parties if each.standing in (Standing.WAITING, Standing.SPINNING)}
-    kind = Kind.CROSS_BLOCK_WAIT if fault.kind is Kind.DEADLOCK else fault.kind
+    kind = FaultKind.CROSS_BLOCK_WAIT if fault.kind is FaultKind.DEADLOCK else fault.kind
     found = (
         finding
         for claim, finding in choice.suspected
-        if claim.kind.value == kind.value
-        and (set(claim.sites) == set(fault.sites) if kind in RACES else claim.sites[0] in {*fault.sites[:1], *waiting})
+        if claim.kind is kind
+        and (set(claim.sites) == set(fault.sites) if kind.is_race else claim.sites[0] in {*fault.sites[:1], *waiting})
     )
     return min(found, key=lambda each: each.severity.rank, default=None)
 
@@ -84,9 +84,9 @@ def told(choice: Choice, run: Run, seed: int) -> Iterator[Problem]:
 
 
 def _describe(fault: Fault, names: Names, choice: Choice, hangs: bool) -> Description:
-    if fault.kind is Kind.MISSING_ARRIVAL:
+    if fault.kind is FaultKind.MISSING_ARRIVAL:
         return waits.missing_arrival(fault, names, choice, hangs)
-    if fault.kind in (Kind.DEADLOCK, Kind.CROSS_BLOCK_WAIT):
+    if fault.kind in (FaultKind.DEADLOCK, FaultKind.CROSS_BLOCK_WAIT):
         return waits.endless_wait(fault, names, choice)
     return _DESCRIBERS.get(fault.kind, accesses.abort)(fault, names)
 
@@ -119,16 +119,15 @@ def _follows(fault: Fault, faults: list[Fault]) -> bool:
     earlier = faults[: faults.index(fault)]
     if any(each.hazard in _OUT_OF_STEP for each in earlier):
         return True
-    if fault.kind is Kind.MISSING_ARRIVAL:
-        missed = (each for each in earlier if each.kind is Kind.MISSING_ARRIVAL)
+    if fault.kind is FaultKind.MISSING_ARRIVAL:
+        missed = (each for each in earlier if each.kind is FaultKind.MISSING_ARRIVAL)
         return any(party.site == fault.sites[0] for each in missed for party in each.parties[1:])
-    if fault.kind is Kind.BARRIER_MISUSE and fault.barrier:
+    if fault.kind is FaultKind.BARRIER_MISUSE and fault.barrier:
         misuses = (each for each in earlier if each.barrier and each.hazard is not Hazard.EARLY_ARRIVAL)
         return any(each.hazard in _BEFORE_INIT or fault.hazard is Hazard.NEVER_COMPLETES for each in misuses)
-    if fault.kind is not Kind.SHARED_UNINITIALIZED or not fault.place:
+    if fault.kind is not FaultKind.SHARED_UNINITIALIZED or not fault.place:
         return False
     name = fault.place.name
     return any(
-        each.kind in _HIDING_WRITES or (each.kind in RACES and each.place and each.place.name == name)
-        for each in faults
+        each.kind in _HIDING_WRITES or (each.kind.is_race and each.place and each.place.name == name) for each in faults
     )

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from cuda_lint_ir.faults import FaultKind
 from cuda_lint_ir.findings import Severity
 from cuda_lint_ir.launch import WARP_SIZE
 from cuda_lint_ir.source import user_spans
-from cuda_lint_simulator.results import Fault, Kind, MaskProblem, Party, Standing
+from cuda_lint_simulator.results import Fault, MaskProblem, Party, Standing
 
 from ..records import Choice, Role
 from .words import Description, Names, counted
@@ -91,7 +92,7 @@ def _grid_sync(fault: Fault, names: Names, choice: Choice) -> Description:
     roles = [_role(here, names, with_block=True)._replace(is_context=False)]
     if fault.blocks_not_started and not choice.witness:
         help = "launch no more blocks than fit at once, and let each loop over its share of the work"
-        return Description(Kind.DEADLOCK.value, f"{waits} {_for_unstarted(fault, choice)}", roles, help)
+        return Description(FaultKind.DEADLOCK.value, f"{waits} {_for_unstarted(fault, choice)}", roles, help)
     if fault.blocks_finished:
         message = f"{waits}, which {counted(fault.blocks_finished, 'block')} ended without reaching: the grid hangs"
     else:
@@ -121,7 +122,7 @@ def endless_wait(fault: Fault, names: Names, choice: Choice) -> Description:
     ranks = parties[0].ranks if is_listed else (names.rank(actor.thread),)
     roles[:is_listed] = [Role(names.threads(ranks, f"spin on {fault.place.element} here"), actor.site, block, ranks)]
     spins = f"{names.block(block)} spins on {fault.place.element}"
-    if fault.kind is Kind.CROSS_BLOCK_WAIT:
+    if fault.kind is FaultKind.CROSS_BLOCK_WAIT:
         help = "split the kernel in two, or launch no more blocks than fit, cooperatively and with a grid sync"
         if choice.witness:
             message = f"{spins} for as long as no other block runs, and nothing promises that one does"

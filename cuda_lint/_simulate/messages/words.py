@@ -51,8 +51,7 @@ class Names:
         self.launch = launch
 
     def rank(self, thread: Thread) -> int:
-        size, (x, y, z) = self.launch.block, thread.thread
-        return x + size.x * (y + size.y * z)
+        return self.launch.block.rank(thread.thread)
 
     def block(self, at: Dim3) -> str:
         return f"block {position(self.launch.grid, at)}"

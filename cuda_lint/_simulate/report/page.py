@@ -7,14 +7,14 @@ from functools import cache
 from importlib.resources import files
 from xml.etree.ElementTree import Element, tostring
 
+from cuda_lint_ir.faults import FaultKind
 from cuda_lint_ir.findings import Finding
 from cuda_lint_ir.source import Location, Source, user_spans
-from cuda_lint_simulator.results import Kind, Scene, Trace
+from cuda_lint_simulator.results import Scene, Trace
 
 from ..._project.paths import shown_line
 from ..._project.project import Project
 from .. import summary
-from ..messages.problems import RACES
 from ..messages.words import Names, counted
 from ..records import Problem, SimulationResult
 from ..summary import sentence
@@ -26,8 +26,13 @@ from .source import Mark, Sources
 MOST_DRAWN = 4  # faults; the rest are listed
 _MOST_LISTED = 40
 _MOST_PRINTED = 20_000  # characters
-_BEYOND_THE_BLOCK = (Kind.GLOBAL_RACE, Kind.GLOBAL_OUT_OF_BOUNDS, Kind.LOCAL_OUT_OF_BOUNDS)
-_BESIDE_THE_THREADS = (Kind.ASYNC_RACE, Kind.BARRIER_MISUSE, Kind.CLUSTER_LIFETIME)  # the map has only their accesses
+_BEYOND_THE_BLOCK = (FaultKind.GLOBAL_RACE, FaultKind.GLOBAL_OUT_OF_BOUNDS, FaultKind.LOCAL_OUT_OF_BOUNDS)
+# The map of shared memory has only the threads' own accesses, so it cannot show these.
+_BESIDE_THE_THREADS = (
+    FaultKind.ASYNC_RACE,
+    FaultKind.BARRIER_MISUSE,
+    FaultKind.CLUSTER_LIFETIME,
+)
 _NARROW, _WIDE = 498, 940
 _CHECKS = "races, divergent barriers, bad masks, deadlocks, bad addresses and uses of unwritten shared memory"
 
@@ -116,7 +121,7 @@ def _problem(outcome: SimulationResult, place: int, sources: Sources) -> Element
     notes = [_note("Why it matters", harm), _note("How to fix it", finding.help and sentence(finding.help))]
     if finding.assumptions:
         notes.append(_note("What it rests on", sentence(f"assuming that {', and that '.join(finding.assumptions)}")))
-    if problem is next((each for each in outcome.problems if each.fault and each.fault.kind in RACES), None):
+    if problem is next((each for each in outcome.problems if each.fault and each.fault.kind.is_race), None):
         notes.append(_effect(outcome))
     return tag(
         f"section.fault.{finding.severity}",

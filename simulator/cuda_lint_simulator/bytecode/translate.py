@@ -17,7 +17,7 @@ from .watching import choose_checks
 def translate(kernel: ir.Function, inputs: Inputs, checks: Checks) -> Bytecode:
     """The launch's sizes and arguments become constants. For a running program, the grid and the arguments do not."""
     in_memory: set[ir.Variable] = set()
-    variables = walk.reachable(kernel)[1]
+    variables = walk.reachable(kernel).variables
     needs_windows = not walk.effects(kernel).isdisjoint({Effect.ASYNC_PRODUCT, Effect.MAP_SHARED})
     while True:
         # Each local is first tried in registers, and the attempt finds out which ones cannot be.

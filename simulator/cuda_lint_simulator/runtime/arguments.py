@@ -22,21 +22,19 @@ class ArgumentError(LaunchError):
     """The message ends with the kernel's parameters."""
 
     def __init__(self, kernel: ir.Function, problem: str) -> None:
-        assert kernel.kernel
-        listed = ", ".join(f"{each.type_name} {each.name}".strip() for each in kernel.kernel.parameters)
+        listed = ", ".join(f"{each.type_name} {each.name}".strip() for each in kernel.as_kernel.parameters)
         super().__init__(f"{problem}; the kernel is {kernel.name}({listed})")
 
 
 def checked_arguments(kernel: ir.Function, arguments: Mapping[str, Argument]) -> dict[str, Argument]:
     """The arguments, with a copy in place of any array that is read-only. Raises `ArgumentError`."""
-    assert kernel.kernel
     shapes: dict[str, Shape] = {}
-    for parameter in kernel.kernel.parameters:
+    for parameter in kernel.as_kernel.parameters:
         shapes[parameter.name] = parameter.shape
         shapes |= {part.path: part.leaf for part in parts(parameter.shape, parameter.name)}
     variables = {}
     if not arguments.keys() <= shapes.keys():
-        variables = {each.name: each for each in reachable(kernel)[1] if each.space is not ir.Space.SHARED}
+        variables = {each.name: each for each in reachable(kernel).variables if each.space is not ir.Space.SHARED}
     checked = {}
     for name, value in arguments.items():
         if name in shapes:

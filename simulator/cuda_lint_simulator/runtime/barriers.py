@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from cuda_lint_ir.faults import FaultKind
+
 from ..bytecode.async_effects import FIRST_WARPGROUP_BARRIER
 from ..engine import codes
 from ..engine.async_state import Gate
 from ..engine.gates import WHOLE_BLOCK
 from ..engine.primitives import lanes_in
 from ..engine.state import Block, Report
-from ..results import Actor, Barrier, BarrierKind, BarrierName, Fault, Hazard, Kind, Party, Standing, Wait
+from ..results import Actor, Barrier, BarrierKind, BarrierName, Fault, Hazard, Party, Standing, Wait
 from .execution import Execution
 from .parties import groups_in, parties_in, resident_blocks
 from .places import place_at
@@ -41,7 +43,7 @@ def misuse(execution: Execution, report: Report, actor: Actor) -> Fault:
     barrier = Barrier(barrier_name(execution, report.pointer), report.number, report.size, init=init)
     hazard = _MISUSES.get(report.kind, unpaired)
     return Fault(
-        Kind.BARRIER_MISUSE, (actor,), barrier.name.place, hazard=hazard, number=report.number, barrier=barrier
+        FaultKind.BARRIER_MISUSE, (actor,), barrier.name.place, hazard=hazard, number=report.number, barrier=barrier
     )
 
 
@@ -60,7 +62,7 @@ def hang(execution: Execution) -> Fault | None:
     block = next(block for block in blocks if launch.grid.position(block.rank) == party.block)
     actor = Actor(party.site, execution.thread(block.rank, party.ranks[0]))
     return Fault(
-        Kind.BARRIER_MISUSE,
+        FaultKind.BARRIER_MISUSE,
         (actor,),
         barrier.name.place,
         tuple(

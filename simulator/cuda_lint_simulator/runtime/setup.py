@@ -144,8 +144,8 @@ def _place_blocks(vm: Machine, plan: Plan, bytecode: Bytecode) -> None:
     cluster = launch.cluster or Dim3()
     (vm.cluster_x, vm.cluster_y, vm.cluster_z), vm.cluster_size = cluster, cluster.volume
     if plan.blocks is not None:
-        firsts = ([index - index % size for index, size in zip(block, cluster, strict=True)] for block in plan.blocks)
-        vm.listed_blocks = list(dict.fromkeys(x + launch.grid.x * (y + launch.grid.y * z) for x, y, z in firsts))
+        firsts = (Dim3(*(at - at % size for at, size in zip(block, cluster, strict=True))) for block in plan.blocks)
+        vm.listed_blocks = list(dict.fromkeys(map(launch.grid.rank, firsts)))
         vm.block_count = vm.blocks_per_sm = len(vm.listed_blocks) * cluster.volume
         return
     bound = plan.kernel.kernel.max_threads if plan.kernel.kernel else None
