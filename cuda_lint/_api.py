@@ -95,16 +95,23 @@ def check(
     The keywords are `--arch`, `-I`, `-D` and the opposite of `--no-cache`. Raises ValueError for a wrong argument, and
     for settings, a baseline or a `compile_commands.json` that cannot be read.
     """
-    build = Build(
+    build = build_from_keywords(arch, include_dirs, defines)
+    outcome = Check(_absolute(paths), Overrides(build), Means(use_cache=cache)).run()
+    return Report(
+        findings=tuple(map(public_finding, outcome.findings)),
+        kernels=tuple(map(_kernel, outcome.kernels)),
+        problems={Path(each.path): each.message for each in outcome.problems},
+    )
+
+
+def build_from_keywords(
+    arch: str | Iterable[str], include_dirs: PathLike | Iterable[PathLike], defines: Mapping[str, str | int] | None
+) -> Build:
+    """Reads the keywords that `check` and `load` share. Raises ValueError."""
+    return Build(
         _absolute(include_dirs),
         tuple(values.define(f"{name}={value}") for name, value in (defines or {}).items()),
         tuple(name for each in ([arch] if isinstance(arch, str) else arch) for name in values.targets(each)),
-    )
-    outcome = Check(_absolute(paths), Overrides(build), Means(use_cache=cache)).run()
-    return Report(
-        findings=tuple(map(_finding, outcome.findings)),
-        kernels=tuple(map(_kernel, outcome.kernels)),
-        problems={Path(each.path): each.message for each in outcome.problems},
     )
 
 
@@ -112,7 +119,7 @@ def _absolute(paths: PathLike | Iterable[PathLike]) -> tuple[str, ...]:
     return tuple(os.path.abspath(each) for each in ([paths] if isinstance(paths, str | os.PathLike) else paths))
 
 
-def _finding(each: findings.Finding) -> Finding:
+def public_finding(each: findings.Finding) -> Finding:
     at = each.location
     return Finding(
         rule=each.rule,

@@ -12,7 +12,7 @@ from cuda_lint_ir.findings import Evidence, Severity
 
 from .._output.progress import announce_compile
 
-_STEPS = 10_000_000  # warp instructions for one witness
+WITNESS_STEPS = 10_000_000  # warp instructions for one witness
 _ROUGH_STEPS = 2_000_000  # for one that most likely shows nothing, and so would use them all
 
 
@@ -42,7 +42,7 @@ def verdicts(
             witness,
             device,
             claims,
-            max_steps=_ROUGH_STEPS if all(each.is_rough for each in group) else _STEPS,
+            max_steps=_ROUGH_STEPS if all(each.is_rough for each in group) else WITNESS_STEPS,
             cancel=cancel,
             on_compile=on_compile or announce_compile,
         )

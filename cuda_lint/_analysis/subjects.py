@@ -11,6 +11,7 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.findings import Finding
 from cuda_lint_ir.source import Span
 
+from .._config.options import plain_kernel_name
 from .._project.index import KernelMacro, has_launch
 from .._project.paths import CUDA_UNIT_SUFFIXES
 from .._project.project import Project
@@ -27,7 +28,7 @@ class Subject:
     name: str
     span: Span
     written: WrittenKernel | None = None
-    homes: Sequence[tuple[Unit, ir.KernelDefinition]] = ()
+    homes: Sequence[Home] = ()
     search_cuts: list[str] = field(default_factory=list)  # the limits that ended the search for its homes
 
     @property
@@ -41,8 +42,8 @@ class Subject:
         Its launch may come from another home. Where several could have made it, the guesses of all of them count.
         """
         at = finding.launched_at
-        making = [each for each in self.homes if at and at.path in each[0].program.included]
-        for unit, definition in making or (each for each in self.homes if each[0] is home):
+        making = [each for each in self.homes if at and at.path in each.unit.program.included]
+        for unit, definition in making or (each for each in self.homes if each.unit is home):
             finding = unit.assuming(definition, finding)
         return finding
 
@@ -73,7 +74,7 @@ class FileSubjects:
 
     @property
     def subjects(self) -> list[Subject]:
-        wanted = (self._options.kernel or "").partition("<")[0].rpartition("::")[2].strip()
+        wanted = plain_kernel_name(self._options.kernel or "")
         return [each for _, each in sorted(self._subjects.items()) if wanted in ("", each.name)]
 
     @property

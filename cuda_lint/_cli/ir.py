@@ -42,7 +42,7 @@ def _listings(args: argparse.Namespace) -> Iterator[str]:
     homes = [each.homes for each in FileAnalysis(units, path).subjects if each.homes]
     if args.kernel and ("<" in args.kernel or not homes):
         try:
-            kernel = (homes[0][0][0] if homes else units.of(path)).program.find_kernel(args.kernel)
+            kernel = (homes[0][0].unit if homes else units.of(path)).program.find_kernel(args.kernel)
         except LookupError as error:
             raise UsageError(str(error)) from None
         yield format_kernel(kernel)

@@ -78,7 +78,7 @@ _WINDOWS_PROGRAM = re.compile(r'\s*(?:"?[A-Za-z]:[\\/]|"[^"]*\.exe"|\S*\.exe\b)'
 _WINDOWS_WORD = re.compile(r'(?:\\\\|\\"|"(?:\\\\|\\"|[^"])*+"?|[^\s"])++')
 _LIST_ITEM = re.compile(r'(?:\\.|"[^"]*"|[^,])++', re.DOTALL)
 _CODE_NAME = re.compile(r"(?:sm|compute|lto)_\d+[af]?")
-_MOST_OPTIONS_FILES = 64  # they may name each other without end
+MOST_OPTIONS_FILES = 64  # they may name each other without end
 
 
 class _Flag(NamedTuple):
@@ -105,7 +105,7 @@ def read(command: str | Sequence[object], folder: str, root: str) -> Build:
     folders = dict.fromkeys([*paths(_Meaning.INCLUDE_FOLDER), *system])
     forced = _values(flags, _Meaning.FORCED_INCLUDE)
     return Build(
-        tuple(each for each in folders if not os.path.isfile(os.path.join(each, "cuda_runtime_api.h"))),
+        tuple(each for each in folders if not holds_toolkit_headers(each)),
         tuple(_defines(flags).items()),
         values.known_targets(_targets(flags, is_nvcc)),
         tuple(path if os.path.isfile(path := joined(folder, name)) else name for name in forced),
@@ -115,6 +115,11 @@ def read(command: str | Sequence[object], folder: str, root: str) -> Build:
 def list_items(value: str) -> list[str]:
     """The items of one of nvcc's comma-separated values. A comma in quotes or after a backslash parts nothing."""
     return [each.replace("\\,", ",") for each in _LIST_ITEM.findall(value)]
+
+
+def holds_toolkit_headers(folder: str) -> bool:
+    """Whether an include folder is that of NVIDIA's toolkit, for which our own headers stand in."""
+    return os.path.isfile(os.path.join(folder, "cuda_runtime_api.h"))
 
 
 def _has_cutlass(folder: str) -> bool:
@@ -187,7 +192,7 @@ class _Reader:
                 yield _MEANINGS[found[1] or found[3]], found[2] or found[4]
 
     def _words_in(self, path: str) -> list[str]:
-        if path not in self._opened and len(self._opened) < _MOST_OPTIONS_FILES:
+        if path not in self._opened and len(self._opened) < MOST_OPTIONS_FILES:
             self._opened.add(path)
             with suppress(textfile.UnreadableFile):  # some build tools remove them after a build
                 return _split(textfile.read(path), self._is_windows)

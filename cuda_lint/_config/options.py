@@ -51,3 +51,8 @@ class Options:
 
     def build_of(self, path: str) -> Build:
         return self.build.over(self.found_build(path)) if self.found_build else self.build
+
+
+def plain_kernel_name(name: str) -> str:
+    """`sum` for `ns::sum<float, 256>`."""
+    return name.partition("<")[0].rpartition("::")[2].strip()

@@ -6,7 +6,6 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
@@ -16,7 +15,6 @@ from cuda_lint_ir.source import Source, Span
 
 from .._config import compiler_flags
 from .._config.options import Build
-from .._errors import UsageError
 from .._project.index import has_launch
 from .._project.paths import is_source, joined
 from .python.literals import STRING
@@ -103,10 +101,8 @@ class Notebook:
 
     def _build(self, path: str, flags: Sequence[str], root: str) -> Build:
         command = next((_words(each) for each in self.commands if os.path.basename(path) in each), ["nvcc", *flags])
-        with suppress(UsageError):
-            known = [each for each in command if not re.search(r"[${]", each)]
-            return compiler_flags.read(known or ["nvcc"], os.path.dirname(self.path), root)
-        return Build()
+        known = [each for each in command if not re.search(r"[${]", each)]
+        return compiler_flags.read(known or ["nvcc"], os.path.dirname(self.path), root)
 
 
 def is_cuda_cell(cell: Source) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence, Set
+from functools import cached_property
 
 from cuda_lint_ir.source import Source
 
@@ -64,7 +65,6 @@ class _Reading:
         self.notebook = Notebook(path)
         self.called_elsewhere: set[sources.Place] = set()
         self._files = _Files(project, self.notebook.files)
-        self._records: list[Records] | None = None
         if notebooks.is_notebook(path):
             for cell in (each for each in notebooks.cells(project.text(path)) if each.is_code):
                 self.notebook.add(Source(notebooks.cell_path(path, cell.number), cell.text))
@@ -75,15 +75,11 @@ class _Reading:
         ]
         self.relevance = [Relevance(each, imported) for each in self.programs]
 
-    @property
+    @cached_property
     def records(self) -> list[Records]:
         """One for each of the `programs`."""
-        if self._records is None:
-            self._records = [
-                evaluation.evaluate(self._files, *each, self.called_elsewhere)
-                for each in zip(self.programs, self.relevance, strict=True)
-            ]
-        return self._records
+        programs = zip(self.programs, self.relevance, strict=True)
+        return [evaluation.evaluate(self._files, *each, self.called_elsewhere) for each in programs]
 
 
 class _Files:

@@ -11,6 +11,7 @@ from cuda_lint_grammar.preprocess.tokens import scan
 from cuda_lint_grammar.written import written_kernels
 from cuda_lint_ir.source import Span
 
+from .._config.options import plain_kernel_name
 from . import cpp
 from .host_code import Callee
 from .placeholders import Filled
@@ -67,7 +68,7 @@ class KernelNames:
         return fitting[0] if len(fitting) == 1 else None
 
     def _instances_of(self, plain: str) -> list[str]:
-        own = (each for each in self._instances if each.partition("<")[0].strip().rpartition("::")[2] == plain)
+        own = (each for each in self._instances if plain_kernel_name(each) == plain)
         return list(dict.fromkeys(own))[:_MOST_INSTANCES]
 
     def _argument(self, value: Value) -> str:

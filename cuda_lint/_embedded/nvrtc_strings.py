@@ -22,6 +22,7 @@ _LITERAL = re.compile(r'(?:u8)?(?:R"([^(]*)\((?P<raw>.*)\)\1"|"(?P<plain>.*)")',
 _ESCAPE = re.compile(r"\\(?:[0-7]{1,3}|x[\da-fA-F]{2}|.)", re.DOTALL)
 _FLAG = re.compile(r'"((?:-D|--define-macro=|-arch=|--gpu-architecture=)[\w=.+*()-]*[\w)])"(?=\s*[,}])')
 _GET_FUNCTION = re.compile(r'\b(?:cu|hip)ModuleGetFunction\s*\(\s*&\s*([\w.>-]+)\s*,[^,()]*,\s*"(\w+)"\s*\)')
+_LONGEST_OPERAND = 24  # tokens between two literals, beyond which they are taken for separate strings
 _NAMESPACE = "nvrtc_program"
 
 
@@ -85,7 +86,7 @@ def _next_literal(tokens: list[Token], at: int) -> int | None:
     if at >= len(tokens) or tokens[at].text not in ("+", "<<"):
         return None
     depth = 0
-    for end in range(at + 1, min(at + 24, len(tokens))):
+    for end in range(at + 1, min(at + _LONGEST_OPERAND, len(tokens))):
         text = tokens[end].text
         if not depth and tokens[end - 1].text == tokens[at].text and _LITERAL.fullmatch(text):
             return end

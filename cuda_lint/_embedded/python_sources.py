@@ -13,7 +13,6 @@ from cuda_lint_ir.source import Span
 
 from .._config import compiler_flags
 from .._config.options import Build
-from .._errors import UsageError
 from .._project.notebooks import file_of
 from . import host_code, placeholders, sources
 from .kernel_names import KernelNames
@@ -171,10 +170,7 @@ def _path_of(text: Text, container: str) -> str:
 
 
 def _build(flags: Sequence[str], folder: str, root: str) -> Build:
-    try:
-        return compiler_flags.read(["nvcc", *(part for each in flags for part in each.split(None, 1))], folder, root)
-    except UsageError:
-        return Build()
+    return compiler_flags.read(["nvcc", *(part for each in flags for part in each.split(None, 1))], folder, root)
 
 
 def lost(scripts: Sequence[Script], records: Records, seen: set[Place]) -> Iterator[EmbeddedSource]:

@@ -16,6 +16,7 @@ from cuda_lint_ir.source import Location, user_spans
 from cuda_lint_simulator.results import Ending, Run
 from cuda_lint_simulator.run import LaunchError, simulate
 
+from .._analysis.confirmation import WITNESS_STEPS
 from .._analysis.pipeline import FileAnalysis, KernelAnalysis, check_file
 from .._analysis.subjects import Subject
 from .._analysis.units import Units
@@ -25,7 +26,6 @@ from . import comparison, safety
 from .comparison import Lines, lines
 from .edits import Patch
 
-_STEPS = 10_000_000  # warp instructions for one run, as many as confirming a finding may take
 _KINDS = {"shared-race": FaultKind.SHARED_RACE, "divergent-barrier": FaultKind.MISSING_ARRIVAL}
 
 
@@ -115,7 +115,7 @@ class Verifier:
             for kernel in kernels:
                 if kernel.name == witness.kernel and kernel.kernel and kernel.kernel.definition == definition:
                     with suppress(LaunchError):
-                        return simulate(kernel, witness, device=unit.device, max_steps=_STEPS)
+                        return simulate(kernel, witness, device=unit.device, max_steps=WITNESS_STEPS)
         return None
 
     def suits_all_users(self, attempt: Attempt) -> bool:

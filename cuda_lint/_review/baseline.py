@@ -17,6 +17,7 @@ from .._project.notebooks import file_of
 from .._project.paths import portable, shown_path
 
 VERSION = 1
+_LONGEST_CODE = 400  # characters of a line that are kept; generated code may have a whole file on one
 
 
 class Entry(NamedTuple):
@@ -34,7 +35,7 @@ class Entry(NamedTuple):
 def entry(finding: Finding, source: Source) -> Entry:
     at = finding.location
     start = source.line_starts[min(at.line, len(source.line_starts)) - 1]
-    code = source.text[start : start + 400].partition("\n")[0]
+    code = source.text[start : start + _LONGEST_CODE].partition("\n")[0]
     return Entry(
         os.path.realpath(file_of(at.path)), finding.rule, finding.kernel, (code.partition("//")[0].strip() or code)
     )

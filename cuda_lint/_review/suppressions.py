@@ -16,6 +16,7 @@ from .._errors import UsageError, closest
 from .._project.notebooks import file_of
 
 _IGNORE = re.compile(r"ignore\s*\[(?P<rules>[^\]]*)\](?P<reason>.*)")
+_LONGEST_HEAD = 2000  # characters before a kernel's body; it bounds the search in a file with no `;` or `{`
 _FORM = "ignore[RULE] and the reason"
 
 
@@ -85,7 +86,7 @@ def _launch_objections(directive: Directive, source: Source, kernel: KernelRepor
         yield str(error)
         return
     # A kernel that was not asked for, or not compiled, has no report with its extent, so its text must tell.
-    head = re.split(r"[;{]", source.text[source.line_starts[directive.subject_line - 1] :][:2000])[0]
+    head = re.split(r"[;{]", source.text[source.line_starts[directive.subject_line - 1] :][:_LONGEST_HEAD])[0]
     is_at_head = kernel.extent.line == directive.subject_line if kernel else "__global__" in head
     if not (directive.is_above and is_at_head):
         yield "this launch has no effect; put the comment directly above the first line of a kernel"

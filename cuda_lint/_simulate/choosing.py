@@ -15,6 +15,7 @@ from cuda_lint_simulator.flows import counters
 from cuda_lint_simulator.run import Argument, ArgumentError
 
 from .._analysis import stated_check
+from .._analysis.homes import Home
 from .._analysis.launches import SourceLaunch, source_launches
 from .._analysis.pipeline import FileAnalysis, KernelAnalysis
 from .._analysis.subjects import Subject
@@ -22,7 +23,6 @@ from .._analysis.units import Units
 from .._config import stated_launches
 from .._errors import UsageError
 from . import buffers, kernels, replaying, sizes
-from .kernels import Home
 from .records import (
     BLOCK,
     GRID,
@@ -79,7 +79,7 @@ def _as_stated(units: Units, home: Home, stated: StatedLaunch, request: Request)
     """The launch as it was stated, if that leaves no size or number open. The checker then has nothing to add."""
     if not (stated.grid and stated.block):
         return None
-    kernel = home.instance(units.options.kernel)
+    kernel = kernels.instance(home, units.options.kernel)
     numbers = (
         each for each in kernels.parameter_parts(kernel, request.arguments) if each.leaf.scalar is not Scalar.PTR
     )
@@ -104,7 +104,7 @@ def _inferred(units: Units, home: Home, stated: StatedLaunch, request: Request) 
     """Has the checker find a launch, and lays what the user gave over it."""
     analysis, definition = FileAnalysis(units, request.path), home.definition
     own = (each for each in analysis.subjects if each.span.location == definition.span.location and each.homes)
-    subject = next(own, None) or Subject(definition.name, definition.span, homes=[(home.unit, definition)])
+    subject = next(own, None) or Subject(definition.name, definition.span, homes=[home])
     checked = analysis.kernel(subject)
     kernel, found, source = _found_launch(checked, home, units.options.kernel)
     given = {name for name, part in zip((GRID, BLOCK, SHARED_BYTES), stated, strict=False) if part is not None}
@@ -146,7 +146,7 @@ def _found_launch(
     if not (kernel and best):
         reason = f" ({checked.report.reason})" if checked.report.reason else ""
         problem = f"no launch could be inferred{reason}, so give the grid, the block and each number"
-        raise ArgumentError(home.instance(name), problem)
+        raise ArgumentError(kernels.instance(home, name), problem)
     there = (each for each in checked.launches if each.kernel is kernel and each.location == checked.report.launched_at)
     return kernel, best, max(there, key=lambda each: each.launch.block == best.launch.block, default=None)
 

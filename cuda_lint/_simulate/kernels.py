@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
-from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.scalars import Scalar
@@ -11,35 +10,29 @@ from cuda_lint_ir.shapes import Part, parts
 from cuda_lint_ir.walk import reachable
 from cuda_lint_simulator.run import Argument
 
+from .._analysis.homes import Home
 from .._analysis.launches import launched_kernels
 from .._analysis.pipeline import FileAnalysis
 from .._analysis.units import Unit, Units
+from .._config.options import plain_kernel_name
 from .._errors import UsageError
 from .._project.paths import shown_path
+from . import guesses
 from .records import Request
 
 
-class Home(NamedTuple):
-    """A kernel, in a translation unit that defines it."""
-
-    unit: Unit
-    definition: ir.KernelDefinition
-
-    def instance(self, name: str | None) -> ir.Function:
-        if name and "<" in name:
-            return _find(self.unit, name)
-        return self.unit.program.instances(self.definition)[0]
-
-
-def plain_name(name: str) -> str:
-    return name.partition("<")[0].rpartition("::")[2].strip()
+def instance(home: Home, name: str | None) -> ir.Function:
+    """The instance that a name with template arguments asks for, or else the kernel's first. Raises `UsageError`."""
+    if name and "<" in name:
+        return _find(home.unit, name)
+    return home.unit.program.instances(home.definition)[0]
 
 
 def homes(units: Units, path: str, name: str | None = None) -> list[Home]:
     """All the kernels, or all with this name: the file's own before those of its headers. Raises `UsageError`."""
     found: list[Home] = []
     for group in _groups(units, path):
-        found = [each for each in group if not name or each.definition.name == plain_name(name)]
+        found = [each for each in group if not name or each.definition.name == plain_kernel_name(name)]
         if found:
             break
     if name and "::" in name.partition("<")[0] and found:
@@ -59,7 +52,7 @@ def _groups(units: Units, path: str) -> Iterator[list[Home]]:
         unit = units.of(path)
         yield [Home(unit, each) for each in unit.program.kernels() if each.span.source.path == path]
     subjects = FileAnalysis(units, path).subjects
-    yield [Home(*max(each.homes, key=lambda home: home[0].path != path)) for each in subjects if each.homes]
+    yield [max(each.homes, key=lambda home: home.unit.path != path) for each in subjects if each.homes]
     yield [Home(units.of(path), each) for each in units.of(path).program.kernels()]
 
 
@@ -75,7 +68,7 @@ def likeliest(candidates: list[Home], argument_names: Collection[str]) -> Home:
 
     def fit(home: Home) -> tuple[int, bool]:
         taken = (
-            sum(each.name in argument_names for each in home.instance(None).as_kernel.parameters)
+            sum(each.name in argument_names for each in instance(home, None).as_kernel.parameters)
             if argument_names
             else 0
         )
@@ -110,9 +103,7 @@ def has_dynamic_shared(kernel: ir.Function) -> bool:
 
 
 def assumptions(home: Home, kernel: ir.Function) -> tuple[str, ...]:
-    found = [each for function in reachable(kernel).functions for each in function.assumptions]
-    if kernel.is_guessed and not kernel.assumptions:
-        found.append(f"the kernel is {kernel.name}")
+    found = guesses.about_code(kernel)
     if home.unit.forced:
         found.append("the preprocessor branch that holds the kernel is compiled")
     return tuple(dict.fromkeys(found))

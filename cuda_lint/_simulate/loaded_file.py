@@ -13,6 +13,7 @@ from cuda_lint_ir.launch import Launch
 from cuda_lint_simulator.results import Run
 from cuda_lint_simulator.run import Argument, ArgumentError
 
+from .._analysis.homes import Home
 from .._analysis.units import Units
 from .._config.configuration import Overrides, configure
 from .._errors import UsageError
@@ -22,7 +23,6 @@ from .._stack import with_deep_stack
 from . import kernels
 from .binding import templates
 from .files import require_readable, suppressor
-from .kernels import Home
 from .records import BLOCK, GRID, SHARED_BYTES, ZEROS, Choice, Origin, SimulationResult, Watcher
 from .running import Runner
 
@@ -60,7 +60,7 @@ class LoadedFile:
             if others and "<" not in name:
                 lines = ", ".join(str(each.definition.span.line) for each in (home, *others))
                 raise UsageError(f"several kernels are named {name}, on lines {lines}: add a namespace, or rename one")
-            return home, home.instance(name)
+            return home, kernels.instance(home, name)
 
         try:
             return self._alone(work)
@@ -73,7 +73,7 @@ class LoadedFile:
         def work() -> ir.Function:
             if found := templates.deduce(name, given, cache(partial(_exact_instance, home))):
                 return found
-            example = home.instance(None)
+            example = kernels.instance(home, None)
             advice = f'name them, as in module["{example.name}"]'
             raise ArgumentError(example, f"the template arguments of {name} do not follow from the arrays: {advice}")
 

@@ -18,12 +18,11 @@ from cuda_lint_simulator.results import LineCounts
 from cuda_lint_simulator.run import DEFAULT_STEPS, ArgumentError, LaunchError
 
 from .. import _api
-from .._config import values
+from .._analysis.homes import Home
 from .._config.configuration import Overrides
-from .._config.options import Build
 from .._output.terminal import Painter
 from .._project.project import Project
-from . import kernels, summary, text_output
+from . import summary, text_output
 from .binding import templates
 from .binding.arguments import Call
 from .loaded_file import LoadedFile
@@ -84,8 +83,7 @@ def _module(
 ) -> Module:
     if not 0 <= operator.index(seed) < 1 << 62 or not 0 < operator.index(max_steps) < 1 << 62:
         raise ValueError("seed must be from 0, and max_steps from 1, up to 2**62")
-    macros = tuple(values.define(f"{name}={value}") for name, value in (defines or {}).items())
-    build = Build(_api._absolute(include_dirs), macros, values.targets(arch) if arch else ())
+    build = _api.build_from_keywords(arch or (), include_dirs, defines)
     return Module(LoadedFile(path, text, Overrides(build), int(seed), int(max_steps)))
 
 
@@ -116,7 +114,7 @@ class Module:
 class Kernel:
     """`kernel[grid, block]` or `kernel[grid, block, shared_bytes]` gives a function that launches it."""
 
-    def __init__(self, file: LoadedFile, name: str, home: kernels.Home, function: ir.Function) -> None:
+    def __init__(self, file: LoadedFile, name: str, home: Home, function: ir.Function) -> None:
         self._file = file
         self._name = name
         self._home = home
@@ -178,5 +176,5 @@ def _lost_writes(outcome: SimulationResult) -> Iterator[str]:
 def _error(outcome: SimulationResult, project: Project) -> SimulationError:
     lines = [summary.heading(outcome), "", *text_output.verdict(outcome, project, Painter(has_colour=False))]
     error = SimulationError("\n".join(lines))
-    error.findings = tuple(map(_api._finding, outcome.findings))
+    error.findings = tuple(map(_api.public_finding, outcome.findings))
     return error

@@ -13,7 +13,6 @@ from .._analysis.units import Units
 from .._errors import UsageError
 from .._project.paths import shown_line, shown_path
 from . import kernels
-from .kernels import Home
 from .messages.words import Names
 from .records import BLOCK, GRID, SHARED_BYTES, Choice, FindingAt, Origin, Problem, Request, Role, Suspected
 
@@ -42,7 +41,7 @@ def choose_witness(units: Units, request: Request, wanted: FindingAt) -> Choice:
         )
     suspicions = [each for each in checked.suspicions if each.finding.witness == witness]
     suspicions = [each for each in suspicions if each.finding.location == finding.location]
-    kernel, home = suspicions[0].kernel, Home(*subject.homes[0])
+    kernel, home = suspicions[0].kernel, subject.homes[0]
     arguments = kernels.completed_arguments(kernel, request, witness.arguments)
     origins = dict.fromkeys((GRID, BLOCK, SHARED_BYTES, *arguments), Origin.WITNESS)
     return Choice(

@@ -9,18 +9,16 @@ import numpy as np
 
 from cuda_lint_ir.faults import FaultKind
 from cuda_lint_ir.findings import Finding, Severity
-from cuda_lint_ir.launch import Fill, Pattern
+from cuda_lint_ir.launch import Fill
 from cuda_lint_simulator.results import Ending, Progress, Run
 from cuda_lint_simulator.run import DEFAULT_STEPS, Argument, ArgumentError, LaunchError, simulate
 
-from .._output.terminal import listed
-from . import buffers, replaying
+from . import buffers, guesses, replaying
 from .messages import problems
 from .records import BLOCK, GRID, SHARED_BYTES, ZEROS, Choice, Difference, Origin, Problem, SimulationResult, Watcher
 from .refused import LIMIT_RULES
 
-OTHER_SEEDS = 3
-_MOST_GUESSES = 5
+OTHER_SEEDS = 3  # orders that are tried after a race, to show that it changes the result; each is a whole run
 _LEAST_STEPS = 100_000  # for a second run, which may need more than the first
 _FATAL = frozenset({Ending.ABORTED, Ending.DEADLOCKED})
 
@@ -97,8 +95,7 @@ class Runner:
     def _rated(self, run: Run, found: list[Problem]) -> Iterator[Problem]:
         """Makes a warning of each fault that may come from a guessed size or from made-up data."""
         choice = self._choice
-        made_up = [name for name, each in run.buffers.items() if each.is_made_up and each.extent]
-        made_up = [name for name in made_up if name not in choice.fills] if choice.fill != ZEROS else []
+        made_up = guesses.made_up_buffers(run, choice.fills) if choice.fill != ZEROS else []
 
         @cache
         def seen_with(fill: Fill) -> set[Hashable]:
@@ -110,10 +107,9 @@ class Runner:
             assumptions = list(choice.assumptions)
             if not (checkers and checkers.severity is Severity.ERROR):
                 assumptions += _guesses(choice)
-                # Distinct indices end a race that data causes, and zeros end most other such faults.
-                control = Fill(Pattern.RAMP) if problem.fault.kind.is_race else ZEROS
+                control = guesses.control_fill(problem.fault)
                 if made_up and problems.identity(problem.fault) not in seen_with(control):
-                    assumptions.append(f"the made-up contents of {listed(made_up)} can occur")
+                    assumptions.append(guesses.about_contents(made_up))
             is_tolerated = bool(checkers and checkers.severity is Severity.WARNING and not checkers.assumptions)
             yield problems.assuming(problem, assumptions, is_tolerated and not _is_fatal(problem, run))
 
@@ -156,7 +152,7 @@ def _guesses(choice: Choice) -> list[str]:
     values: dict[str, object] = {BLOCK: launch.block, GRID: launch.grid, **choice.arguments}
     values |= {SHARED_BYTES: launch.shared_bytes} if launch.shared_bytes else {}
     guessed = [f"{name} is {value}" for name, value in values.items() if choice.origins[name] is Origin.GUESSED]
-    return guessed if len(guessed) <= _MOST_GUESSES else [*guessed[:_MOST_GUESSES], "the other guessed arguments suit"]
+    return guesses.shortened(guessed)
 
 
 def _replayed(choice: Choice, run: Run, found: list[Problem]) -> Iterator[Problem]:

@@ -15,7 +15,7 @@ from cuda_lint_ir import walk
 from cuda_lint_ir.devices import Device
 from cuda_lint_ir.faults import Claim, FaultKind
 from cuda_lint_ir.findings import Severity
-from cuda_lint_ir.launch import WARP_SIZE, Dim3, Fill, Launch, Pattern, Witness
+from cuda_lint_ir.launch import WARP_SIZE, Dim3, Launch, Witness
 from cuda_lint_ir.operations import Effect, Scope
 from cuda_lint_simulator.flows import counters
 from cuda_lint_simulator.results import Ending, Fault, Hazard, Run
@@ -23,14 +23,13 @@ from cuda_lint_simulator.run import LaunchError, Mode, simulate
 
 from .._analysis.engine_check import EngineCheck
 from .._output.progress import announce_compile
-from .._output.terminal import listed
+from . import guesses
 from .messages import problems
-from .records import ZEROS, Choice, Problem
+from .records import ZEROS, Choice
 
 SAMPLE_STEPS = 10_000_000  # warp instructions for one run: about a second
 QUICK_STEPS = 30_000  # for a kernel that the checker has followed, whose run may have to go uncompiled
 _MOST_CLUSTERS = 3  # a grid with more is sampled: the first ones, which meet each other, and the last, which is ragged
-_MOST_GUESSES = 5
 _OTHER_BLOCKS = (128, 256, 384, 160, 288, 512, 96)  # one to four warpgroups, or some and a warp that feeds them
 _OTHER_CLUSTERS = (2, 4)
 _ABOUT_ORDER = frozenset(
@@ -52,8 +51,7 @@ class Sampler:
         self._launched = launched
         self._device = device
         self._check_cancelled = check_cancelled
-        self._functions = walk.reachable(launched.kernel).functions
-        self._nodes = [each for function in self._functions for each in walk.statements(function.body.statements)]
+        self._nodes = list(walk.reachable_statements(launched.kernel))
         self._steps, self._mode = SAMPLE_STEPS, Mode.AUTO
 
     def whole_check(self) -> EngineCheck:
@@ -154,15 +152,12 @@ class Sampler:
         texts |= {name: f"{name} is {value}" for name, value in sizes.items() if not name.startswith(maps)}
         found = [f"the cluster is {launch.cluster or Dim3()}"] if self._guesses_cluster else []
         found += (text for name, text in texts.items() if name in guessed)
-        return found if len(found) <= _MOST_GUESSES else [*found[:_MOST_GUESSES], "the other guessed arguments suit"]
+        return guesses.shortened(found)
 
     def _assumptions(self, witness: Witness, run: Run) -> list[str]:
-        kernel = self._launched.kernel
-        found = [*self._guesses(witness), *(each for function in self._functions for each in function.assumptions)]
+        found = [*self._guesses(witness), *guesses.about_code(self._launched.kernel)]
         calls = (each for each in self._nodes if isinstance(each, ir.Opaque) and each.is_call)
         found += (f"{each.what.partition(',')[0]} holds no barrier" for each in calls if not each.may_synchronize)
-        if kernel.is_guessed and not kernel.assumptions:
-            found.append(f"the kernel is {kernel.name}")
         return found + ["its tensor maps suit its barriers"] * run.guessed_copies
 
     def _suspicions(self, witness: Witness, run: Run, kinds: Collection[FaultKind]) -> list[Suspicion]:
@@ -180,10 +175,10 @@ class Sampler:
             for each in problems.distinct(list(problems.told(choice, run, witness.seed)))
             if each.fault and each.fault.kind in kinds and each.finding.rule in all_rules()
         ]
-        made_up = [name for name, each in run.buffers.items() if each.is_made_up and each.extent]
-        made_up = [name for name in made_up if name not in witness.fills]
-        controls = {_control(each) for each in found} if made_up else set()
-        repeated = {fill: self._run(witness._replace(fill=fill)).faults for fill in controls}
+        made_up = guesses.made_up_buffers(run, witness.fills)
+        controls = {guesses.control_fill(each.fault) for each in found if each.fault} if made_up else set()
+        reruns = {fill: self._run(witness._replace(fill=fill)) for fill in controls}
+        repeated = {fill: set(map(problems.identity, each.faults)) for fill, each in reruns.items()}
         suspicions = []
         for problem in found:
             fault = problem.fault
@@ -191,8 +186,8 @@ class Sampler:
             finding = replace(problem.finding, witness=witness._replace(threads=fault.threads))
             for assumption in self._assumptions(witness, run):
                 finding = finding.assuming(assumption)
-            if made_up and problems.identity(fault) not in map(problems.identity, repeated[_control(problem)]):
-                finding = finding.assuming(f"the made-up contents of {listed(made_up)} can occur")
+            if made_up and problems.identity(fault) not in repeated[guesses.control_fill(fault)]:
+                finding = finding.assuming(guesses.about_contents(made_up))
                 finding = replace(finding, severity=Severity.INFO)
             claim = Claim(fault.kind, fault.sites)
             suspicions.append(Suspicion(finding, launched.kernel, claim, is_rough=False, is_guessed=False))
@@ -224,8 +219,3 @@ def _sample(launch: Launch) -> tuple[Dim3, ...]:
     return tuple(
         Dim3(*(index * part for index, part in zip(clusters.position(rank), cluster, strict=True))) for rank in ranks
     )
-
-
-def _control(problem: Problem) -> Fill:
-    """Other contents: distinct indices end a race that data causes, and zeros end most other such faults."""
-    return Fill(Pattern.RAMP) if problem.fault and problem.fault.kind.is_race else ZEROS

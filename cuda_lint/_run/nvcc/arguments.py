@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from ..._config.compiler_flags import list_items
+from ..._config.compiler_flags import MOST_OPTIONS_FILES, holds_toolkit_headers, list_items
 from ..._errors import UsageError, suggestion
 from ..._project import textfile
 
@@ -80,7 +80,6 @@ _FOR_HOST = re.compile(r"-(?:[Wfm].+|g\w+|pthread|rdynamic|pedantic|pipe)")  # a
 _STEPS = {"E": Step.PREPROCESS, "M": Step.PREPROCESS, "MM": Step.PREPROCESS, "V": Step.VERSION, "run": Step.RUN}
 _STEPS |= {"c": Step.COMPILE, "dc": Step.COMPILE, "dw": Step.COMPILE, "dlink": Step.DEVICE_LINK, "lib": Step.ARCHIVE}
 _GPU_CODE = frozenset({"ptx", "cubin", "fatbin", "cuda", "optix-ir", "ltoir"})
-_MOST_OPTIONS_FILES = 64  # they may name each other without end
 
 
 @dataclass
@@ -164,7 +163,7 @@ def _flags(words: Sequence[str], opened: list[str]) -> Iterator[tuple[str, str]]
 
 def _words_in(path: str, opened: list[str]) -> list[str]:
     opened.append(path)
-    if len(opened) > _MOST_OPTIONS_FILES:
+    if len(opened) > MOST_OPTIONS_FILES:
         raise UsageError(f"{path}: options files name each other without end")
     try:
         return shlex.split(textfile.read(path))
@@ -196,7 +195,7 @@ def _apply(invocation: Invocation, name: str, value: str) -> None:
         case "v":
             invocation.is_verbose = True
         case "I" | "isystem":
-            own = (each for each in items if not os.path.isfile(os.path.join(each, "cuda_runtime_api.h")))
+            own = (each for each in items if not holds_toolkit_headers(each))
             invocation.preprocessor_flags += (word for each in own for word in (f"-{name}", each))
         case "include" | "U":
             invocation.preprocessor_flags += (word for each in items for word in (f"-{name}", each))

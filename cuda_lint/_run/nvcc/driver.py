@@ -12,10 +12,10 @@ from cuda_lint_ir.devices import DEFAULT_DEVICE
 
 from ..._config.options import Build
 from ..._process import processors
-from . import headers
+from . import headers, tools
 from .arguments import Invocation, Language
 from .toolkit import Toolkit
-from .tools import BuildError, Job
+from .tools import BuildError
 
 VERSION = 13, 0  # the release of CUDA whose behaviour we follow
 _VERSION_MACROS = {"__CUDACC_VER_MAJOR__": str(VERSION[0]), "__CUDACC_VER_MINOR__": str(VERSION[1])}
@@ -139,7 +139,7 @@ class Driver:
 
     def _run(self, flags: Sequence[str], failure: str) -> None:
         try:
-            sys.stderr.write(Job([self._toolkit.compiler, *flags], failure, self._invocation.is_verbose).finish())
+            sys.stderr.write(tools.run([self._toolkit.compiler, *flags], failure, self._invocation.is_verbose))
         except BuildError as error:
             if missing := headers.missing_from(error.diagnostics):
                 error.args = (f"{failure}: cuda-lint does not support {', '.join(missing)}",)

@@ -96,7 +96,7 @@ def _build_runtime(toolkit: Toolkit, scratch: str) -> None:
     libraries = os.path.dirname(toolkit.runtime)
     os.mkdir(libraries)
     command = [toolkit.compiler, "-std=gnu++17", "-fPIC", "-fno-exceptions", "-w", "-I", toolkit.include, "-I", SOURCES]
-    tools.Job([*command, "-c", str(whole), "-o", toolkit.runtime], "the runtime library could not be built").finish()
+    tools.run([*command, "-c", str(whole), "-o", toolkit.runtime], "the runtime library could not be built")
     tools.archive(os.path.join(libraries, "libcudart.a"), [toolkit.runtime])
     for name in _OTHER_LIBRARIES:
         os.symlink("libcudart.a", os.path.join(libraries, f"lib{name}.a"))

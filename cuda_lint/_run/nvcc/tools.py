@@ -48,24 +48,21 @@ def find_compiler(chosen: str | None) -> str:
     raise UsageError(f"running a program needs g++ or clang++, and neither was found; {advice}")
 
 
-class Job:
-    """A tool that has been started. What it says is kept, so that jobs which run together do not mix their lines."""
+def run(command: Sequence[str], failure: str, is_verbose: bool = False) -> str:
+    """Runs a tool, and gives its warnings. Raises `BuildError`.
 
-    def __init__(self, command: Sequence[str], failure: str, is_verbose: bool = False) -> None:
-        if is_verbose:
-            print(f"#$ {shlex.join(command)}", file=sys.stderr)
-        self._failure = failure
-        self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE)
-
-    def finish(self) -> str:
-        """Waits for it, and gives its warnings. Raises `BuildError`."""
-        said = self._process.communicate()[1].decode(errors="replace")
-        if self._process.returncode:
-            raise BuildError(self._failure, said)
-        return said
+    What it says is kept and not printed, so that tools which run together do not mix their lines.
+    """
+    if is_verbose:
+        print(f"#$ {shlex.join(command)}", file=sys.stderr)
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    said = done.stderr.decode(errors="replace")
+    if done.returncode:
+        raise BuildError(failure, said)
+    return said
 
 
 def archive(path: str, objects: Sequence[str], is_verbose: bool = False) -> None:
     if os.path.lexists(path):
         os.remove(path)
-    Job(["ar", "rcs", path, *objects], f"{path} could not be made", is_verbose).finish()
+    run(["ar", "rcs", path, *objects], f"{path} could not be made", is_verbose)
