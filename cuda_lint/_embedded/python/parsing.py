@@ -34,7 +34,6 @@ class Script:
     def __init__(self, source: Source, start: int = 0) -> None:
         self.source = source
         self._start = start
-        self._widens_tabs = False
 
     @cached_property
     def statements(self) -> list[ast.stmt]:
@@ -44,11 +43,8 @@ class Script:
         for _ in range(_MOST_REPAIRS):
             try:
                 with warnings.catch_warnings(action="ignore"):
-                    return ast.parse(self._with_wide_tabs(code) if self._widens_tabs else code).body
+                    return ast.parse(code).body
             except SyntaxError as error:
-                if isinstance(error, TabError) and not self._widens_tabs:
-                    self._widens_tabs = True
-                    continue
                 foreign = [each for each in self._lines if each not in mended and _NO_PYTHON.match(each.text)]
                 if not (broken := foreign or self._lines_at(error.lineno or 1)):
                     break
@@ -81,8 +77,6 @@ class Script:
     def _offset(self, line: int, column: int) -> int:
         starts, text = self.source.line_starts, self.source.text
         start = starts[min(line, len(starts)) - 1]
-        if self._widens_tabs and (indent := self._indents.get(start)):
-            column += len(indent) - len(indent.expandtabs())
         before = text[start : start + max(column, 0)]
         return start + len(
             before if before.isascii() else before.encode(errors="replace")[:column].decode(errors="ignore")
@@ -102,16 +96,6 @@ class Script:
         starts = self.source.line_starts
         end = starts[number] if number < len(starts) else len(self.source.text) + 1
         return self._lines[: bisect_right(self._lines, end - 1, key=attrgetter("start"))][-1:]
-
-    @cached_property
-    def _indents(self) -> dict[int, str]:
-        """The indentation of each logical line, by where it starts."""
-        text = self.source.text
-        return {(start := text.rfind("\n", 0, each.start) + 1): text[start : each.start] for each in self._lines}
-
-    def _with_wide_tabs(self, code: str) -> str:
-        """Python 2 let tabs and spaces mix, with a tab stop at every eighth column."""
-        return re.sub(r"(?m)^[ \t]+", lambda each: self._indents.get(each.start(), "").expandtabs() or each[0], code)
 
 
 def _line_end(text: str, start: int) -> int:

@@ -112,7 +112,7 @@ __CL_PRODUCTS(H, __half)
 __CL_END_C
 
 #ifdef __cplusplus
-// Before CUDA 11, the precision of the sums was given as a data type.
+// In C++ the precision of the sums may also be given as a data type.
 __CL_GEMM_EX(cudaDataType);
 __CL_GEMM_STRIDED_EX(cudaDataType);
 #endif

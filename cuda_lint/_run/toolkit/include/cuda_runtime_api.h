@@ -23,8 +23,6 @@ const char* cudaGetErrorString(cudaError_t error);
 
 __CL_REMOTE cudaError_t cudaDeviceSynchronize(void);
 __CL_REMOTE cudaError_t cudaDeviceReset(void);
-cudaError_t cudaThreadSynchronize(void);
-cudaError_t cudaThreadExit(void);
 cudaError_t cudaGetDeviceCount(int* count);
 cudaError_t cudaGetDevice(int* device);
 cudaError_t cudaSetDevice(int device);
