@@ -12,7 +12,7 @@ from cuda_lint_ir import findings
 
 from ._analysis.results import KernelReport
 from ._batch.check import Check
-from ._batch.runner import Means
+from ._batch.runner import RunnerOptions
 from ._config import values
 from ._config.configuration import Overrides
 from ._config.options import Build
@@ -96,7 +96,7 @@ def check(
     for settings, a baseline or a `compile_commands.json` that cannot be read.
     """
     build = build_from_keywords(arch, include_dirs, defines)
-    outcome = Check(_absolute(paths), Overrides(build), Means(use_cache=cache)).run()
+    outcome = Check(_absolute(paths), Overrides(build), RunnerOptions(use_cache=cache)).run()
     return Report(
         findings=tuple(map(public_finding, outcome.findings)),
         kernels=tuple(map(_kernel, outcome.kernels)),

@@ -23,12 +23,12 @@ class Home(NamedTuple):
     definition: ir.KernelDefinition
 
 
-class Choice(NamedTuple):
+class ChosenHomes(NamedTuple):
     homes: list[Home]
     cuts: list[str]  # the limits that left some out
 
 
-def choose(units: Units, defining: Sequence[Home], read: Sequence[Unit]) -> Choice:
+def choose(units: Units, defining: Sequence[Home], read: Sequence[Unit]) -> ChosenHomes:
     """`read` are all the units that were read for the kernel's file, whether they define it or not."""
     homes, cuts = _distinct(defining), []
     name, span, _ = defining[0].definition
@@ -45,7 +45,7 @@ def choose(units: Units, defining: Sequence[Home], read: Sequence[Unit]) -> Choi
     if len(homes) > MOST_HOMES:
         cuts.append(f"it has instances in over the limit of {MOST_HOMES} translation units")
         homes = homes[:_SAMPLED_HOMES]
-    return Choice([_on_needed_target(units, each) for each in homes], cuts)
+    return ChosenHomes([_on_needed_target(units, each) for each in homes], cuts)
 
 
 def defining_in(units: Iterable[Unit], name: str, span: Span) -> Iterator[Home]:

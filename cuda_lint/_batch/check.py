@@ -15,7 +15,7 @@ from .._errors import suggestion
 from .._project.paths import is_container, is_unit
 from .._project.project import Project
 from .._review.review import Review, order, place_order, review
-from .runner import Means, Runner
+from .runner import Runner, RunnerOptions
 from .selection import Part, Problem, Selection
 
 _FAILING = {"error": (Severity.ERROR,), "warning": (Severity.ERROR, Severity.WARNING), "never": ()}
@@ -57,16 +57,16 @@ class Outcome:
 class Check:
     """Raises `UsageError`."""
 
-    def __init__(self, paths: Iterable[str], overrides: Overrides, means: Means) -> None:
+    def __init__(self, paths: Iterable[str], overrides: Overrides, runner_options: RunnerOptions) -> None:
         self._selection = Selection(paths, Configurations(overrides, os.getcwd()))
-        self._means = means
+        self._runner_options = runner_options
 
     def run(self) -> Outcome:
         return self.outcome([self.check_part(part, part.project) for part in self._selection.parts])
 
     def check_part(self, part: Part, project: Project) -> CheckedPart:
         """Also checks the kernels that the files affect, so a hook's verdict is that of a run on the whole project."""
-        runner = Runner(project, lambda: part.configuration.options, self._means)
+        runner = Runner(project, lambda: part.configuration.options, self._runner_options)
         others = (path for path in _affected(part, project, runner) if self._selection.may_add(path, part))
         reports = runner.check(sorted({*part.files, *others}))
         launched = {path for each in reports.values() for path in each.launches_into} - reports.keys()

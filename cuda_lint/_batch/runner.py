@@ -20,8 +20,8 @@ _FILES_FOR_A_WORKER = 4
 _CHARACTERS_FOR_A_WORKER = 30_000
 
 
-class Means(NamedTuple):
-    """How the work is done. None of it changes a result."""
+class RunnerOptions(NamedTuple):
+    """How many processes check the files, whether the cache is used, and who hears of progress. No result changes."""
 
     jobs: int = 1
     use_cache: bool = True
@@ -31,10 +31,10 @@ class Means(NamedTuple):
 class Runner:
     """Files with no CUDA and cached files are answered without loading the pipeline."""
 
-    def __init__(self, project: Project, options: Callable[[], Options], means: Means) -> None:
+    def __init__(self, project: Project, options: Callable[[], Options], runner_options: RunnerOptions) -> None:
         self._project = project
         self._options = options
-        self._means = means
+        self._runner_options = runner_options
 
     def check(self, paths: Iterable[str]) -> dict[str, FileReport]:
         reports = {path: self._at_hand(path) for path in paths}
@@ -43,7 +43,7 @@ class Runner:
             done: list[FileReport] = []
 
             def show_progress() -> None:
-                self._means.on_progress(len(done), len(pending))
+                self._runner_options.on_progress(len(done), len(pending))
 
             for report in self._analyse(pending, show_progress):
                 reports[report.path] = report
@@ -57,7 +57,9 @@ class Runner:
         """The files whose kernels, as these files build them, depend on the changed headers or callers."""
         found: set[str] = set()
         for done, path in enumerate(candidates):
-            found |= self._worker.affected(path, changed, partial(self._means.on_progress, done, len(candidates)))
+            found |= self._worker.affected(
+                path, changed, partial(self._runner_options.on_progress, done, len(candidates))
+            )
         return found
 
     def _at_hand(self, path: str) -> FileReport | None:
@@ -74,7 +76,7 @@ class Runner:
     def _analyse(self, paths: Sequence[str], while_waiting: Callable[[], None]) -> Iterator[FileReport]:
         length = sum(len(self._project.text_or_nothing(each)) for each in paths)
         worthwhile = max(len(paths) // _FILES_FOR_A_WORKER, length // _CHARACTERS_FOR_A_WORKER)
-        workers = min(self._means.jobs, len(paths), worthwhile)
+        workers = min(self._runner_options.jobs, len(paths), worthwhile)
         if workers < 2:
             return (self._worker.check(each, while_waiting) for each in paths)
         from . import pool
@@ -84,7 +86,7 @@ class Runner:
 
     @cached_property
     def _cache_folder(self) -> str | None:
-        if not self._means.use_cache:
+        if not self._runner_options.use_cache:
             return None
         from .cache import default_folder
 

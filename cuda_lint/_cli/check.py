@@ -15,7 +15,7 @@ from cuda_lint_ir.findings import Severity
 
 from .._analysis.results import INTERNAL_ERROR
 from .._batch.check import Check, Outcome
-from .._batch.runner import Means
+from .._batch.runner import RunnerOptions
 from .._config import stated_launches, values
 from .._config.configuration import Overrides
 from .._errors import UsageError, closest, suggestion
@@ -72,10 +72,12 @@ def run(args: argparse.Namespace) -> int:
         baseline.read_to_replace(args.write_baseline)  # to refuse before a long check, and before any fix
     overrides = _overrides(args)
     progress = CheckProgress(sys.stderr)
-    means = Means(args.jobs or min(processors(), _MOST_DEFAULT_JOBS), not args.no_cache, progress.of_files)
+    runner_options = RunnerOptions(
+        args.jobs or min(processors(), _MOST_DEFAULT_JOBS), not args.no_cache, progress.of_files
+    )
     fixed = None
     try:
-        check = Check(paths, overrides, means)
+        check = Check(paths, overrides, runner_options)
         outcome = check.run()
         if args.fix or args.diff:
             from . import fixing

@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
     from .._run import running
 
     flags = _from_environment() if args.program else args
-    request = running.Request(flags.arch, flags.seed, flags.findings, flags.report, flags.color)
+    request = running.RunRequest(flags.arch, flags.seed, flags.findings, flags.report, flags.color)
     if args.program:
         return running.run_built(request, args.program, args.after_dashes)
     return running.run_sources(request, args.passed_on, args.after_dashes)

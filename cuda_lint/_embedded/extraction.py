@@ -36,9 +36,9 @@ def sources_of(project: Project, path: str) -> list[EmbeddedSource]:
     own.called_elsewhere = {place for each in foreign for place in each.called}
     found = python_sources.compiled([*own.records, *foreign], project.root)
     found = [each for each in found if each.container == path or _has_kernel_in(each, path)]
-    seen = {sources.place(span) for each in found for span in sources.kernel_keywords(each.texts[each.path])}
+    seen = {sources.position(span) for each in found for span in sources.kernel_keywords(each.texts[each.path])}
     for cell in own.notebook.sources(project.root):
-        places = set(map(sources.place, sources.kernel_keywords(cell.texts[cell.path])))
+        places = set(map(sources.position, sources.kernel_keywords(cell.texts[cell.path])))
         found += [] if places and places <= seen else [cell]
     for scripts, records in zip(own.programs, own.records, strict=True):
         found += python_sources.lost(scripts, records, seen)
@@ -63,7 +63,7 @@ class _Reading:
 
     def __init__(self, project: Project, path: str, imported: Set[str] = frozenset()) -> None:
         self.notebook = Notebook(path)
-        self.called_elsewhere: set[sources.Place] = set()
+        self.called_elsewhere: set[sources.Position] = set()
         self._files = _Files(project, self.notebook.files)
         if notebooks.is_notebook(path):
             for cell in (each for each in notebooks.cells(project.text(path)) if each.is_code):

@@ -217,8 +217,8 @@ class _Writer:
                 name = self._names[value] = cpp.fresh("device_limit", self._taken)
                 self._lines.append(f"int {name}; cudaDeviceGetAttribute(&{name}, {value.operands[0]}, 0);")
             else:
-                subjects = terms.unknowns(*value.operands) if isinstance(value, Term) else []
-                self._declare(value, f"the test of {subjects[0].name}" if subjects else "a value from Python", None)
+                tested = terms.unknowns(*value.operands) if isinstance(value, Term) else []
+                self._declare(value, f"the test of {tested[0].name}" if tested else "a value from Python", None)
         return self._names[value]
 
     def _declare(self, value: Value, shown: str, definition: str | None) -> None:

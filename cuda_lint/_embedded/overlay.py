@@ -60,11 +60,11 @@ class Overlay(Project):
         return self._own[path]
 
     def answer(self, question: Question) -> Any:
-        kind, subject = question[:2]
-        if kind == "text" and subject not in self.unsaved:
+        kind, argument = question[:2]
+        if kind == "text" and argument not in self.unsaved:
             return self._project.answer(question)
         if kind == "headers":
-            return self._headers(subject, question)
+            return self._headers(argument, question)
         return super().answer(question)
 
     def _headers(self, name: str, question: Question) -> tuple[str, ...]:

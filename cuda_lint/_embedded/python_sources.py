@@ -21,7 +21,7 @@ from .python.machine import Records
 from .python.parsing import Script
 from .python.terms import Choice, Path, Unknown, Value
 from .python.values import Launch, Program
-from .sources import EmbeddedSource, Place
+from .sources import EmbeddedSource, Position
 from .text import HOLE, Text
 
 _Item = TypeVar("_Item")
@@ -52,11 +52,11 @@ class _Variant:
 def compiled(all_records: Sequence[Records], root: str) -> list[EmbeddedSource]:
     """The sources that reach a compiler."""
     variants: dict[tuple[object, ...], _Variant] = {}
-    by_template: dict[frozenset[Place], list[_Variant]] = {}
+    by_template: dict[frozenset[Position], list[_Variant]] = {}
     for records in all_records:
         for program in records.programs:
             for text, flags in _readings(program):
-                places = frozenset(map(sources.place, sources.kernel_keywords(text)))
+                places = frozenset(map(sources.position, sources.kernel_keywords(text)))
                 if (key := (text, flags, places)) not in variants:
                     variants[key] = _Variant(text, flags, file_of(program.span.source.path))
                     by_template.setdefault(places, []).append(variants[key])
@@ -113,13 +113,13 @@ def _source(variant: _Variant, root: str) -> EmbeddedSource:
     has_unseen_launches = any(each.has_unseen_launches for each in variant.programs)
     launches = list(_launches(variant, text.conditions))
     chosen = _representative(launches)
-    functions: dict[tuple[Place, str], Text] = {}
+    functions: dict[tuple[Position, str], Text] = {}
     for launch in chosen:
         callees = names.callees(launch.kernel)
         has_unseen_launches |= not callees
         for callee in callees:
             function = host_code.function(launch, len(functions) + 1, callee, filled, has_opt_in)
-            functions.setdefault((sources.place(launch.span), function.string.partition("(")[2]), function)
+            functions.setdefault((sources.position(launch.span), function.string.partition("(")[2]), function)
     has_unseen_launches |= len(chosen) < len(set(map(_identity, launches)))
     instantiation = host_code.instantiation(list(names.compiled_instances()), filled.text)
     whole = Text.joined([filled.text, instantiation, *functions.values()])
@@ -149,7 +149,7 @@ def _representative(launches: Sequence[Launch]) -> list[Launch]:
     """The first few and the last of the launches that one call makes with one shape."""
     calls: dict[object, dict[object, dict[object, Launch]]] = {}
     for each in launches:
-        shapes = calls.setdefault((sources.place(each.span), each.kernel), {})
+        shapes = calls.setdefault((sources.position(each.span), each.kernel), {})
         shapes.setdefault((each.grid, each.block, each.shared_bytes), {}).setdefault(_identity(each), each)
     groups = (group for shapes in calls.values() for group in _first_and_last(list(shapes.values()), _MOST_SHAPES))
     return [each for group in groups for each in _first_and_last(list(group.values()), _MOST_ALIKE)]
@@ -173,7 +173,7 @@ def _build(flags: Sequence[str], folder: str, root: str) -> Build:
     return compiler_flags.read(["nvcc", *(part for each in flags for part in each.split(None, 1))], folder, root)
 
 
-def lost(scripts: Sequence[Script], records: Records, seen: set[Place]) -> Iterator[EmbeddedSource]:
+def lost(scripts: Sequence[Script], records: Records, seen: set[Position]) -> Iterator[EmbeddedSource]:
     """The strings with kernels whose way to a compiler was not found, in a file that has the means to compile them.
 
     A string that is not C++ from its first word on only mentions a kernel, as a prompt or a message does.
@@ -184,11 +184,11 @@ def lost(scripts: Sequence[Script], records: Records, seen: set[Place]) -> Itera
     written = [_literal(each) for script in scripts for each in script.literals() if KERNEL_KEYWORD in each.text]
     held = [formatting.settled(each, ()) for each in records.texts]
     held.sort(key=lambda each: (each.string.count(KERNEL_KEYWORD), len(each.string)), reverse=True)
-    escaped = {sources.place(span) for each in records.escaped for span in sources.kernel_keywords(each)}
+    escaped = {sources.position(span) for each in records.escaped for span in sources.kernel_keywords(each)}
     for whole in dict.fromkeys([*records.escaped, *held, *written]):
         text = formatting.settled(whole, ())
         keywords = [each for each in sources.kernel_keywords(text) if each.source.path in paths]
-        places = set(map(sources.place, keywords))
+        places = set(map(sources.position, keywords))
         if places <= seen or not _CODE_START.match(text.string) or "```" in text.string:
             continue
         filled = placeholders.fill(placeholders.with_unfilled_as_holes(text))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from cuda_lint_grammar.preprocess.files import SourceFile
 from cuda_lint_grammar.written import written_kernels
@@ -13,7 +14,12 @@ from cuda_lint_ir.source import Location, Source, Span
 from .._config.options import Build
 from .text import Text
 
-Place = tuple[str, int]  # a file or a cell, and an offset in it
+
+class Position(NamedTuple):
+    """Where something starts in the user's file."""
+
+    path: str  # of a file or a cell
+    offset: int
 
 
 @dataclass(frozen=True)
@@ -50,8 +56,8 @@ def kernel_keywords(text: Text) -> list[Span]:
     return [each for each in origins if each]
 
 
-def place(span: Span) -> Place:
-    return span.source.path, span.start
+def position(span: Span) -> Position:
+    return Position(span.source.path, span.start)
 
 
 def defines_kernel(text: str) -> bool:

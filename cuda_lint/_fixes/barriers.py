@@ -9,7 +9,7 @@ from typing import NamedTuple
 from . import layout, splitting, variables
 from .edits import Proposal
 from .places import Place, Places
-from .statements import JUMPS, Function, Kind, Statement
+from .statements import JUMPS, Function, Statement, StatementKind
 
 BLOCK_BARRIER = "__syncthreads();"
 WARP_BARRIER = "__syncwarp();"
@@ -53,7 +53,7 @@ def propose(places: Places, own: Sequence[Place], barrier: str) -> Iterator[Prop
 
 def _steps(place: Place) -> list[_Gap]:
     """The gap before the statement, and before each one that holds it."""
-    inner = (each for each in place.statement.outward() if each.parent and each.parent.kind is Kind.BLOCK)
+    inner = (each for each in place.statement.outward() if each.parent and each.parent.kind is StatementKind.BLOCK)
     return [_Gap(place.function, each.parent, each.index) for each in inner if each.parent]
 
 
@@ -81,18 +81,18 @@ def _overwrites_another_array(one: Place, other: Place) -> bool:
 
 def _written_array(place: Place) -> str | None:
     code, statement = place.code, place.statement
-    sign = variables.assignment_sign(code, statement.extent) if statement.kind is Kind.SIMPLE else None
+    sign = variables.assignment_sign(code, statement.extent) if statement.kind is StatementKind.SIMPLE else None
     target = code.texts(range(statement.first, sign or 0))
     return target[0] if "[" in target and "".join(target) == place.text else None
 
 
 def _loops_around(gap: _Gap) -> int:
-    return sum(each.kind is Kind.LOOP for each in gap.block.outward())
+    return sum(each.kind is StatementKind.LOOP for each in gap.block.outward())
 
 
 def _loop_ends(place: Place) -> Iterator[_Gap]:
     for gap in _steps(place):
-        if gap.block.parent and gap.block.parent.kind is Kind.LOOP:
+        if gap.block.parent and gap.block.parent.kind is StatementKind.LOOP:
             yield gap._replace(position=len(gap.block.children))
 
 

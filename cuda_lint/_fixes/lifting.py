@@ -9,7 +9,7 @@ from typing import NamedTuple
 from . import layout, variables
 from .edits import Proposal
 from .places import Place, Places
-from .statements import Code, Kind, Statement
+from .statements import Code, Statement, StatementKind
 
 _CONDITIONAL = re.compile(r"#[ \t]*(?:if|el|endif)")
 
@@ -26,7 +26,7 @@ def propose(places: Places, place: Place) -> Iterator[Proposal]:
     code, barrier = place.code, place.statement
     words = code.texts(barrier.extent)
     guard = barrier.parent.parent if barrier.parent else None
-    if "".join(words) != f"{place.text};" or not guard or guard.kind is not Kind.IF or not guard.parent:
+    if "".join(words) != f"{place.text};" or not guard or guard.kind is not StatementKind.IF or not guard.parent:
         return
     if not places.allows(place.function, guard.parent):
         return
@@ -75,7 +75,7 @@ def _halves(code: Code, branch: Statement, words: list[str]) -> _Halves | None:
     if barrier is None:
         return _Halves(text[start:end], "")
     rest = layout.next_line(code, barrier.last)
-    earlier = [each for each in branch.children[: barrier.index] if each.kind is Kind.SIMPLE]
+    earlier = [each for each in branch.children[: barrier.index] if each.kind is StatementKind.SIMPLE]
     declared = {name for each in earlier for name in variables.declared_names(code, each.extent)}
     is_tied = declared & variables.names(code, range(barrier.first, branch.last))
     if rest is None or not layout.starts_line(code, barrier.first) or is_tied:

@@ -12,7 +12,7 @@ from cuda_lint_ir.source import Location
 
 from .._project.project import Project
 from .edits import offsets_of
-from .statements import Code, Function, Kind, Statement
+from .statements import Code, Function, Statement, StatementKind
 
 # What a missing header's macro for `__host__ __device__` tends to be called. The IR knows of the defined ones.
 _HOST_MACRO = re.compile(r"\w*(HOST|HD)\w*")
@@ -61,7 +61,7 @@ class Places:
 
     def allows_declaration(self, function: Function, block: Statement) -> bool:
         """Whether a variable may be declared in a block as well. No `case` or `goto` may jump over one."""
-        is_in_switch = block.parent is not None and block.parent.kind is Kind.SWITCH
+        is_in_switch = block.parent is not None and block.parent.kind is StatementKind.SWITCH
         return self.allows(function, block) and not is_in_switch and "goto" not in function.words
 
     def new_name(self, place: Place, stem: str) -> str:

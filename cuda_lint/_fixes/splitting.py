@@ -9,13 +9,13 @@ from cuda_lint_grammar.preprocess.tokens import is_word
 from . import layout, variables
 from .edits import Proposal
 from .places import Place, Places
-from .statements import Code, Kind, Statement
+from .statements import Code, Statement, StatementKind
 
 
 def propose(places: Places, place: Place, barrier: str) -> Iterator[Proposal]:
     """The statement split where it stands, and then split together with the `if` around it."""
     code, statement = place.code, place.statement
-    sign = variables.assignment_sign(code, statement.extent) if statement.kind is Kind.SIMPLE else None
+    sign = variables.assignment_sign(code, statement.extent) if statement.kind is StatementKind.SIMPLE else None
     if sign is None or statement.parent is None or code.words[statement.last] != ";":
         return
     target, value = range(statement.first, sign), range(sign + 1, statement.last)
@@ -65,4 +65,4 @@ def _lone_guard(statement: Statement) -> Statement | None:
     """The `if` that holds this statement and nothing else."""
     block = statement.parent
     guard = block.parent if block and len(block.children) == 1 else None
-    return guard if guard and guard.kind is Kind.IF and len(guard.children) == 1 else None
+    return guard if guard and guard.kind is StatementKind.IF and len(guard.children) == 1 else None

@@ -18,7 +18,7 @@ JUMPS = frozenset({"return", "break", "continue", "goto"})
 _BEFORE_A_BODY = frozenset({")", "const", "noexcept", "override"})
 
 
-class Kind(Enum):
+class StatementKind(Enum):
     BLOCK = auto()
     IF = auto()
     LOOP = auto()
@@ -30,7 +30,7 @@ class Kind(Enum):
 class Statement:
     """A range of tokens. The body of a branch or a loop is always a block, which may have no braces."""
 
-    kind: Kind
+    kind: StatementKind
     first: int  # of the file's tokens
     last: int
     head: range = range(0)  # what stands in the parentheses
@@ -146,11 +146,11 @@ class Code:
             while inner < self._closers[at]:
                 children.append(self._statement(inner))
                 inner = children[-1].last + 1
-            return Statement(Kind.BLOCK, at, self._closers[at], children=children)
+            return Statement(StatementKind.BLOCK, at, self._closers[at], children=children)
         if word == "do":
             body = self._body(at + 1)
             closer = self._closers[body.last + 2]
-            return Statement(Kind.LOOP, at, closer + 1, range(body.last + 3, closer), [body])
+            return Statement(StatementKind.LOOP, at, closer + 1, range(body.last + 3, closer), [body])
         opener = at + 1 + (self.words[at + 1] == "constexpr")
         if is_word(word) and self.words[opener] == "(":
             closer = self._closers[opener]
@@ -159,16 +159,16 @@ class Code:
                 bodies = [self._body(closer + 1)]
                 if word == "if" and self.words[bodies[0].last + 1] == "else":
                     bodies.append(self._body(bodies[0].last + 2))
-                kind = {"if": Kind.IF, "switch": Kind.SWITCH}.get(word, Kind.LOOP)
+                kind = {"if": StatementKind.IF, "switch": StatementKind.SWITCH}.get(word, StatementKind.LOOP)
                 return Statement(kind, at, bodies[-1].last, range(opener + 1, closer), bodies)
         ending = ":" if word in ("case", "default") else ";"
         for last in self.outermost(range(at, len(self.words))):
             if self.words[last] in (ending, "}"):
-                return Statement(Kind.SIMPLE, at, max(at, last - (self.words[last] == "}")))
+                return Statement(StatementKind.SIMPLE, at, max(at, last - (self.words[last] == "}")))
         raise LookupError
 
     def _body(self, at: int) -> Statement:
         body = self._statement(at)
-        if body.kind is Kind.BLOCK:
+        if body.kind is StatementKind.BLOCK:
             return body
-        return Statement(Kind.BLOCK, body.first, body.last, children=[body], has_braces=False)
+        return Statement(StatementKind.BLOCK, body.first, body.last, children=[body], has_braces=False)

@@ -54,13 +54,13 @@ class Include(NamedTuple):
     angled: bool
 
 
-class Text:
+class IndexedFile:
     """One file's text, and what has been worked out from it."""
 
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.text = text
-        self._roles: dict[str, set[symbols.Role]] = {}
+        self._roles: dict[str, set[symbols.Mention]] = {}
 
     @cached_property
     def includes(self) -> list[Include]:
@@ -94,7 +94,7 @@ class Text:
         start = _COMMENT.sub("", self.text[: self.text.rfind(header)])
         return ";" in start or any(body.strip() for _, body in _DEFINE.findall(start))
 
-    def roles(self, name: str) -> set[symbols.Role]:
+    def roles(self, name: str) -> set[symbols.Mention]:
         if name not in self._roles:
             self._roles[name] = symbols.roles(self.text, name)
         return self._roles[name]
@@ -103,10 +103,10 @@ class Text:
 class Index:
     """The files of one scope. None is read until a question needs its text."""
 
-    def __init__(self, paths: Sequence[str], read: Callable[[str], Text]) -> None:
+    def __init__(self, paths: Sequence[str], read: Callable[[str], IndexedFile]) -> None:
         self._paths = paths
         self._read = read
-        self._naming: dict[str, list[Text]] = {}
+        self._naming: dict[str, list[IndexedFile]] = {}
 
     @cached_property
     def by_name(self) -> dict[str, list[str]]:
@@ -116,7 +116,7 @@ class Index:
         return dict(found)
 
     @cached_property
-    def texts(self) -> list[Text]:
+    def texts(self) -> list[IndexedFile]:
         return list(map(self._read, self._paths))
 
     @cached_property
@@ -127,7 +127,7 @@ class Index:
             found[each.name.rpartition("/")[2]].append(each)
         return dict(found)
 
-    def naming(self, word: str) -> list[Text]:
+    def naming(self, word: str) -> list[IndexedFile]:
         """The files that hold the word."""
         if word not in self._naming:
             if len(self._naming) >= _SEARCHES_BEFORE_INDEX:
@@ -137,7 +137,7 @@ class Index:
         return self._naming[word]
 
     @cached_property
-    def _by_word(self) -> dict[bytes, list[Text]]:
+    def _by_word(self) -> dict[bytes, list[IndexedFile]]:
         found = defaultdict(list)
         for text in self.texts:
             for word in _words(text.text):

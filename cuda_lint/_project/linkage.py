@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from . import symbols
-from .index import Text
+from .index import IndexedFile
 from .paths import closeness, is_unit
-from .symbols import Role, Symbol
+from .symbols import Mention, Symbol
 
 
 class Caller(NamedTuple):
@@ -34,21 +34,21 @@ def affinity(path: str, other: str) -> Affinity:
 
 
 def callers(
-    symbol: Symbol, definer: Text, naming: Sequence[Text], includers: Callable[[str], list[str]]
+    symbol: Symbol, definer: IndexedFile, naming: Sequence[IndexedFile], includers: Callable[[str], list[str]]
 ) -> list[Caller]:
     """Of the files that name the symbol, those that use it and have no likelier definition than `definer`'s."""
     name, owner = symbol
     others = [each for each in naming if each is not definer]
     related = [each for each in others if owner in each.text]
-    declarers = [each.path for each in related if Role.DECLARES in each.roles(name)]
+    declarers = [each.path for each in related if Mention.DECLARES in each.roles(name)]
     if not declarers:
         return []
     seeing = {*declarers, *(each for path in declarers for each in includers(path))} - set(includers(definer.path))
-    rivals = [each for each in related if Role.DEFINES in each.roles(name)]
+    rivals = [each for each in related if Mention.DEFINES in each.roles(name)]
     found = []
     for user in (each for each in others if each.path in seeing and _may_share_program(each, definer)):
-        has_its_own = user in rivals or (not owner and Role.DEFINES_STATIC in user.roles(name))
-        if Role.USES in user.roles(name) and not has_its_own:
+        has_its_own = user in rivals or (not owner and Mention.DEFINES_STATIC in user.roles(name))
+        if Mention.USES in user.roles(name) and not has_its_own:
             possible = (each.path for each in rivals if _may_share_program(each, user))
             rival = max(possible, key=lambda each: affinity(each, user.path), default=None)
             if rival is None or affinity(rival, user.path) <= affinity(definer.path, user.path):
@@ -56,15 +56,15 @@ def callers(
     return sorted(found, key=lambda each: affinity(each.path, definer.path), reverse=True)
 
 
-def possible_callees(user: Text, texts: Iterable[Text]) -> Iterator[tuple[Text, str]]:
+def possible_callees(user: IndexedFile, texts: Iterable[IndexedFile]) -> Iterator[tuple[IndexedFile, str]]:
     """Each function that `user` may pass sizes to, after the translation unit with a launch that defines it."""
     words = {each.decode() for each in user.words}
     for text in texts:
         if text is not user and is_unit(text.path) and text.has_launch and _may_share_program(text, user):
             for name in sorted(text.defined_names & words):
-                if Role.USES in user.roles(name) and symbols.takes_plain_data(text.text, name):
+                if Mention.USES in user.roles(name) and symbols.takes_plain_data(text.text, name):
                     yield text, name
 
 
-def _may_share_program(text: Text, other: Text) -> bool:
+def _may_share_program(text: IndexedFile, other: IndexedFile) -> bool:
     return not (text.defines_main and other.defines_main)

@@ -13,14 +13,14 @@ from cuda_lint_grammar.written import macros_beside_void, written_kernels
 
 from . import linkage
 from .containers import Containers
-from .index import Index, KernelMacro, Text
+from .index import Index, IndexedFile, KernelMacro
 from .paths import closeness, is_container, is_source, is_under, upward
-from .symbols import Role, Symbol
+from .symbols import Mention, Symbol
 from .tree import Scope, Tree
 
 
 class Lookup:
-    def __init__(self, tree: Tree, unsaved: Mapping[str, str], text: Callable[[str], Text]) -> None:
+    def __init__(self, tree: Tree, unsaved: Mapping[str, str], text: Callable[[str], IndexedFile]) -> None:
         self._tree = tree
         self._unsaved = unsaved
         self._text = text
@@ -79,15 +79,15 @@ class Lookup:
         includers = map(self._text, self._direct_includers(path, folders, self._index(path)))
         return [each.path for each in includers if each.declares_before(os.path.basename(path))]
 
-    def _naming(self, name: str, near: str) -> list[Text]:
+    def _naming(self, name: str, near: str) -> list[IndexedFile]:
         """The likeliest to be linked with `near` first."""
         return sorted(self._index(near).naming(name), key=lambda each: linkage.affinity(each.path, near), reverse=True)
 
     def definers(self, name: str, near: str) -> list[str]:
-        return [each.path for each in self._naming(name, near) if Role.DEFINES in each.roles(name)]
+        return [each.path for each in self._naming(name, near) if Mention.DEFINES in each.roles(name)]
 
     def kernel_definer(self, name: str, launcher: str) -> str | None:
-        def defines(text: Text) -> bool:
+        def defines(text: IndexedFile) -> bool:
             specifiers = [macro for macro, kind in self.kernel_macros(text.path) if kind is not KernelMacro.DEFINITION]
             return any(each.name == name for each in written_kernels(SourceFile(text.path, text.text), specifiers))
 
@@ -109,7 +109,7 @@ class Lookup:
 
     def overriders(self, name: str, owner: str, near: str) -> list[str]:
         derives = re.compile(rf"\b(?:class|struct)\b[^;{{}}()]*[^:]:[^:;{{}}()][^;{{}}()]*\b{re.escape(owner)}\b")
-        naming = (each for each in self._naming(name, near) if each.roles(name) - {Role.USES})
+        naming = (each for each in self._naming(name, near) if each.roles(name) - {Mention.USES})
         return [each.path for each in naming if derives.search(each.text)]
 
     def callers(self, name: str, owner: str, definer: str, folders: tuple[str, ...]) -> list[linkage.Caller]:

@@ -14,7 +14,7 @@ from cuda_lint_grammar.preprocess.files import SourceFile
 from cuda_lint_grammar.written import KERNEL_KEYWORD, WrittenKernel, written_kernels
 
 from . import containers, notebooks, textfile
-from .index import KernelMacro, Text, has_launch
+from .index import IndexedFile, KernelMacro, has_launch
 from .linkage import Caller
 from .lookup import Lookup
 from .paths import CUDA_SUFFIXES, is_container
@@ -37,7 +37,7 @@ class Project:
         self.tree = tree or Tree(root)
         self._lookup = Lookup(self.tree, self.unsaved, self._text)
         self._files: dict[str, SourceFile] = {}
-        self._texts: dict[str, Text] = {}
+        self._texts: dict[str, IndexedFile] = {}
         self._answers: dict[Question, Any] = {}
         self._asked: set[Question] = set()
 
@@ -183,8 +183,8 @@ class Project:
         except UnreadableFile as error:
             return error
 
-    def _text(self, path: str) -> Text:
+    def _text(self, path: str) -> IndexedFile:
         if path not in self._texts:
             text = self._answers.get(("text", path)) or self._read(path)
-            self._texts[path] = Text(path, text if isinstance(text, str) else "")
+            self._texts[path] = IndexedFile(path, text if isinstance(text, str) else "")
         return self._texts[path]

@@ -28,18 +28,20 @@ class Symbol(NamedTuple):
     owner: str  # its class or its innermost namespace, if it has one
 
 
-class Role(Enum):
+class Mention(Enum):
+    """What a file does where it names a function."""
+
     DEFINES = auto()
     DEFINES_STATIC = auto()
     DECLARES = auto()
     USES = auto()
 
 
-def roles(text: str, name: str) -> set[Role]:
+def roles(text: str, name: str) -> set[Mention]:
     return {role for role, _ in _mentions(text, name)}
 
 
-def _mentions(text: str, name: str) -> Iterator[tuple[Role, str]]:
+def _mentions(text: str, name: str) -> Iterator[tuple[Mention, str]]:
     """Each role that the name has in the text, with the parameters of a declaration or a definition."""
     word = re.escape(name)
     # A pattern that starts with its word is searched for many times faster than one that starts with \b.
@@ -52,11 +54,11 @@ def _mentions(text: str, name: str) -> Iterator[tuple[Role, str]]:
         typed = after and _BEFORE_NAME.search(head)
         is_statement = "=" in head.rpartition(">")[2] or re.search(r"\b(?:if|for|while)\s*\(", head)
         if not (after and typed) or typed["word"] in _NO_TYPES or (after["end"] == ";" and is_statement):
-            yield Role.USES, ""
+            yield Mention.USES, ""
         elif after["end"] == ";":
-            yield Role.DECLARES, after["parameters"]
+            yield Mention.DECLARES, after["parameters"]
         else:
-            yield Role.DEFINES_STATIC if re.search(r"\bstatic\b", head) else Role.DEFINES, after["parameters"]
+            yield Mention.DEFINES_STATIC if re.search(r"\bstatic\b", head) else Mention.DEFINES, after["parameters"]
 
 
 def defined_names(text: str) -> set[str]:
@@ -70,4 +72,4 @@ def defines_main(text: str) -> bool:
 
 def takes_plain_data(text: str, name: str) -> bool:
     """Whether a definition of the function takes a number or an array of them, through which a caller gives sizes."""
-    return any(role is Role.DEFINES and _PLAIN_DATA.search(parameters) for role, parameters in _mentions(text, name))
+    return any(role is Mention.DEFINES and _PLAIN_DATA.search(parameters) for role, parameters in _mentions(text, name))

@@ -20,38 +20,38 @@ VERSION = 1
 _LONGEST_CODE = 400  # characters of a line that are kept; generated code may have a whole file on one
 
 
-class Entry(NamedTuple):
+class AcceptedFinding(NamedTuple):
     path: str  # absolute here, and relative to the baseline in the file
     rule: str
     kernel: str
     code: str
 
     @property
-    def identity(self) -> Entry:
+    def identity(self) -> AcceptedFinding:
         """What entries are compared by. It ignores spacing, so that reformatting a line keeps it."""
         return self._replace(path=os.path.normcase(self.path), code="".join(self.code.split()))
 
 
-def entry(finding: Finding, source: Source) -> Entry:
+def entry(finding: Finding, source: Source) -> AcceptedFinding:
     at = finding.location
     start = source.line_starts[min(at.line, len(source.line_starts)) - 1]
     code = source.text[start : start + _LONGEST_CODE].partition("\n")[0]
-    return Entry(
+    return AcceptedFinding(
         os.path.realpath(file_of(at.path)), finding.rule, finding.kernel, (code.partition("//")[0].strip() or code)
     )
 
 
 class Baseline:
-    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+    def __init__(self, entries: Iterable[AcceptedFinding] = ()) -> None:
         self._left = Counter(each.identity for each in entries)
 
-    def accepts(self, found: Entry) -> bool:
+    def accepts(self, found: AcceptedFinding) -> bool:
         """Whether an entry is left for this finding. Each accepts one, so a second copy of a known fault is new."""
         self._left[found.identity] -= 1
         return self._left[found.identity] >= 0
 
 
-def read(path: str) -> list[Entry]:
+def read(path: str) -> list[AcceptedFinding]:
     """The entries of a baseline file. Raises `UsageError`."""
     try:
         return _parse(path, textfile.read(path))
@@ -59,7 +59,7 @@ def read(path: str) -> list[Entry]:
         raise UsageError(f"{shown_path(path)}: {error}; --write-baseline makes one") from None
 
 
-def read_to_replace(path: str) -> list[Entry]:
+def read_to_replace(path: str) -> list[AcceptedFinding]:
     """The entries of the file that a new baseline would replace. Raises `UsageError` for any other kind of file."""
     try:
         text = textfile.read(path) if os.path.exists(path) else ""
@@ -69,7 +69,7 @@ def read_to_replace(path: str) -> list[Entry]:
         raise UsageError(f"{shown_path(path)}: {error}; {advice}") from None
 
 
-def _parse(path: str, text: str) -> list[Entry]:
+def _parse(path: str, text: str) -> list[AcceptedFinding]:
     try:
         document = json.loads(text)
         version = document["version"]
@@ -77,7 +77,9 @@ def _parse(path: str, text: str) -> list[Entry]:
             raise textfile.UnreadableFile(f"its version is {version!r}, and this cuda-lint reads version {VERSION}")
         if version != VERSION or not isinstance(document["accepted"], list):
             raise TypeError
-        entries = [Entry(*(str(each[key]) for key in Entry._fields)) for each in document["accepted"]]
+        entries = [
+            AcceptedFinding(*(str(each[key]) for key in AcceptedFinding._fields)) for each in document["accepted"]
+        ]
     except (ValueError, RecursionError) as error:
         raise textfile.UnreadableFile(f"it is not a baseline, nor valid JSON: {textfile.cause(error)}") from None
     except (KeyError, TypeError):
@@ -86,7 +88,7 @@ def _parse(path: str, text: str) -> list[Entry]:
     return [each._replace(path=os.path.normpath(os.path.join(folder, each.path))) for each in entries]
 
 
-def write(path: str, entries: Iterable[Entry], checked: Collection[str]) -> None:
+def write(path: str, entries: Iterable[AcceptedFinding], checked: Collection[str]) -> None:
     """Writes a baseline, keeping the old entries of files that exist and were not checked. Raises `UsageError`."""
     old = read_to_replace(path)
     entries = list(entries)

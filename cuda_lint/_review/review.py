@@ -141,7 +141,7 @@ class _Reviewer:
         return replace(finding, severity=severity) if severity and not is_hint else finding
 
 
-def baseline_entry(project: Project, finding: Finding) -> baseline.Entry:
+def baseline_entry(project: Project, finding: Finding) -> baseline.AcceptedFinding:
     path = finding.location.path
     return baseline.entry(finding, Source(path, project.text_or_nothing(path)))
 

@@ -25,7 +25,7 @@ FAULTY = 1
 _AFTER_SIGNAL = 128  # a shell adds the signal's number to this
 
 
-class Request(NamedTuple):
+class RunRequest(NamedTuple):
     targets: tuple[str, ...]
     seed: int
     findings_path: str | None
@@ -33,7 +33,7 @@ class Request(NamedTuple):
     colour: str
 
 
-def run_sources(request: Request, nvcc_words: Sequence[str], arguments: Sequence[str]) -> int:
+def run_sources(request: RunRequest, nvcc_words: Sequence[str], arguments: Sequence[str]) -> int:
     """Builds a program and runs it. Raises `UsageError`."""
     from .building import built_program, configuration_for
     from .nvcc import arguments as nvcc
@@ -48,7 +48,7 @@ def run_sources(request: Request, nvcc_words: Sequence[str], arguments: Sequence
         return _run(request._replace(targets=()), configuration, program, [name, *invocation.run_arguments, *arguments])
 
 
-def run_built(request: Request, program: str, words: Sequence[str]) -> int:
+def run_built(request: RunRequest, program: str, words: Sequence[str]) -> int:
     """Runs a program that `cuda-lint nvcc` has built. `words` start with its name."""
     _prepare_outputs(request, [program])
     return _run(request, configure(program), program, words or [program])
@@ -65,7 +65,7 @@ def _load_simulator() -> None:
     native.load_cached()
 
 
-def _prepare_outputs(request: Request, inputs: Sequence[str]) -> None:
+def _prepare_outputs(request: RunRequest, inputs: Sequence[str]) -> None:
     """Checks their paths, and empties the findings, so that a failed build does not leave those of an earlier run."""
     others = [os.path.abspath(each) for each in inputs]
     output_files.check("--findings", request.findings_path, (".json",), others)
@@ -74,11 +74,11 @@ def _prepare_outputs(request: Request, inputs: Sequence[str]) -> None:
         output_files.write(request.findings_path, b"")
 
 
-def _run(request: Request, configuration: Configuration, program: str, words: Sequence[str]) -> int:
-    from .runtime.session import NOT_RUN, Options, run_program
+def _run(request: RunRequest, configuration: Configuration, program: str, words: Sequence[str]) -> int:
+    from .runtime.session import NOT_RUN, SessionOptions, run_program
 
     device = device_named(request.targets[0]) if request.targets else None
-    options = Options(configuration, device, request.seed, request.colour, is_traced=bool(request.report_path))
+    options = SessionOptions(configuration, device, request.seed, request.colour, is_traced=bool(request.report_path))
     status, session = run_program(program, words, options)
     if request.findings_path:
         output_files.write(request.findings_path, _findings(session).encode())

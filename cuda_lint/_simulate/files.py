@@ -20,7 +20,7 @@ from .._review.suppressions import FileComments, Suppression
 from .._stack import with_deep_stack
 from .choosing import choose
 from .records import Choice, Request, SimulationResult, Watcher
-from .running import Runner
+from .running import LaunchRunner
 
 
 def simulate_with_report(
@@ -48,7 +48,7 @@ def simulate_file(
     def work() -> SimulationResult:
         units = Units(project, replace(configuration.options, kernel=request.kernel, launch=request.launch))
         choice = choose(units, request)
-        runner = Runner(choice, request.seed, request.max_steps)
+        runner = LaunchRunner(choice, request.seed, request.max_steps)
         return runner.outcome(watcher or Watcher(), suppressor(configuration, project, choice), is_traced)
 
     for path in (request.path, *([request.finding.path] if request.finding else [])):

@@ -24,7 +24,7 @@ from . import kernels
 from .binding import templates
 from .files import require_readable, suppressor
 from .records import BLOCK, GRID, SHARED_BYTES, ZEROS, Choice, Origin, SimulationResult, Watcher
-from .running import Runner
+from .running import LaunchRunner
 
 T = TypeVar("T")
 
@@ -67,7 +67,7 @@ class LoadedFile:
         except UsageError as error:
             raise LookupError(str(error)) from None
 
-    def _deduce(self, home: Home, name: str, given: tuple[templates.Evidence, ...]) -> ir.Function:
+    def _deduce(self, home: Home, name: str, given: tuple[templates.ArgumentType, ...]) -> ir.Function:
         """The instance of a template that takes these arguments. Raises `ArgumentError`."""
 
         def work() -> ir.Function:
@@ -86,7 +86,7 @@ class LoadedFile:
         assumptions = self._alone(lambda: kernels.assumptions(home, kernel))
         origins = dict.fromkeys((GRID, BLOCK, SHARED_BYTES, *given), Origin.GIVEN)
         choice = Choice(kernel, home.unit.device, launch, given, origins, ZEROS, assumptions=assumptions)
-        runner = Runner(choice, self._seed, self._max_steps)
+        runner = LaunchRunner(choice, self._seed, self._max_steps)
         is_suppressed = suppressor(self._configuration, self.project, choice)
         outcome = self._interruptibly(lambda watcher: runner.outcome(watcher, is_suppressed))
         return outcome, partial(self._interruptibly, runner.traced_again)

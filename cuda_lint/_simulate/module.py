@@ -137,7 +137,7 @@ class Kernel:
         try:
             call, kernel = Call(self._function, positional, named), self._function
             if "<" in kernel.name:
-                kernel = self._file.deduced(self._home, self._name, templates.evidence(call.values))
+                kernel = self._file.deduced(self._home, self._name, templates.argument_types(call.values))
             outcome, run_traced = self._file.run(self._home, kernel, launch, call.arguments(kernel))
         except LaunchError as error:
             raise (TypeError if isinstance(error, ArgumentError) else ValueError)(str(error)) from None

@@ -23,7 +23,7 @@ _LEAST_STEPS = 100_000  # for a second run, which may need more than the first
 _FATAL = frozenset({Ending.ABORTED, Ending.DEADLOCKED})
 
 
-class Runner:
+class LaunchRunner:
     """Runs one choice."""
 
     def __init__(self, choice: Choice, seed: int = 0, max_steps: int = DEFAULT_STEPS) -> None:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence, Set
 from functools import partial
 
-from ..sources import Place, place
+from ..sources import Position, position
 from . import calls, loops, members, statements
 from .machine import Exits, Files, Machine, OutOfSteps, Records
 from .parsing import Script
@@ -21,7 +21,7 @@ _MOST_READER_STEPS = 50_000  # for a file that is read only for its use of anoth
 _MOST_ROOT_STEPS = 60_000  # for one top-level statement or one function, so that the others still get a turn
 
 
-def evaluate(files: Files, scripts: Sequence[Script], relevance: Relevance, called_elsewhere: Set[Place]) -> Records:
+def evaluate(files: Files, scripts: Sequence[Script], relevance: Relevance, called_elsewhere: Set[Position]) -> Records:
     """The scripts are one file, or the cells of one notebook. Other files call the functions at those places."""
     return _Evaluation(files, scripts, relevance).run(called_elsewhere)
 
@@ -39,7 +39,7 @@ class _Evaluation:
         # What one function changes is not known in another, as callers out of sight choose their order.
         self._changing = {name for each in functions for node in ast.walk(each) for name in kept_names(node)}
 
-    def run(self, called_elsewhere: Set[Place]) -> Records:
+    def run(self, called_elsewhere: Set[Position]) -> Records:
         m = self._m
         for m.script in self._scripts:
             for statement in m.script.statements:
@@ -47,11 +47,11 @@ class _Evaluation:
         tried: set[ast.AST] = set()
         while function := self._next_root(tried):
             tried.add(function.node)
-            if _place(function) in called_elsewhere or not m.relevance.includes(function.node):
+            if _position(function) in called_elsewhere or not m.relevance.includes(function.node):
                 continue
             with m.changed(script=function.script, scope=Scope(), path=(), epoch=m.new_epoch()):
                 self._within_budget(partial(self._run_root, function))
-        m.records.called = {_place(each) for node, each in m.functions.items() if node in m.called}
+        m.records.called = {_position(each) for node, each in m.functions.items() if node in m.called}
         return m.records
 
     def _within_budget(self, work: Callable[[], None]) -> None:
@@ -108,8 +108,8 @@ class _Evaluation:
         return made
 
 
-def _place(function: Function) -> Place:
-    return place(function.script.span(function.node))
+def _position(function: Function) -> Position:
+    return position(function.script.span(function.node))
 
 
 def _after_other_calls(value: Value, name: str) -> Value:

@@ -13,7 +13,7 @@ from typing import NamedTuple, Protocol
 from cuda_lint_grammar.written import KERNEL_KEYWORD
 from cuda_lint_ir.source import Source, Span
 
-from ..sources import Place
+from ..sources import Position
 from ..text import Text
 from . import terms
 from .parsing import Script
@@ -64,7 +64,7 @@ class Records:
     programs: list[Program] = field(default_factory=list)
     texts: dict[Text, None] = field(default_factory=dict)  # each string with a kernel that a variable has held
     escaped: dict[Text, None] = field(default_factory=dict)  # those that went to code that is out of sight
-    called: set[Place] = field(default_factory=set)  # where the functions that ran are defined
+    called: set[Position] = field(default_factory=set)  # where the functions that ran are defined
     is_cut_short: bool = False
 
 

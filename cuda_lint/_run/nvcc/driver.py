@@ -78,13 +78,13 @@ class Driver:
         self._run([*self._command(source), *dependency_flags, *last], f"{source} could not be compiled")
 
     def _split(self, source: str, preprocessed: str, wait: Callable[[], None]) -> None:
-        from ..split.description import Description  # the front end loads while the preprocessor runs
+        from ..split.description import UnitDescription  # the front end loads while the preprocessor runs
         from ..split.host_source import host_source
 
         build, text = self._build, Path(preprocessed)
         path = os.path.abspath(source)
         defines = _VERSION_MACROS | _HEADER_VERSIONS | dict(build.defines)
-        description = Description(path, self._target.name, build.include_folders, defines, build.forced_includes)
+        description = UnitDescription(path, self._target.name, build.include_folders, defines, build.forced_includes)
         description.read_sources()
         self.files_read.update(description.texts)
         wait()

@@ -14,7 +14,7 @@ from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
 
 from .calls import Stopped, answers, signed
-from .connection import Call, Program
+from .connection import ApiCall, Program
 from .copies import Copies, Rows
 from .races import Access, Operation
 from .streams import Streams
@@ -51,7 +51,7 @@ class Blas:
         self._copies = copies
 
     @answers("__clCombine")
-    def combine(self, call: Call, operands: int, is_sum: int, count: int, kind: int, *rest: int) -> None:
+    def combine(self, call: ApiCall, operands: int, is_sum: int, count: int, kind: int, *rest: int) -> None:
         """C = alpha A B + beta C, or C = alpha A + beta B. What is multiplied by zero is not read."""
         *scalars, is_on_device, stream = rest
         accesses: list[Access] = []
@@ -73,7 +73,9 @@ class Blas:
         self._streams.submit(self._streams.find(call, stream), Operation(_NAME, call.stack, perform))
 
     @answers("__clSummarize")
-    def summarize(self, call: Call, operands: int, summary: int, result: int, is_on_device: int, handle: int) -> None:
+    def summarize(
+        self, call: ApiCall, operands: int, summary: int, result: int, is_on_device: int, handle: int
+    ) -> None:
         x, y = (self._described(call, operands, at, 1, writes=False)() for at in range(2))
         is_index = summary in (_Summary.LARGEST, _Summary.SMALLEST)
         target = self._element(call, result, _INT32 if is_index else x.type, bool(is_on_device), writes=True)
@@ -89,7 +91,7 @@ class Blas:
         if not is_on_device:
             self._streams.wait_for(stream)
 
-    def _described(self, call: Call, operands: int, place: int, count: int, writes: bool) -> Callable[[], _Matrix]:
+    def _described(self, call: ApiCall, operands: int, place: int, count: int, writes: bool) -> Callable[[], _Matrix]:
         """A function for one of the call's matrices. Its bounds are checked only if it is used."""
         words = self._program.read_words(operands + 8 * _MATRIX_WORDS * place, _MATRIX_WORDS)
         address, kind, op, height, width, ld, stride = words
@@ -100,17 +102,17 @@ class Blas:
         is_empty = min(height, width, count) <= 0
         return lambda: _Matrix(None if is_empty else self._rows(call, address, sizes, True, writes), kind, op)
 
-    def _rows(self, call: Call, address: int, sizes: Sequence[int], is_on_device: bool, writes: bool) -> Rows:
+    def _rows(self, call: ApiCall, address: int, sizes: Sequence[int], is_on_device: bool, writes: bool) -> Rows:
         rows = self._copies.rows(call, _NAME, writes, address, *sizes, rule="global-out-of-bounds")
         self._copies.check_side(call, _NAME, rows, is_on_device)
         return rows
 
-    def _element(self, call: Call, address: int, kind: int, is_on_device: bool, writes: bool) -> _Matrix:
+    def _element(self, call: ApiCall, address: int, kind: int, is_on_device: bool, writes: bool) -> _Matrix:
         size = _dtype(kind).itemsize
         return _Matrix(self._rows(call, address, (size, 0, size, 1, 1), is_on_device, writes), kind)
 
     def _scalar(
-        self, call: Call, address: int, kind: int, is_on_device: bool, accesses: list[Access]
+        self, call: ApiCall, address: int, kind: int, is_on_device: bool, accesses: list[Access]
     ) -> Callable[[], Any]:
         """One on the host is read now, and one on the device when the operation runs."""
         if not address:

@@ -16,7 +16,7 @@ T = TypeVar("T")
 Method = TypeVar("Method", bound=Callable[..., int | None])
 
 
-class Code(IntEnum):
+class ErrorCode(IntEnum):
     """The values of `cudaError_t` that we return."""
 
     INVALID_VALUE = 1
@@ -62,7 +62,7 @@ class Stopped(Exception):
 
 
 def answers(name: str) -> Callable[[Method], Method]:
-    """Marks the method for a function that a header declares `__CL_REMOTE`. It takes the `Call` and its arguments."""
+    """Marks the method for a function that is declared `__CL_REMOTE`. It takes the `ApiCall` and its arguments."""
 
     def mark(method: Method) -> Method:
         method.__dict__["answers"] = name
@@ -80,7 +80,7 @@ def answering(part: object) -> Iterator[tuple[str, Callable[..., int | None]]]:
 def give(program: Program, address: int, form: str, *values: object) -> None:
     """Stores a result through a pointer that the program passed. `form` is as for `struct.pack`."""
     if not address:
-        raise CallFailed(Code.INVALID_VALUE)
+        raise CallFailed(ErrorCode.INVALID_VALUE)
     program.write(address, struct.pack(form, *values))
 
 
@@ -93,7 +93,7 @@ class Handles(Generic[T]):
 
     _numbers = count(0x1000, 16)
 
-    def __init__(self, failure: int = Code.INVALID_RESOURCE_HANDLE) -> None:
+    def __init__(self, failure: int = ErrorCode.INVALID_RESOURCE_HANDLE) -> None:
         self.objects: dict[int, T] = {}
         self._failure = failure
 

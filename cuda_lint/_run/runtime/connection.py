@@ -36,7 +36,7 @@ class _Request(IntEnum):
     EXIT = auto()
 
 
-class Call(NamedTuple):
+class ApiCall(NamedTuple):
     name: str
     thread: int
     stack: Stack
@@ -51,7 +51,7 @@ class Program:
     """The running program, as far as the socket reaches it. Every method may raise `ProgramEnded`."""
 
     def __init__(self, channel: socket.socket) -> None:
-        self.answer: Callable[[Call], int] = lambda call: 0
+        self.answer: Callable[[ApiCall], int] = lambda call: 0
         self.before_access: Callable[[int, int], None] = lambda address, size: None
         self._channel = channel
 
@@ -121,7 +121,7 @@ class Program:
                 return first, self._receive(second)
             name, *words = _REST_OF_CALL.unpack(self._receive(_REST_OF_CALL.size))
             stack, arguments = words[:second], words[_MOST_FRAMES:][:third]
-            call = Call(name.rstrip(b"\0").decode(), first, tuple(stack), tuple(arguments))
+            call = ApiCall(name.rstrip(b"\0").decode(), first, tuple(stack), tuple(arguments))
             self._send(_Request.RETURN, self.answer(call))
 
     def _send(self, request: _Request, *words: int, payload: bytes | memoryview = b"") -> None:

@@ -14,9 +14,9 @@ from cuda_lint_ir.findings import Severity
 from cuda_lint_ir.launch import BufferState
 from cuda_lint_simulator.memory import LOWEST_ADDRESS, WRITTEN, Allocation
 
-from .calls import CallFailed, Code, Stopped, answers
-from .connection import Call, Program
-from .heap import LARGEST_GPU, Heap, Kind
+from .calls import CallFailed, ErrorCode, Stopped, answers
+from .connection import ApiCall, Program
+from .heap import LARGEST_GPU, Heap, MemoryKind
 from .races import Access, Operation
 from .reporter import Reporter
 from .streams import Streams
@@ -81,11 +81,11 @@ class Copies:
         self._reporter = reporter
 
     @answers("__clCopy")
-    def copy(self, call: Call, *words: int) -> None:
+    def copy(self, call: ApiCall, *words: int) -> None:
         to, source, extent, (direction, handle, waiting) = words[:3], words[3:6], words[6:9], words[9:]
         stream, name = self._streams.find(call, handle), "the library" if waiting == _Waiting.FOR_LIBRARY else _COPY
         if direction > _DEFAULT_DIRECTION:
-            raise CallFailed(Code.INVALID_MEMCPY_DIRECTION)
+            raise CallFailed(ErrorCode.INVALID_MEMCPY_DIRECTION)
         if waiting == _Waiting.FOR_LIBRARY and stream.capture:
             raise Stopped("capturing this library's call into a graph is not supported")
         if not all(extent):
@@ -110,7 +110,7 @@ class Copies:
             self._streams.wait_for(stream)
 
     @answers("__clFill")
-    def fill(self, call: Call, *words: int) -> None:
+    def fill(self, call: ApiCall, *words: int) -> None:
         to, extent, (value, value_bytes, handle, waiting) = words[:3], words[3:6], words[6:]
         stream = self._streams.find(call, handle)
         if not all(extent):
@@ -128,13 +128,13 @@ class Copies:
         if waiting == _Waiting.SYNCHRONOUS and not self._is_on_device(target):
             self._streams.wait_for(stream)
 
-    def rows(self, call: Call, name: str, writes: bool, address: int, *sizes: int, rule: str = RULE) -> Rows:
+    def rows(self, call: ApiCall, name: str, writes: bool, address: int, *sizes: int, rule: str = RULE) -> Rows:
         """Checks that the bytes lie in one live allocation, or else in none. `name` is what touches them."""
         allocation, verb = self._heap.holding(address), "writes" if writes else "reads"
         rows = Rows(allocation, address, *sizes)
         if rows.width > rows.pitch and rows.height > 1:
             message = f"{name} {verb} rows of {rows.width:,} bytes that are only {rows.pitch:,} apart"
-            self.fail(call, RULE, message, "give the pitch and the width in bytes", code=Code.INVALID_PITCH_VALUE)
+            self.fail(call, RULE, message, "give the pitch and the width in bytes", code=ErrorCode.INVALID_PITCH_VALUE)
         if address < LOWEST_ADDRESS:
             self.fail(call, "invalid-pointer", f"{name} {verb} through a null pointer", "allocate the memory first")
         if not allocation:
@@ -186,10 +186,10 @@ class Copies:
     def _require_live(self, allocation: Allocation) -> None:
         """A graph may be launched after its memory has been freed."""
         if allocation.state is BufferState.FREED:
-            raise CallFailed(Code.INVALID_VALUE)
+            raise CallFailed(ErrorCode.INVALID_VALUE)
 
     def _is_on_device(self, rows: Rows) -> bool:
-        return rows.allocation is not None and self._heap.kind(rows.allocation) is Kind.DEVICE
+        return rows.allocation is not None and self._heap.kind(rows.allocation) is MemoryKind.DEVICE
 
     def _contradiction(self, rows: Rows, is_on_device: bool) -> str | None:
         """What the memory really is, if it cannot be on that side. Pinned and managed memory can be on either."""
@@ -197,13 +197,13 @@ class Copies:
             return None if rows.allocation else "the host's ordinary memory"
         return "device memory" if self._is_on_device(rows) else None
 
-    def check_side(self, call: Call, name: str, rows: Rows, is_on_device: bool) -> None:
+    def check_side(self, call: ApiCall, name: str, rows: Rows, is_on_device: bool) -> None:
         """For a pointer that a library takes to be the device's, or the host's."""
         if actual := self._contradiction(rows, is_on_device):
             help = f"it takes a pointer to the {'device' if is_on_device else 'host'}'s memory here"
             self.fail(call, "invalid-pointer", f"{name} is given {actual}", help)
 
-    def _check_direction(self, call: Call, name: str, direction: int, target: Rows, origin: Rows) -> None:
+    def _check_direction(self, call: ApiCall, name: str, direction: int, target: Rows, origin: Rows) -> None:
         if direction == _DEFAULT_DIRECTION:
             return
         sides = ("source", origin, bool(direction & 2)), ("target", target, bool(direction & 1))
@@ -219,7 +219,7 @@ class Copies:
                 # The runtime finds out that a pointer is the device's, though it does not promise to.
                 self._reporter.report_call(call.stack, RULE, message, help, severity=Severity.WARNING)
 
-    def _report_unwritten(self, call: Call, name: str, origin: Rows) -> None:
+    def _report_unwritten(self, call: ApiCall, name: str, origin: Rows) -> None:
         """A copy is no use of the bytes, so it is only a warning, and only where not one of them has been written."""
         assert origin.allocation
         message = f"{name} reads {origin.span:,} bytes of device memory, and nothing has written any of them"
@@ -229,12 +229,12 @@ class Copies:
 
     def fail(
         self,
-        call: Call,
+        call: ApiCall,
         rule: str,
         message: str,
         help: str,
         at: Allocation | None = None,
-        code: int = Code.INVALID_VALUE,
+        code: int = ErrorCode.INVALID_VALUE,
     ) -> NoReturn:
         self._reporter.report_call(call.stack, rule, message, help, self._heap.context(at) if at else ())
         raise CallFailed(code)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from graphlib import CycleError, TopologicalSorter
 
-from .calls import CallFailed, Code, Handles, answers, give
-from .connection import Call, Program
+from .calls import CallFailed, ErrorCode, Handles, answers, give
+from .connection import ApiCall, Program
 from .races import Clock, join
 from .streams import Capture, Node, Stream, Streams
 
@@ -21,18 +21,18 @@ class Graphs:
     def __init__(self, program: Program, streams: Streams) -> None:
         self._program = program
         self._streams = streams
-        self._graphs = Handles[Graph](Code.INVALID_VALUE)
-        self._nodes = Handles[Node](Code.INVALID_VALUE)
+        self._graphs = Handles[Graph](ErrorCode.INVALID_VALUE)
+        self._nodes = Handles[Node](ErrorCode.INVALID_VALUE)
         self._node_handles: dict[Node, int] = {}
-        self._executables = Handles[Executable](Code.INVALID_VALUE)
+        self._executables = Handles[Executable](ErrorCode.INVALID_VALUE)
 
     @answers("cudaStreamBeginCapture")
-    def begin_capture(self, call: Call, handle: int, mode: int) -> None:
+    def begin_capture(self, call: ApiCall, handle: int, mode: int) -> None:
         stream = self._streams.find(call, handle)
         if self._streams.is_legacy(stream):
-            raise CallFailed(Code.CAPTURE_UNSUPPORTED)
+            raise CallFailed(ErrorCode.CAPTURE_UNSUPPORTED)
         if stream.capture:
-            raise CallFailed(Code.ILLEGAL_STATE)
+            raise CallFailed(ErrorCode.ILLEGAL_STATE)
 
         def forbids_in(thread: int) -> bool:
             return mode != _RELAXED and (mode != _THREAD_LOCAL or thread == call.thread)
@@ -41,12 +41,12 @@ class Graphs:
         self._streams.captures.append(stream.capture)
 
     @answers("cudaStreamEndCapture")
-    def end_capture(self, call: Call, handle: int, result: int) -> None:
+    def end_capture(self, call: ApiCall, handle: int, result: int) -> None:
         stream = self._streams.find(call, handle)
         if not (capture := stream.capture):
-            raise CallFailed(Code.ILLEGAL_STATE)
+            raise CallFailed(ErrorCode.ILLEGAL_STATE)
         if capture.origin is not stream:
-            raise capture.spoil(Code.CAPTURE_UNMATCHED)
+            raise capture.spoil(ErrorCode.CAPTURE_UNMATCHED)
         capture.is_over = True
         self._streams.captures.remove(capture)
         for each in capture.streams:
@@ -55,10 +55,10 @@ class Graphs:
         is_whole = not capture.is_spoiled and leading_on.issuperset(capture.nodes)
         give(self._program, result, "Q", self._graphs.add(capture.nodes) if is_whole else 0)
         if not is_whole:
-            raise CallFailed(Code.CAPTURE_INVALIDATED if capture.is_spoiled else Code.CAPTURE_UNJOINED)
+            raise CallFailed(ErrorCode.CAPTURE_INVALIDATED if capture.is_spoiled else ErrorCode.CAPTURE_UNJOINED)
 
     @answers("cudaStreamIsCapturing")
-    def status(self, call: Call, stream: int, result: int) -> None:
+    def status(self, call: ApiCall, stream: int, result: int) -> None:
         capture = self._streams.find(call, stream).capture
         give(
             self._program,
@@ -68,21 +68,21 @@ class Graphs:
         )
 
     @answers("cudaGraphCreate")
-    def create(self, call: Call, result: int, flags: int) -> None:
+    def create(self, call: ApiCall, result: int, flags: int) -> None:
         give(self._program, result, "Q", self._graphs.add([]))
 
     @answers("cudaGraphClone")
-    def clone(self, call: Call, result: int, graph: int) -> None:
+    def clone(self, call: ApiCall, result: int, graph: int) -> None:
         give(self._program, result, "Q", self._graphs.add(list(_copied(self._graphs[graph]).values())))
 
     @answers("cudaGraphDestroy")
-    def destroy(self, call: Call, graph: int) -> None:
+    def destroy(self, call: ApiCall, graph: int) -> None:
         for node in self._graphs.remove(graph):
             if node in self._node_handles:
                 self._nodes.remove(self._node_handles.pop(node))
 
     @answers("cudaGraphGetNodes")
-    def list_nodes(self, call: Call, graph: int, result: int, count: int) -> None:
+    def list_nodes(self, call: ApiCall, graph: int, result: int, count: int) -> None:
         nodes = self._graphs[graph]
         if result:
             nodes = nodes[: self._program.read_words(count, 1)[0]]
@@ -98,47 +98,47 @@ class Graphs:
         return [self._nodes[each] for each in self._program.read_words(address, count)]
 
     @answers("__clBeginNode")
-    def begin_node(self, call: Call, result: int) -> None:
+    def begin_node(self, call: ApiCall, result: int) -> None:
         stream = Stream(self._streams.new_line())
         stream.capture = Capture(stream, lambda thread: False)
         give(self._program, result, "Q", self._streams.handles.add(stream))
 
     @answers("__clAddNode")
-    def add_node(self, call: Call, stream: int, result: int, graph: int, after: int, count: int) -> None:
+    def add_node(self, call: ApiCall, stream: int, result: int, graph: int, after: int, count: int) -> None:
         operations = [each for node in self._streams.handles[stream].last_nodes for each in node.operations]
         self._graphs[graph].append(node := Node(operations, self._nodes_at(after, count)))
         give(self._program, result, "Q", self._handle_of(node))
 
     @answers("__clReplaceNode")
-    def replace_node(self, call: Call, stream: int, executable: int, handle: int) -> None:
+    def replace_node(self, call: ApiCall, stream: int, executable: int, handle: int) -> None:
         node = self._executables[executable].get(self._nodes[handle]) if executable else self._nodes[handle]
         if node is None:
-            raise CallFailed(Code.INVALID_VALUE)
+            raise CallFailed(ErrorCode.INVALID_VALUE)
         node.operations = self._streams.handles[stream].last_nodes[0].operations
 
     @answers("cudaGraphAddDependencies")
-    def add_dependencies(self, call: Call, graph: int, earlier: int, later: int, count: int) -> None:
+    def add_dependencies(self, call: ApiCall, graph: int, earlier: int, later: int, count: int) -> None:
         for first, second in zip(self._nodes_at(earlier, count), self._nodes_at(later, count), strict=True):
             second.after = [*second.after, first]
 
     @answers("cudaGraphInstantiateWithFlags")
-    def instantiate(self, call: Call, result: int, graph: int, flags: int) -> None:
+    def instantiate(self, call: ApiCall, result: int, graph: int, flags: int) -> None:
         give(self._program, result, "Q", self._executables.add(_copied(self._graphs[graph])))
 
     @answers("__clUpdateGraph")
-    def update(self, call: Call, executable: int, graph: int) -> None:
+    def update(self, call: ApiCall, executable: int, graph: int) -> None:
         old, new = self._executables[executable].values(), _copied(self._graphs[graph]).values()
         if [len(each.after) for each in old] != [len(each.after) for each in new]:
-            raise CallFailed(Code.GRAPH_UPDATE_FAILURE)
+            raise CallFailed(ErrorCode.GRAPH_UPDATE_FAILURE)
         for node, replacement in zip(old, new, strict=True):
             node.operations = replacement.operations
 
     @answers("cudaGraphExecDestroy")
-    def destroy_executable(self, call: Call, executable: int) -> None:
+    def destroy_executable(self, call: ApiCall, executable: int) -> None:
         self._executables.remove(executable)
 
     @answers("cudaGraphLaunch")
-    def launch(self, call: Call, executable: int, handle: int) -> None:
+    def launch(self, call: ApiCall, executable: int, handle: int) -> None:
         nodes, streams = self._executables[executable].values(), self._streams
         stream = streams.find(call, handle)
         if stream.capture:
@@ -168,5 +168,5 @@ def _copied(graph: Graph) -> Executable:
         for node in TopologicalSorter({each: each.after for each in graph}).static_order():
             copies[node] = Node(node.operations, [copies[each] for each in node.after])
     except CycleError:
-        raise CallFailed(Code.INVALID_VALUE) from None
+        raise CallFailed(ErrorCode.INVALID_VALUE) from None
     return copies

@@ -17,14 +17,16 @@ from cuda_lint_ir.source import Location
 from cuda_lint_simulator.memory import Allocation
 
 from .calls import answers
-from .connection import Call, Program
-from .heap import Heap, Kind
+from .connection import ApiCall, Program
+from .heap import Heap, MemoryKind
 from .races import RULE, Pending, Races, element
 from .reporter import Reporter
 
 _PAGE = mmap.PAGESIZE
 _CLOSED, _READABLE, _OPEN = 0, mmap.PROT_READ, mmap.PROT_READ | mmap.PROT_WRITE
-_GUARDED = frozenset({Kind.PINNED, Kind.MANAGED, Kind.MANAGED_VARIABLE})  # registered memory shares its pages
+_GUARDED = frozenset(
+    {MemoryKind.PINNED, MemoryKind.MANAGED, MemoryKind.MANAGED_VARIABLE}
+)  # registered memory shares its pages
 _RETRY, _CRASH = 1, 0
 
 
@@ -66,7 +68,7 @@ class Guard:
             allocation = footprint.allocation
             ends = np.where(footprint.ends == allocation.size, footprint.ends + _PAGE - 1, footprint.ends)
             firsts, lasts = -(-footprint.starts // _PAGE), ends // _PAGE
-            if self._heap.kind(allocation) is not Kind.PINNED or allocation.size <= _PAGE:
+            if self._heap.kind(allocation) is not MemoryKind.PINNED or allocation.size <= _PAGE:
                 firsts, lasts = footprint.starts // _PAGE, -(-footprint.ends // _PAGE)
             count, is_any = _all_open(allocation).size + 1, firsts < lasts
             steps = np.bincount(firsts[is_any], minlength=count) - np.bincount(lasts[is_any], minlength=count)
@@ -85,7 +87,7 @@ class Guard:
             self._access[allocation] = wanted
 
     @answers("__clFault")
-    def on_fault(self, call: Call, address: int) -> int:
+    def on_fault(self, call: ApiCall, address: int) -> int:
         allocation = self._heap.holding(address)
         if allocation and allocation.state is not BufferState.FREED and self._heap.kind(allocation) in _GUARDED:
             offset = address - allocation.address
@@ -97,7 +99,7 @@ class Guard:
             self._explain_crash(call, allocation, address - allocation.address)
         return _CRASH
 
-    def _on_protected(self, call: Call, allocation: Allocation, offset: int) -> None:
+    def _on_protected(self, call: ApiCall, allocation: Allocation, offset: int) -> None:
         """The system does not say whether it was a write. A read goes on once the page is readable."""
         access, page = self._access.get(allocation, _all_open(allocation)).copy(), offset // _PAGE
         is_write = access[page] == _READABLE
@@ -110,7 +112,7 @@ class Guard:
         access[page] = _READABLE if access[page] == _CLOSED else _OPEN
         self._set(allocation, access)
 
-    def _report(self, call: Call, pending: Pending, offset: int, is_write: bool) -> None:
+    def _report(self, call: ApiCall, pending: Pending, offset: int, is_write: bool) -> None:
         operation, doing = pending.operation, "writing" if pending.access.footprint.writes else "reading"
         message = (
             f"the host {'writes' if is_write else 'uses'} {element(offset, pending)} while {operation.name} "
@@ -120,11 +122,11 @@ class Guard:
         places = self._races.places(pending, offset)
         self._reporter.report_call(call.stack, RULE, message, help, places, kernel=operation.kernel)
 
-    def _explain_crash(self, call: Call, allocation: Allocation, offset: int) -> None:
+    def _explain_crash(self, call: ApiCall, allocation: Allocation, offset: int) -> None:
         kind = self._heap.kind(allocation)
         if allocation.state is BufferState.FREED:
             problem, help = f"{kind.value} that has been freed", "free it after its last use"
-        elif kind is Kind.DEVICE:
+        elif kind is MemoryKind.DEVICE:
             problem = "device memory, which only kernels can reach"
             help = "copy it to the host with cudaMemcpy, or allocate it with cudaMallocManaged"
         else:

@@ -15,7 +15,7 @@ from cuda_lint_ir.findings import Related
 from cuda_lint_ir.launch import BufferState
 from cuda_lint_simulator.memory import Allocation, Arena, Memory, whole_pages
 
-from .calls import CallFailed, Code, Stopped
+from .calls import CallFailed, ErrorCode, Stopped
 from .connection import Program, Stack
 from .reporter import Reporter
 
@@ -27,7 +27,7 @@ _SHARED_GAP = 1 << 16  # so that a short overrun does not land in the next alloc
 _ACCESSIBLE = mmap.PROT_READ | mmap.PROT_WRITE
 
 
-class Kind(Enum):
+class MemoryKind(Enum):
     DEVICE = "device memory"
     PINNED = "pinned memory"
     MANAGED = "managed memory"
@@ -37,12 +37,12 @@ class Kind(Enum):
     @property
     def is_mirrored(self) -> bool:
         """The program owns its bytes, and we keep a copy that is brought up to date around each use."""
-        return self in (Kind.REGISTERED, Kind.MANAGED_VARIABLE)
+        return self in (MemoryKind.REGISTERED, MemoryKind.MANAGED_VARIABLE)
 
 
 @dataclass
 class History:
-    kind: Kind
+    kind: MemoryKind
     made: Stack
     freed: Stack = ()
 
@@ -68,9 +68,9 @@ class Heap:
         """The bytes that one launch's race shadow may take, which leaves the machine a quarter of its memory."""
         return min(self.capacity * 3 // 2 - self.used, self.capacity)
 
-    def kind(self, allocation: Allocation) -> Kind:
+    def kind(self, allocation: Allocation) -> MemoryKind:
         history = self._histories.get(allocation)
-        return history.kind if history else Kind.DEVICE
+        return history.kind if history else MemoryKind.DEVICE
 
     def holding(self, address: int) -> Allocation | None:
         """The allocation, live or freed, that an address is in, or near if it cannot be the host's own."""
@@ -80,17 +80,17 @@ class Heap:
 
     def context(self, allocation: Allocation) -> list[Related]:
         """Where it was allocated, and freed."""
-        history = self._histories.get(allocation, History(Kind.DEVICE, ()))
+        history = self._histories.get(allocation, History(MemoryKind.DEVICE, ()))
         made = self._reporter.context(history.made, f"{allocation.size:,} bytes are allocated here")
         return [*made, *self._reporter.context(history.freed, "freed here")]
 
-    def allocate(self, kind: Kind, size: int, stack: Stack) -> Allocation:
+    def allocate(self, kind: MemoryKind, size: int, stack: Stack) -> Allocation:
         if size > LARGEST_GPU:
-            raise CallFailed(Code.MEMORY_ALLOCATION)
+            raise CallFailed(ErrorCode.MEMORY_ALLOCATION)
         try:
             if self.used + size > self.capacity:
                 raise MemoryError
-            allocation = self.memory.allocate(size) if kind is Kind.DEVICE else self._allocate_shared(size)
+            allocation = self.memory.allocate(size) if kind is MemoryKind.DEVICE else self._allocate_shared(size)
         except MemoryError:
             sizes = f"{(self.used + size) / GIB:.1f} GiB of CUDA memory, and this machine has room for"
             raise Stopped(f"the program needs {sizes} {self.capacity / GIB:.1f}", self._reporter.place(stack)) from None
@@ -113,7 +113,7 @@ class Heap:
         self._program.protect(address, whole_pages(size), _ACCESSIBLE)
         return self.memory.add(Allocation(address, np.frombuffer(ours, np.uint8, size, address - arena.start), reach))
 
-    def mirror(self, kind: Kind, address: int, size: int, stack: Stack) -> Allocation:
+    def mirror(self, kind: MemoryKind, address: int, size: int, stack: Stack) -> Allocation:
         """Lets the device reach memory that the program owns."""
         allocation = self.memory.add(Allocation(address, np.zeros(size, np.uint8)))
         self._histories[allocation] = History(kind, stack)
@@ -139,7 +139,7 @@ class Heap:
         history.freed = stack
         self.used -= allocation.size
         self.memory.free(allocation)
-        if self._shared and history.kind is not Kind.DEVICE:
+        if self._shared and history.kind is not MemoryKind.DEVICE:
             arena, ours = self._shared
             self._program.protect(allocation.address, whole_pages(allocation.size), 0)
             with suppress(AttributeError, OSError):  # only Linux takes a file's pages back
@@ -150,7 +150,7 @@ class Heap:
 
     def free_all(self, stack: Stack) -> None:
         for allocation, history in list(self._histories.items()):
-            if allocation.state is not BufferState.FREED and history.kind is not Kind.MANAGED_VARIABLE:
+            if allocation.state is not BufferState.FREED and history.kind is not MemoryKind.MANAGED_VARIABLE:
                 self.free(allocation, stack)
 
     def _forget(self, allocation: Allocation) -> None:

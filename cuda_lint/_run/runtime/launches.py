@@ -21,26 +21,26 @@ from cuda_lint_simulator.results import Ending, Fault, Run
 
 from ..._output.progress import announce_compile
 from ..._simulate.records import BLOCK, GRID, SHARED_BYTES, Choice, Origin, Problem, SimulationResult
-from .calls import CallFailed, Code, Stopped, answers, give
-from .connection import Call, Program, ProgramEnded, Stack
-from .heap import Heap, Kind
+from .calls import CallFailed, ErrorCode, Stopped, answers, give
+from .connection import ApiCall, Program, ProgramEnded, Stack
+from .heap import Heap, MemoryKind
 from .limits import Limits
 from .progress import ProgressNote
 from .races import Access, Operation
 from .reporter import Reporter
 from .streams import Streams
-from .units import Kernel, Units
+from .units import DeviceUnits, LoadedKernel
 
 _LAUNCH_WORDS = 14  # of a `__cl::Launch`
 # A launch leaves cycles that hold on to freed allocations, and the command's collector is tuned to run rarely.
 _LAUNCHES_PER_COLLECTION = 16
 _FAILURES = {
-    FaultKind.INVALID_POINTER: Code.ILLEGAL_ADDRESS,
-    FaultKind.STACK_OVERFLOW: Code.ILLEGAL_ADDRESS,
-    FaultKind.MISALIGNED: Code.MISALIGNED_ADDRESS,
-    FaultKind.ASSERTION: Code.ASSERT,
-    FaultKind.TRAP: Code.LAUNCH_FAILURE,
-    FaultKind.BAD_CALL: Code.INVALID_PC,
+    FaultKind.INVALID_POINTER: ErrorCode.ILLEGAL_ADDRESS,
+    FaultKind.STACK_OVERFLOW: ErrorCode.ILLEGAL_ADDRESS,
+    FaultKind.MISALIGNED: ErrorCode.MISALIGNED_ADDRESS,
+    FaultKind.ASSERTION: ErrorCode.ASSERT,
+    FaultKind.TRAP: ErrorCode.LAUNCH_FAILURE,
+    FaultKind.BAD_CALL: ErrorCode.INVALID_PC,
 }
 _UNFINISHED = {
     Ending.DEADLOCKED: "it would never end",
@@ -55,13 +55,13 @@ class LaunchOptions(NamedTuple):
     has_ended: Callable[[], bool]  # whether the program has, as after Ctrl-C
 
 
-class Launches:
+class Launcher:
     def __init__(
         self,
         program: Program,
         heap: Heap,
         streams: Streams,
-        units: Units,
+        units: DeviceUnits,
         limits: Limits,
         reporter: Reporter,
         options: LaunchOptions,
@@ -90,25 +90,25 @@ class Launches:
         announce_compile()
 
     @answers("__clVariable")
-    def variable(self, call: Call, result: int, unit: int, name: int, managed: int) -> None:
+    def variable(self, call: ApiCall, result: int, unit: int, name: int, managed: int) -> None:
         """`managed` is where the host has a managed variable. It tells us that before anything uses it."""
         variable = self._units.variable(unit, name)
         if managed:
-            allocation = self._heap.mirror(Kind.MANAGED_VARIABLE, managed, variable.shape.size, ())
+            allocation = self._heap.mirror(MemoryKind.MANAGED_VARIABLE, managed, variable.shape.size, ())
             self._heap.memory.place_variable(variable, allocation)
         give(self._program, result, "Q", self._heap.memory.variable(variable).address)
 
     @answers("__clUnknownVariable")
-    def unknown_variable(self, call: Call) -> None:
+    def unknown_variable(self, call: ApiCall) -> None:
         if any(self._units.description(each).has_variable_templates for each in self._units.addresses):
             raise Stopped("the host's use of a __device__ or __constant__ variable template is not supported")
         message = "the symbol is no __device__ or __constant__ variable"
         help = "pass the variable itself: not its address, one of its elements, or its name in quotes"
         self._reporter.report_call(call.stack, "invalid-pointer", message, help)
-        raise CallFailed(Code.INVALID_SYMBOL)
+        raise CallFailed(ErrorCode.INVALID_SYMBOL)
 
     @answers("__clLaunch")
-    def launch(self, call: Call, address: int, handle: int) -> None:
+    def launch(self, call: ApiCall, address: int, handle: int) -> None:
         stub, *sizes, shared_bytes, is_cooperative, packed, length = self._program.read_words(address, _LAUNCH_WORDS)
         grid, block, cluster = (Dim3(*sizes[at : at + 3]) for at in (0, 3, 6))
         launch = Launch(grid, block, shared_bytes, bool(is_cooperative), cluster if any(cluster) else None)
@@ -124,7 +124,7 @@ class Launches:
         )
         self._streams.submit(stream, operation)
 
-    def _run(self, kernel: Kernel, launch: Launch, arguments: Sequence[bytes], stack: Stack) -> Sequence[Access]:
+    def _run(self, kernel: LoadedKernel, launch: Launch, arguments: Sequence[bytes], stack: Stack) -> Sequence[Access]:
         function, heap, options = kernel.function, self._heap, self._options
         device = self._limits.device_for(kernel)
         self.count += 1
@@ -163,7 +163,7 @@ class Launches:
             help="launch it with cudaLaunchCooperativeKernel",
         )
         self._reporter.report(finding)
-        self._streams.failure = Code.LAUNCH_FAILURE
+        self._streams.failure = ErrorCode.LAUNCH_FAILURE
 
     def _conclude(self, choice: Choice, result: LaunchResult, stack: Stack) -> None:
         run = result.run
@@ -224,7 +224,7 @@ def _failure(fault: Fault) -> int:
     if fault.place and fault.place.state is BufferState.FREED:
         return 0
     is_wild = fault.kind is FaultKind.GLOBAL_OUT_OF_BOUNDS and fault.place and not fault.place.name
-    return Code.ILLEGAL_ADDRESS if is_wild else _FAILURES.get(fault.kind, 0)
+    return ErrorCode.ILLEGAL_ADDRESS if is_wild else _FAILURES.get(fault.kind, 0)
 
 
 def _arguments(function: ir.Function, packed: bytes) -> list[bytes]:

@@ -23,25 +23,25 @@ from ..._stack import with_deep_stack
 from .allocations import Allocations
 from .blas import Blas
 from .calls import CallFailed, Stopped, answering, answers
-from .connection import Call, Program, ProgramEnded
+from .connection import ApiCall, Program, ProgramEnded
 from .copies import Copies
 from .graphs import Graphs
 from .guard import Guard
 from .heap import Heap
 from .host_lines import HostLines
-from .launches import Launches, LaunchOptions
+from .launches import Launcher, LaunchOptions
 from .limits import Limits
 from .races import Races
 from .reporter import Reporter
 from .streams import Streams
-from .units import Units
+from .units import DeviceUnits
 
 NOT_RUN = 2  # the exit status where we could not run the program to its end
 _CONNECTION = "CUDA_LINT_CONNECTION"
 _DESPITE_FAILURE = frozenset({"cudaDeviceReset", "__clFault", "__clLimits", "__clUnit"})  # these calls still work
 
 
-class Options(NamedTuple):
+class SessionOptions(NamedTuple):
     configuration: Configuration
     device: Device | None  # in place of the one that the program was built for
     seed: int
@@ -53,7 +53,12 @@ class Session:
     """One run. Once `serve` returns, its public attributes tell what came of it."""
 
     def __init__(
-        self, program: Program, executable: str, shared_file: int, options: Options, has_ended: Callable[[], bool]
+        self,
+        program: Program,
+        executable: str,
+        shared_file: int,
+        options: SessionOptions,
+        has_ended: Callable[[], bool],
     ) -> None:
         self.stopped: Stopped | None = None
         self.reporter = reporter = Reporter(
@@ -63,13 +68,13 @@ class Session:
         self.guard = Guard(program, heap, races, reporter)
         self._program = program
         self._streams = streams = Streams(program, heap, races, self.guard.open_all)
-        self._units = units = Units(program, reporter)
+        self._units = units = DeviceUnits(program, reporter)
         limits, copies = (
             Limits(program, heap, units, reporter, options.device),
             Copies(program, heap, streams, reporter),
         )
         launch_options = LaunchOptions(options.seed, options.is_traced, has_ended)
-        self.launches = Launches(program, heap, streams, units, limits, reporter, launch_options)
+        self.launches = Launcher(program, heap, streams, units, limits, reporter, launch_options)
         parts = [self, self.guard, self.launches, streams, limits, copies, Graphs(program, streams)]
         parts += [Allocations(program, heap, streams, reporter), Blas(program, streams, copies)]
         self._methods = dict(each for part in parts for each in answering(part))
@@ -85,7 +90,7 @@ class Session:
                 self._streams.flush()
                 self._program.end(NOT_RUN)
 
-    def _answer(self, call: Call) -> int:
+    def _answer(self, call: ApiCall) -> int:
         if call.name not in self._methods:
             raise Stopped("the program was built by another version of cuda-lint; build it again")
         self._depth += 1
@@ -105,19 +110,19 @@ class Session:
         return result
 
     @answers("__clUnit")
-    def add_unit(self, call: Call, description: int) -> None:
+    def add_unit(self, call: ApiCall, description: int) -> None:
         self._units.addresses.append(description)
 
     @answers("__clCheck")
-    def check(self, call: Call) -> None:
+    def check(self, call: ApiCall) -> None:
         """It fails once the device has, as every call does."""
 
     @answers("__clRefuse")
-    def refuse(self, call: Call, what: int) -> None:
+    def refuse(self, call: ApiCall, what: int) -> None:
         raise Stopped(f"{os.fsdecode(self._program.read_text(what))} is not supported")
 
 
-def run_program(executable: str, words: Sequence[str], options: Options) -> tuple[int, Session]:
+def run_program(executable: str, words: Sequence[str], options: SessionOptions) -> tuple[int, Session]:
     """The program's status, which is negative after a signal, and its session. `words` start with its name."""
     ours, theirs = socket.socketpair()
     with ours, theirs, _shared_file() as shared:

@@ -14,9 +14,9 @@ from itertools import count
 
 from cuda_lint_simulator.memory import Allocation
 
-from .calls import CallFailed, Code, Handles, answers, give, signed
-from .connection import Call, Program
-from .heap import Heap, Kind
+from .calls import CallFailed, ErrorCode, Handles, answers, give, signed
+from .connection import ApiCall, Program
+from .heap import Heap, MemoryKind
 from .races import Access, Clock, Operation, Races, join
 
 _DEFAULT, _LEGACY, _PER_THREAD = 0, 1, 2  # the handles of the streams that need no creating
@@ -43,7 +43,7 @@ class Capture:
     is_spoiled: bool = False
     is_over: bool = False
 
-    def spoil(self, code: Code) -> CallFailed:
+    def spoil(self, code: ErrorCode) -> CallFailed:
         self.is_spoiled = True
         return CallFailed(code)
 
@@ -96,9 +96,9 @@ class Streams:
 
     def may_race(self, allocation: Allocation) -> bool:
         """Whether accesses to it are worth recording. With one stream, only those that the host can race with are."""
-        return self.has_several or self._heap.kind(allocation) is not Kind.DEVICE
+        return self.has_several or self._heap.kind(allocation) is not MemoryKind.DEVICE
 
-    def find(self, call: Call, handle: int) -> Stream:
+    def find(self, call: ApiCall, handle: int) -> Stream:
         if handle == _PER_THREAD or (handle == _DEFAULT and self._is_default_per_thread):
             if call.thread not in self._per_thread:
                 self._per_thread[call.thread] = Stream(self.new_line())
@@ -112,7 +112,7 @@ class Streams:
         """The stream's clock, with all that its next operation would follow."""
         if stream is self._legacy:
             for capture in (each for each in self.captures if any(part.is_blocking for part in each.streams)):
-                raise capture.spoil(Code.CAPTURE_IMPLICIT)
+                raise capture.spoil(ErrorCode.CAPTURE_IMPLICIT)
         join(stream.clock, self._host)
         if stream.is_blocking:
             join(stream.clock, self._blocking if stream is self._legacy else self._legacy.clock)
@@ -122,7 +122,7 @@ class Streams:
         """Runs operations in the stream, or adds a node for them to the graph that it is captured into."""
         if capture := stream.capture:
             if capture.is_spoiled:
-                raise CallFailed(Code.CAPTURE_INVALIDATED)
+                raise CallFailed(ErrorCode.CAPTURE_INVALIDATED)
             capture.nodes.append(Node(operations, stream.last_nodes))
             stream.last_nodes = capture.nodes[-1:]
             return
@@ -144,7 +144,7 @@ class Streams:
         """Whether it may set a flag that the host polls."""
         footprint = access.footprint
         is_flag = footprint.writes and footprint.synchronizes and (footprint.is_volatile or access.has_fences)
-        return is_flag and self._heap.kind(footprint.allocation) is not Kind.DEVICE
+        return is_flag and self._heap.kind(footprint.allocation) is not MemoryKind.DEVICE
 
     def publish(self, stream: Stream) -> None:
         """Call it when a stream's clock has advanced."""
@@ -169,55 +169,55 @@ class Streams:
 
     def wait_for(self, stream: Stream) -> None:
         if stream.capture:
-            raise stream.capture.spoil(Code.CAPTURE_UNSUPPORTED)
+            raise stream.capture.spoil(ErrorCode.CAPTURE_UNSUPPORTED)
         self._wait(self.caught_up(stream))
 
-    def forbid_in_capture(self, call: Call) -> None:
+    def forbid_in_capture(self, call: ApiCall) -> None:
         for capture in (each for each in self.captures if each.forbids_in(call.thread)):
-            raise capture.spoil(Code.CAPTURE_UNSUPPORTED)
+            raise capture.spoil(ErrorCode.CAPTURE_UNSUPPORTED)
 
     @answers("cudaDeviceSynchronize")
-    def wait_for_device(self, call: Call) -> None:
+    def wait_for_device(self, call: ApiCall) -> None:
         self.forbid_in_capture(call)
         self._wait(self._everything)
 
     @answers("cudaDeviceReset")
-    def reset(self, call: Call) -> None:
+    def reset(self, call: ApiCall) -> None:
         self.failure, self.is_failure_known = 0, False
         self._wait(self._everything)
         self._heap.free_all(call.stack)
         self._heap.memory.reset_variables()
 
     @answers("__clSetPerThreadStreams")
-    def use_per_thread_streams(self, call: Call) -> None:
+    def use_per_thread_streams(self, call: ApiCall) -> None:
         self._is_default_per_thread = True
 
     @answers("cudaStreamCreateWithPriority")
-    def create(self, call: Call, result: int, flags: int, priority: int) -> None:
+    def create(self, call: ApiCall, result: int, flags: int, priority: int) -> None:
         if flags > _NON_BLOCKING:
-            raise CallFailed(Code.INVALID_VALUE)
+            raise CallFailed(ErrorCode.INVALID_VALUE)
         stream = Stream(self.new_line(), not flags, min(max(signed(priority), _PRIORITIES[0]), _PRIORITIES[-1]))
         give(self._program, result, "Q", self.handles.add(stream))
 
     @answers("cudaStreamGetFlags")
-    def flags(self, call: Call, stream: int, result: int) -> None:
+    def flags(self, call: ApiCall, stream: int, result: int) -> None:
         give(self._program, result, "I", not self.find(call, stream).is_blocking)
 
     @answers("cudaStreamGetPriority")
-    def priority(self, call: Call, stream: int, result: int) -> None:
+    def priority(self, call: ApiCall, stream: int, result: int) -> None:
         give(self._program, result, "i", self.find(call, stream).priority)
 
     @answers("cudaStreamDestroy")
-    def destroy(self, call: Call, handle: int) -> None:
+    def destroy(self, call: ApiCall, handle: int) -> None:
         stream = self.handles.remove(handle)
         self._spare_lines += [stream.line, *stream.branches]
 
     @answers("cudaStreamSynchronize")
-    def synchronize(self, call: Call, stream: int) -> None:
+    def synchronize(self, call: ApiCall, stream: int) -> None:
         self.wait_for(self.find(call, stream))
 
     @answers("cudaLaunchHostFunc")
-    def call_host(self, call: Call, stream: int, function: int, *arguments: int) -> None:
+    def call_host(self, call: ApiCall, stream: int, function: int, *arguments: int) -> None:
         def perform() -> Sequence[Access]:
             self._before_callback()
             self.flush()
@@ -227,19 +227,19 @@ class Streams:
         self.submit(self.find(call, stream), Operation("the host function", call.stack, perform, signals_host=True))
 
     @answers("cudaStreamAddCallback")
-    def call_back(self, call: Call, stream: int, function: int, data: int, flags: int) -> None:
+    def call_back(self, call: ApiCall, stream: int, function: int, data: int, flags: int) -> None:
         self.call_host(call, stream, function, stream, 0, data)
 
     @answers("cudaEventCreateWithFlags")
-    def create_event(self, call: Call, result: int, flags: int) -> None:
+    def create_event(self, call: ApiCall, result: int, flags: int) -> None:
         give(self._program, result, "Q", self._events.add(_Event(is_timed=not flags & _DISABLE_TIMING)))
 
     @answers("cudaEventDestroy")
-    def destroy_event(self, call: Call, event: int) -> None:
+    def destroy_event(self, call: ApiCall, event: int) -> None:
         self._events.remove(event)
 
     @answers("cudaEventRecord")
-    def record(self, call: Call, handle: int, stream_handle: int) -> None:
+    def record(self, call: ApiCall, handle: int, stream_handle: int) -> None:
         event, stream = self._events[handle], self.find(call, stream_handle)
         event.capture, event.last_nodes = stream.capture, stream.last_nodes
         if not stream.capture:
@@ -247,35 +247,35 @@ class Streams:
             self.publish(stream)
 
     @answers("cudaStreamWaitEvent")
-    def wait_in_stream(self, call: Call, stream_handle: int, handle: int, flags: int) -> None:
+    def wait_in_stream(self, call: ApiCall, stream_handle: int, handle: int, flags: int) -> None:
         event, stream = self._events[handle], self.find(call, stream_handle)
         capture = event.capture if event.capture and not event.capture.is_over else None
         if stream.capture and not capture and event.recorded_at is not None:
-            raise stream.capture.spoil(Code.CAPTURE_ISOLATION)
+            raise stream.capture.spoil(ErrorCode.CAPTURE_ISOLATION)
         if not capture:
             join(stream.clock, event.clock)
             self.publish(stream)
             return
         if stream.capture not in (None, capture):
-            raise capture.spoil(Code.CAPTURE_MERGE)
+            raise capture.spoil(ErrorCode.CAPTURE_MERGE)
         if not stream.capture:
             stream.capture, stream.last_nodes = capture, []
             capture.streams.append(stream)
         stream.last_nodes = list(dict.fromkeys([*stream.last_nodes, *event.last_nodes]))
 
     @answers("cudaEventSynchronize")
-    def wait_for_event(self, call: Call, handle: int) -> None:
+    def wait_for_event(self, call: ApiCall, handle: int) -> None:
         event = self._events[handle]
         if event.capture and not event.capture.is_over:
-            raise event.capture.spoil(Code.CAPTURED_EVENT)
+            raise event.capture.spoil(ErrorCode.CAPTURED_EVENT)
         self._wait(event.clock)
 
     @answers("cudaEventElapsedTime")
-    def elapsed(self, call: Call, result: int, first: int, second: int) -> None:
+    def elapsed(self, call: ApiCall, result: int, first: int, second: int) -> None:
         """It is the simulator's own time. On a GPU the call succeeds only once both events are over."""
         start, end = self._events[first], self._events[second]
         if start.recorded_at is None or end.recorded_at is None or not (start.is_timed and end.is_timed):
-            raise CallFailed(Code.INVALID_RESOURCE_HANDLE)
+            raise CallFailed(ErrorCode.INVALID_RESOURCE_HANDLE)
         self._learn(start.clock)
         self._learn(end.clock)
         give(self._program, result, "f", 1000 * (end.recorded_at - start.recorded_at))

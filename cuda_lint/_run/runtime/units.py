@@ -12,7 +12,7 @@ from cuda_lint_grammar.device_code import DeviceCode
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.devices import Device, device_named
 
-from ..split.description import Description
+from ..split.description import UnitDescription
 from ..split.device_source import device_source
 from ..split.lambdas import with_device_names
 from .calls import Stopped
@@ -25,7 +25,7 @@ _BRACKET = re.compile(r"'(?:\\.|[^'])+'|[<>(){}\[\],;]")
 
 
 @dataclass
-class Kernel:
+class LoadedKernel:
     function: ir.Function
     device: Device  # that its unit was built for
     dynamic_shared_limit: int | None = None  # after an opt-in
@@ -38,20 +38,20 @@ class _Unit:
     lambda_names: dict[int, str]
 
 
-class Units:
+class DeviceUnits:
     """A unit is known by the address of its description in the program, and read when it is first needed."""
 
     def __init__(self, program: Program, reporter: Reporter) -> None:
         self.addresses: list[int] = []  # of all the program's units
         self._program = program
         self._reporter = reporter
-        self._descriptions: dict[int, Description] = {}
+        self._descriptions: dict[int, UnitDescription] = {}
         self._units: dict[int, _Unit] = {}
-        self._kernels: dict[int, Kernel] = {}
+        self._kernels: dict[int, LoadedKernel] = {}
 
-    def description(self, address: int) -> Description:
+    def description(self, address: int) -> UnitDescription:
         if address not in self._descriptions:
-            self._descriptions[address] = Description.decoded(self._program.read_text(address))
+            self._descriptions[address] = UnitDescription.decoded(self._program.read_text(address))
             self._reporter.add_texts(self._descriptions[address].texts)
         return self._descriptions[address]
 
@@ -69,7 +69,7 @@ class Units:
             if address != asker and any(name in each for each in self.description(address).texts.values()):
                 yield self._unit(address).code
 
-    def kernel(self, address: int) -> Kernel:
+    def kernel(self, address: int) -> LoadedKernel:
         """For the address of a `__cl::Kernel`."""
         if address not in self._kernels:
             unit_address, *texts = struct.unpack("3Q", self._program.read(address, 24))
@@ -77,7 +77,7 @@ class Units:
             unit, (name, ordinal) = self._unit(unit_address), name.split()
             arguments = template_arguments(with_device_names(signature, unit.lambda_names))
             try:
-                self._kernels[address] = Kernel(unit.code.kernel(name, int(ordinal), arguments), unit.device)
+                self._kernels[address] = LoadedKernel(unit.code.kernel(name, int(ordinal), arguments), unit.device)
             except LookupError as error:
                 raise Stopped(f"the kernel {name} cannot be run: {error}") from None
         return self._kernels[address]

@@ -23,7 +23,7 @@ from .lambdas import Lambda
 
 
 @dataclass
-class Description:
+class UnitDescription:
     path: str
     target: str
     include_folders: Sequence[str]
@@ -58,13 +58,13 @@ class Description:
         return json.dumps({"version": __version__, **asdict(self)}, separators=(",", ":"))
 
     @staticmethod
-    def decoded(text: bytes) -> Description:
+    def decoded(text: bytes) -> UnitDescription:
         fields = json.loads(text)
         if (version := fields.pop("version")) != __version__:
             raise UsageError(
                 f"{fields['path']} was built by cuda-lint {version}, and this is {__version__}: rebuild it"
             )
-        return Description(**fields | {"lambdas": [Lambda(**each) for each in fields["lambdas"]]})
+        return UnitDescription(**fields | {"lambdas": [Lambda(**each) for each in fields["lambdas"]]})
 
 
 class _Headers:

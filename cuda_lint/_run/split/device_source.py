@@ -24,7 +24,7 @@ from ..._project.paths import shown_line
 from ..layout import DEVICE_LIBRARIES
 from . import lambdas
 from .declarations import after_type, written_at
-from .description import Description
+from .description import UnitDescription
 
 _PREFIX = "__run_"
 _CLOSURES = "closures.cuh"
@@ -35,7 +35,7 @@ class DeviceSource(NamedTuple):
     lambda_names: dict[int, str]  # the class of each, by its number
 
 
-def device_source(description: Description) -> DeviceSource:
+def device_source(description: UnitDescription) -> DeviceSource:
     """Raises `UsageError` for a unit that is too large to read."""
     preprocessor = description.preprocessed()
     for span, problem in preprocessor.problems:

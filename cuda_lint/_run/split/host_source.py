@@ -23,7 +23,7 @@ from ..._project.paths import shown_path
 from ..layout import STUB_FILE
 from . import lambdas
 from .declarations import Declarations, Function, parameter_name, parameters, spelled
-from .description import Description
+from .description import UnitDescription
 from .host_text import MARKERS, HostText
 
 _ON_DEVICE = frozenset({"__device__", "__constant__", "__managed__"})
@@ -41,7 +41,7 @@ _MANAGED_SECTION = "__DATA,__cl_managed" if sys.platform == "darwin" else "__cl_
 _MANAGED = f'__attribute__((section("{_MANAGED_SECTION}"), aligned({mmap.PAGESIZE})))'
 
 
-def host_source(preprocessed: str, description: Description) -> str:
+def host_source(preprocessed: str, description: UnitDescription) -> str:
     """The C++ for the host's compiler. It completes the description, and holds it. Raises `UsageError`."""
     text = HostText(preprocessed)
     declarations = Declarations(text.stream)
@@ -147,7 +147,7 @@ def _register_variables(text: HostText, declarations: Declarations) -> None:
         text.insert_after(tokens.end, f" static ::__cl::Variable __cl_variable_{number}(__cl_unit, {arguments});")
 
 
-def _make_closures(text: HostText, declarations: Declarations, description: Description) -> list[lambdas.Lambda]:
+def _make_closures(text: HostText, declarations: Declarations, description: UnitDescription) -> list[lambdas.Lambda]:
     found = []
     first_number = int(hashlib.sha256(description.encoded().encode()).hexdigest()[:12], 16)
     for number, written in enumerate(lambdas.find(declarations, text.path_of), first_number):

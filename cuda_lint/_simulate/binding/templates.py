@@ -42,7 +42,7 @@ _TYPES = {
 }
 
 
-class Evidence(NamedTuple):
+class ArgumentType(NamedTuple):
     """What one argument tells of the template's arguments. A Python number tells nothing, as it has no C++ type."""
 
     path: str
@@ -51,16 +51,16 @@ class Evidence(NamedTuple):
     dimensions: int
 
 
-def evidence(values: Mapping[str, Value]) -> tuple[Evidence, ...]:
+def argument_types(values: Mapping[str, Value]) -> tuple[ArgumentType, ...]:
     found = []
     for path, value in values.items():
         tensor = Tensor(np.asarray(value), value.dtype.name) if isinstance(value, np.generic) else value
         if isinstance(tensor, Tensor) and tensor.type_name in _TYPES:
-            found.append(Evidence(path, *_TYPES[tensor.type_name], tensor.array.ndim))
+            found.append(ArgumentType(path, *_TYPES[tensor.type_name], tensor.array.ndim))
     return tuple(found)
 
 
-def deduce(name: str, given: tuple[Evidence, ...], instantiate: Instantiate) -> ir.Function | None:
+def deduce(name: str, given: tuple[ArgumentType, ...], instantiate: Instantiate) -> ir.Function | None:
     """The one instance that fits best. `name` may have the first template arguments already, as in `sum<256>`."""
     words = [*dict.fromkeys(each.spelling for each in given), *dict.fromkeys(str(each.dimensions) for each in given)]
     fits: dict[ir.Function, int] = {}
@@ -90,7 +90,7 @@ def _show_in_head(
         yield any([each.shape for each in variant.as_kernel.parameters] != own for variant in variants if variant)
 
 
-def _fit(given: Evidence, shape: Shape | None) -> int:
+def _fit(given: ArgumentType, shape: Shape | None) -> int:
     """Points for the right type and for an accessor's right dimensions. An array outweighs a number, which converts."""
     element, dimensions = accessor(shape) or (shape, None)
     if isinstance(element, Leaf) and element.scalar is Scalar.PTR:

@@ -11,7 +11,7 @@ from cuda_lint_ir.shapes import ArrayShape
 from cuda_lint_ir.source import user_spans
 from cuda_lint_simulator.results import Actor, Agent, Fault, Hazard, Place
 
-from .words import Description, Names, counted
+from .words import Names, Wording, counted
 
 _INVALID = {
     BufferState.HOST: ("which is in the host's memory", "copy it to memory from cudaMalloc, or use cudaMallocManaged"),
@@ -41,7 +41,7 @@ def _verb(actor: Actor) -> str:
     return "writes" if actor.writes else "reads"
 
 
-def race(fault: Fault, names: Names) -> Description:
+def race(fault: Fault, names: Names) -> Wording:
     assert fault.place
     one, other = sorted(fault.actors, key=lambda each: each.writes)
     is_across = one.thread.block != other.thread.block
@@ -61,9 +61,7 @@ def race(fault: Fault, names: Names) -> Description:
         f"{'' if is_across else names.within(one.thread.block)}{names.thread(one.thread, is_across)} {_verb(one)} "
         f"{fault.place.element} while {names.thread(other.thread, is_across)} {_verb(other)} it, {unordered}"
     )
-    return Description(
-        rule, message, [names.role(each, f"{_verb(each)} here", is_across) for each in (one, other)], help
-    )
+    return Wording(rule, message, [names.role(each, f"{_verb(each)} here", is_across) for each in (one, other)], help)
 
 
 def _race_help(one: Actor, other: Actor, barrier: str) -> str:
@@ -74,7 +72,7 @@ def _race_help(one: Actor, other: Actor, barrier: str) -> str:
     return "use an atomic, such as atomicAdd, for the update"
 
 
-def out_of_bounds(fault: Fault, names: Names) -> Description:
+def out_of_bounds(fault: Fault, names: Names) -> Wording:
     (actor,), place = fault.actors, fault.place
     assert place
     doing = f"{names.within(actor.thread.block)}{names.thread(actor.thread)} {_verb(actor)} {place.element}"
@@ -88,18 +86,18 @@ def out_of_bounds(fault: Fault, names: Names) -> Description:
         where = f"past the end of its {_size(place)}"
         if place.variable and place.variable.is_dynamic:
             help = "pass enough bytes, not elements, as the launch's third argument"
-    return Description(fault.kind.value, f"{doing}, {where}", [names.role(actor, f"{_verb(actor)} here")], help)
+    return Wording(fault.kind.value, f"{doing}, {where}", [names.role(actor, f"{_verb(actor)} here")], help)
 
 
-def invalid_pointer(fault: Fault, names: Names) -> Description:
+def invalid_pointer(fault: Fault, names: Names) -> Wording:
     (actor,), place = fault.actors, fault.place
     assert place
     why, help = _INVALID.get(place.state, _NULL)
     message = f"{names.within(actor.thread.block)}{names.thread(actor.thread)} {_verb(actor)} {place.element}, {why}"
-    return Description(fault.kind.value, message, [names.role(actor, f"{_verb(actor)} here")], help)
+    return Wording(fault.kind.value, message, [names.role(actor, f"{_verb(actor)} here")], help)
 
 
-def overflow(fault: Fault, names: Names) -> Description:
+def overflow(fault: Fault, names: Names) -> Wording:
     assert fault.overflow
     (actor,), (op, scalar, left, right) = fault.actors, fault.overflow
     symbol, compute = _OPERATORS[op]
@@ -109,7 +107,7 @@ def overflow(fault: Fault, names: Names) -> Description:
         f"{names.within(actor.thread.block)}{names.thread(actor.thread)} computes {left:,} {symbol} {right:,} "
         f"in {bits} bits, which wraps to {wrapped:,}"
     )
-    return Description(fault.kind.value, message, [names.role(actor, "overflows here")], "widen an operand first")
+    return Wording(fault.kind.value, message, [names.role(actor, "overflows here")], "widen an operand first")
 
 
 def _size(place: Place) -> str:
@@ -123,33 +121,33 @@ def _size(place: Place) -> str:
     return counted(place.limit // size, "row" if isinstance(place.shape.element, ArrayShape) else "element")
 
 
-def misaligned(fault: Fault, names: Names) -> Description:
+def misaligned(fault: Fault, names: Names) -> Wording:
     (actor,), place = fault.actors, fault.place
     assert place
     if fault.hazard is Hazard.BAD_SIZE:
         message = f"this copy moves {counted(fault.number, 'byte')}, and it needs a multiple of {place.size}"
         help = f"round the size to a multiple of {place.size} bytes, and copy what is left by hand"
-        return Description(fault.kind.value, message, [names.role(actor, "starts it here")], help)
+        return Wording(fault.kind.value, message, [names.role(actor, "starts it here")], help)
     if fault.pitch is not None:
         message = (
             f"{names.within(actor.thread.block)}the rows of this matrix in {place.name} are {fault.pitch:,} bytes "
             f"apart, and this call needs a multiple of {place.size}"
         )
         help = f"pad each row to a multiple of {place.size} bytes"
-        return Description(fault.kind.value, message, [names.role(actor, "calls here")], help)
+        return Wording(fault.kind.value, message, [names.role(actor, "calls here")], help)
     message = (
         f"{names.within(actor.thread.block)}{names.thread(actor.thread)} {_verb(actor)} at byte {place.offset} of "
         f"{place.name}, and this access needs a multiple of {place.size}"
     )
     help = f"keep the offset a multiple of {place.size} bytes, or use a narrower type"
-    return Description(fault.kind.value, message, [names.role(actor, f"{_verb(actor)} here")], help)
+    return Wording(fault.kind.value, message, [names.role(actor, f"{_verb(actor)} here")], help)
 
 
-def uninitialized(fault: Fault, names: Names) -> Description:
+def uninitialized(fault: Fault, names: Names) -> Wording:
     (read, use), place = fault.actors, fault.place
     assert place
     reads = f"{names.within(read.thread.block)}{names.thread(read.thread)} reads {place.element}"
-    return Description(
+    return Wording(
         fault.kind.value,
         f"{reads}, which {'no thread' if fault.kind is FaultKind.SHARED_UNINITIALIZED else 'nothing'} has written",
         [names.role(read, "reads here"), names.role(use, "uses the value here")._replace(is_context=True)],
@@ -157,9 +155,9 @@ def uninitialized(fault: Fault, names: Names) -> Description:
     )
 
 
-def abort(fault: Fault, names: Names) -> Description:
+def abort(fault: Fault, names: Names) -> Wording:
     (actor,), (doing, help) = fault.actors, _ABORTS[fault.kind]
     if fault.kind is FaultKind.ASSERTION and len(text := " ".join(user_spans(actor.site)[-1].text.split())) <= 80:
         doing = f"fails {text}"
     message = f"{names.within(actor.thread.block)}{names.thread(actor.thread)} {doing}, which aborts the launch"
-    return Description(fault.kind.value, message, [names.role(actor, "stops here")], help)
+    return Wording(fault.kind.value, message, [names.role(actor, "stops here")], help)

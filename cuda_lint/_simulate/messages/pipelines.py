@@ -9,7 +9,7 @@ from cuda_lint_ir.source import user_spans
 from cuda_lint_simulator.results import Actor, Agent, Barrier, BarrierKind, BarrierName, Fault, Hazard, Party, Standing
 
 from ..records import Role
-from .words import Description, Names, counted
+from .words import Names, Wording, counted
 
 _MOST_OTHERS = 3
 _AGENTS = {
@@ -42,14 +42,14 @@ def _access_role(actor: Actor, names: Names, with_block: bool) -> Role:
     return names.role(actor, "")._replace(label=label)
 
 
-def async_race(fault: Fault, names: Names) -> Description:
+def async_race(fault: Fault, names: Names) -> Wording:
     assert fault.place
     rule, later, element = fault.kind.value, fault.actors[-1], fault.place.element
     within = names.within(later.thread.block)
     if fault.hazard is Hazard.NO_PRODUCT_FENCE:
         message = f"{within}this wgmma uses {element}, which was written since the last wgmma.fence"
         help = "run wgmma.fence between writing its registers and starting it"
-        return Description(rule, message, [names.role(later, "starts it here")], help, Severity.WARNING)
+        return Wording(rule, message, [names.role(later, "starts it here")], help, Severity.WARNING)
     earlier = fault.actors[0]
     is_across = earlier.thread.block != later.thread.block
     roles = [_access_role(each, names, is_across) for each in (later, earlier)]
@@ -60,9 +60,9 @@ def async_race(fault: Fault, names: Names) -> Description:
             f"{does} {element}, which {other} {'wrote' if earlier.writes else 'read'}, with no proxy fence between"
         )
         help = "after those accesses, and before the barrier that follows them, run fence.proxy.async"
-        return Description(rule, message, roles, help, Severity.WARNING if later.writes else Severity.ERROR)
+        return Wording(rule, message, roles, help, Severity.WARNING if later.writes else Severity.ERROR)
     message = f"{does} {element} while {other} may still be {'writing' if earlier.writes else 'reading'} it"
-    return Description(rule, message, roles, _race_help(later if earlier.agent is Agent.THREAD else earlier))
+    return Wording(rule, message, roles, _race_help(later if earlier.agent is Agent.THREAD else earlier))
 
 
 def _race_help(transfer: Actor) -> str:
@@ -76,7 +76,7 @@ def _race_help(transfer: Actor) -> str:
     return f"finish the writes before it starts, and run {wait} and then a barrier before the next ones"
 
 
-def cluster_lifetime(fault: Fault, names: Names) -> Description:
+def cluster_lifetime(fault: Fault, names: Names) -> Wording:
     assert fault.place
     rule, actor = fault.kind.value, fault.actors[0]
     roles = [_access_role(actor, names, True)]
@@ -84,16 +84,16 @@ def cluster_lifetime(fault: Fault, names: Names) -> Description:
     if fault.hazard is Hazard.NO_SUCH_BLOCK:
         size = counted(names.launch.cluster.volume if names.launch.cluster else 1, "block")
         message = f"{does} the block of rank {fault.number}, but the cluster has {size}"
-        return Description(rule, message, roles, "keep the rank below the cluster's size")
+        return Wording(rule, message, roles, "keep the rank below the cluster's size")
     owner = names.block(fault.actors[1].thread.block)
     if fault.hazard is Hazard.NOT_STARTED:
         help = "sync the cluster before the first access to another block's shared memory"
-        return Description(rule, f"{does} {owner}, which may not have started", roles, help)
+        return Wording(rule, f"{does} {owner}, which may not have started", roles, help)
     help = "sync the cluster after the last access to another block's shared memory, before any block ends"
-    return Description(rule, f"{does} {owner}, which may have exited", roles, help)
+    return Wording(rule, f"{does} {owner}, which may have exited", roles, help)
 
 
-def barrier_misuse(fault: Fault, names: Names) -> Description:
+def barrier_misuse(fault: Fault, names: Names) -> Wording:
     if fault.hazard is Hazard.NEVER_COMPLETES:
         return _hang(fault, names)
     assert fault.barrier and fault.hazard
@@ -125,7 +125,7 @@ def barrier_misuse(fault: Fault, names: Names) -> Description:
     message = f"{names.within(actor.thread.block)}{names.thread(actor.thread)} {does}"
     severity = Severity.WARNING if fault.hazard is Hazard.EARLY_ARRIVAL else Severity.ERROR
     roles = [names.role(actor, "uses it here"), *_setting_up(barrier, names)]
-    return Description(fault.kind.value, message, roles, help, severity)
+    return Wording(fault.kind.value, message, roles, help, severity)
 
 
 def _setting_up(barrier: Barrier, names: Names) -> Iterator[Role]:
@@ -134,7 +134,7 @@ def _setting_up(barrier: Barrier, names: Names) -> Iterator[Role]:
         yield names.role(barrier.init, f"{verb} {barrier.expected:,}")
 
 
-def _hang(fault: Fault, names: Names) -> Description:
+def _hang(fault: Fault, names: Names) -> Wording:
     (party, barrier), *others = fault.waits
     title = barrier_title(barrier.name)
     waits = names.within(party.block) + names.threads(party.ranks, f"wait for ever at {title}")
@@ -147,7 +147,7 @@ def _hang(fault: Fault, names: Names) -> Description:
         if barrier.bytes_site:
             roles.append(Role(f"{expected} are expected here", barrier.bytes_site, party.block, ()))
         help = "expect exactly the bytes of all the copies that are given this barrier in one phase"
-        return Description(fault.kind.value, message, roles, help)
+        return Wording(fault.kind.value, message, roles, help)
     message = (
         f"{waits}: phase {barrier.phase} needs {counted(barrier.expected, 'arrival')}, and gets {barrier.arrived:,}"
     )
@@ -165,11 +165,11 @@ def _hang(fault: Fault, names: Names) -> Description:
         message += "" if place else f", while {label}"
         roles.append(Role(label, () if each.standing is Standing.ENDED else each.site, each.block, each.ranks, True))
     if barrier.name.kind in _BARRIERS:
-        return Description("divergent-barrier", message, roles, "make every thread reach it, equally often")
+        return Wording("divergent-barrier", message, roles, "make every thread reach it, equally often")
     help = "make the count match the arrivals, in every phase"
     if barrier.phase and not barrier.arrived:
         help = f"if the wait is for phase {barrier.phase - 1}, which has ended, flip its parity; else {help}"
-    return Description(fault.kind.value, message, roles, help)
+    return Wording(fault.kind.value, message, roles, help)
 
 
 def _may_be_awaited(party: Party, waiter: Party, barrier: Barrier) -> bool:

@@ -14,12 +14,12 @@ from cuda_lint_simulator.results import Ending, Fault, Hazard, Run, Standing
 
 from ..records import Choice, Problem
 from . import accesses, pipelines, waits
-from .words import Description, Names
+from .words import Names, Wording
 
 _BEFORE_INIT = (Hazard.NOT_INITIALIZED, Hazard.UNORDERED_INIT)
 _OUT_OF_STEP = (Hazard.ARRIVES_TWICE, Hazard.WAITS_UNARRIVED)
 _HIDING_WRITES = (FaultKind.MISSING_ARRIVAL, FaultKind.BARRIER_MISUSE, FaultKind.CLUSTER_LIFETIME)
-_DESCRIBERS: dict[FaultKind, Callable[[Fault, Names], Description]] = {
+_DESCRIBERS: dict[FaultKind, Callable[[Fault, Names], Wording]] = {
     FaultKind.SHARED_RACE: accesses.race,
     FaultKind.GLOBAL_RACE: accesses.race,
     FaultKind.SHARED_OUT_OF_BOUNDS: accesses.out_of_bounds,
@@ -83,7 +83,7 @@ def told(choice: Choice, run: Run, seed: int) -> Iterator[Problem]:
         yield Problem(finding, roles, fault, run.trace.scenes.get(place) if run.trace else None)
 
 
-def _describe(fault: Fault, names: Names, choice: Choice, hangs: bool) -> Description:
+def _describe(fault: Fault, names: Names, choice: Choice, hangs: bool) -> Wording:
     if fault.kind is FaultKind.MISSING_ARRIVAL:
         return waits.missing_arrival(fault, names, choice, hangs)
     if fault.kind in (FaultKind.DEADLOCK, FaultKind.CROSS_BLOCK_WAIT):

@@ -11,7 +11,7 @@ from cuda_lint_ir.source import user_spans
 from cuda_lint_simulator.results import Fault, MaskProblem, Party, Standing
 
 from ..records import Choice, Role
-from .words import Description, Names, counted
+from .words import Names, Wording, counted
 
 _MOST_PARTIES = 5
 _MOVE_BARRIER = "move the barrier to where every thread reaches it, and keep only the work under the condition"
@@ -53,7 +53,7 @@ def _sides(fault: Fault, names: Names) -> tuple[Party, list[Party]]:
     return here, sorted((each for each in named if each.ranks), key=lambda each: list(Standing).index(each.standing))
 
 
-def missing_arrival(fault: Fault, names: Names, choice: Choice, hangs: bool) -> Description:
+def missing_arrival(fault: Fault, names: Names, choice: Choice, hangs: bool) -> Wording:
     if fault.blocks_waiting:
         return _grid_sync(fault, names, choice)
     here, absent = _sides(fault, names)
@@ -63,21 +63,19 @@ def missing_arrival(fault: Fault, names: Names, choice: Choice, hangs: bool) -> 
     roles += (_role(each, names, _instead(each, here)) for each in absent[:_MOST_PARTIES])
     if hangs or not absent:
         message = f"{waits} for arrivals that never come: the block hangs"
-        return Description(
-            "divergent-barrier", message, roles, "make the barrier's count match the threads that arrive"
-        )
+        return Wording("divergent-barrier", message, roles, "make the barrier's count match the threads that arrive")
     other = absent[0]
     if other.standing is Standing.RETURNED:
         message = f"{waits}, but {names.threads(other.ranks, 'return before it')}"
         help = "keep those threads running, and guard their loads and stores instead of returning"
-        return Description("barrier-after-exit", message, roles, help, Severity.WARNING)
+        return Wording("barrier-after-exit", message, roles, help, Severity.WARNING)
     if other.standing is Standing.ENDED:
         skip = names.threads(other.ranks, "skip")
         message = f"{waits}, which {skip}: that is undefined, and works only while no other barrier follows"
-        return Description("divergent-barrier", message, roles, _MOVE_BARRIER, Severity.WARNING)
+        return Wording("divergent-barrier", message, roles, _MOVE_BARRIER, Severity.WARNING)
     others = names.threads(other.ranks, f"wait {_elsewhere(other, here)}")
     message = f"{waits} while {others}: the block may hang, or go on out of step"
-    return Description("divergent-barrier", message, roles, _MOVE_BARRIER)
+    return Wording("divergent-barrier", message, roles, _MOVE_BARRIER)
 
 
 def _instead(party: Party, here: Party) -> str:
@@ -86,20 +84,20 @@ def _instead(party: Party, here: Party) -> str:
     return "wait here on another trip" if party.site == here.site else "wait here instead"
 
 
-def _grid_sync(fault: Fault, names: Names, choice: Choice) -> Description:
+def _grid_sync(fault: Fault, names: Names, choice: Choice) -> Wording:
     here = fault.parties[0]
     waits = f"{names.block(here.block)} waits at this grid sync"
     roles = [_role(here, names, with_block=True)._replace(is_context=False)]
     if fault.blocks_not_started and not choice.witness:
         help = "launch no more blocks than fit at once, and let each loop over its share of the work"
-        return Description(FaultKind.DEADLOCK.value, f"{waits} {_for_unstarted(fault, choice)}", roles, help)
+        return Wording(FaultKind.DEADLOCK.value, f"{waits} {_for_unstarted(fault, choice)}", roles, help)
     if fault.blocks_finished:
         message = f"{waits}, which {counted(fault.blocks_finished, 'block')} ended without reaching: the grid hangs"
     else:
         others = [each for each in fault.parties if each.standing is Standing.WAITING and each.site != here.site]
         roles += (_role(each, names, with_block=True) for each in others[:1])
         message = f"{waits} while other blocks wait at another, or on another trip of a loop: the grid may hang"
-    return Description("divergent-barrier", message, roles, "make every block run the same grid syncs, equally often")
+    return Wording("divergent-barrier", message, roles, "make every block run the same grid syncs, equally often")
 
 
 def _for_unstarted(fault: Fault, choice: Choice) -> str:
@@ -109,14 +107,14 @@ def _for_unstarted(fault: Fault, choice: Choice) -> str:
     )
 
 
-def endless_wait(fault: Fault, names: Names, choice: Choice) -> Description:
+def endless_wait(fault: Fault, names: Names, choice: Choice) -> Wording:
     block = fault.threads[0].block if fault.actors else fault.parties[0].block
     parties = [each for each in fault.parties if each.block == block] or list(fault.parties)
     parties.sort(key=lambda each: (each.standing is not Standing.SPINNING, each.standing is not Standing.WAITING))
     roles = [_role(each, names) for each in parties[:_MOST_PARTIES]]
     if not (fault.actors and fault.place):
         message = f"{names.block(block)} repeats the same steps for ever, and no thread can change that"
-        return Description(fault.kind.value, message, roles)
+        return Wording(fault.kind.value, message, roles)
     actor = fault.actors[0]
     is_listed = parties[0].standing is Standing.SPINNING and parties[0].block == block
     ranks = parties[0].ranks if is_listed else (names.rank(actor.thread),)
@@ -126,11 +124,11 @@ def endless_wait(fault: Fault, names: Names, choice: Choice) -> Description:
         help = "split the kernel in two, or launch no more blocks than fit, cooperatively and with a grid sync"
         if choice.witness:
             message = f"{spins} for as long as no other block runs, and nothing promises that one does"
-            return Description(fault.kind.value, message, roles, help)
-        return Description(fault.kind.value, f"{spins}, waiting {_for_unstarted(fault, choice)}", roles, help)
+            return Wording(fault.kind.value, message, roles, help)
+        return Wording(fault.kind.value, f"{spins}, waiting {_for_unstarted(fault, choice)}", roles, help)
     spin = names.within(block) + names.threads(ranks, f"spin on {fault.place.element}")
     reason, help = _why_unchanged(parties, names, choice)
-    return Description(fault.kind.value, f"{spin} for ever: {reason}", roles, help)
+    return Wording(fault.kind.value, f"{spin} for ever: {reason}", roles, help)
 
 
 def _why_unchanged(parties: Sequence[Party], names: Names, choice: Choice) -> tuple[str, str]:
@@ -146,7 +144,7 @@ def _why_unchanged(parties: Sequence[Party], names: Names, choice: Choice) -> tu
     return "every other thread has ended or spins too", "make sure that some thread sets it, on every path"
 
 
-def warp_mask(fault: Fault, names: Names) -> Description:
+def warp_mask(fault: Fault, names: Names) -> Wording:
     caller, rule = fault.actors[0], fault.kind.value
     within, rank = names.within(caller.thread.block), names.rank(caller.thread)
     who, mask = names.thread(caller.thread), f"{fault.mask or 0:#010x}"
@@ -158,19 +156,19 @@ def warp_mask(fault: Fault, names: Names) -> Description:
             names.role(fault.actors[1], "uses the result here")._replace(is_context=True),
         ]
         message = f"{within}{who} shuffles from lane {source}, which takes no part, and the undefined result is used"
-        return Description(rule, message, roles, "read only from lanes that are in the mask and make the call")
+        return Wording(rule, message, roles, "read only from lanes that are in the mask and make the call")
     if fault.mask_problem is MaskProblem.CALLER_NOT_IN_MASK:
         message = f"{within}{who} makes this call, but the mask {mask} leaves out its lane, {rank % WARP_SIZE}"
-        return Description(rule, message, [calls], "name every lane that makes the call in its mask")
+        return Wording(rule, message, [calls], "name every lane that makes the call in its mask")
     if fault.mask_problem is MaskProblem.MASKS_DIFFER:
         other = fault.actors[1]
         message = f"{within}{who} passes the mask {mask}, but {names.thread(other.thread)}, which is in it, does not"
         roles = [calls, names.role(other, "passes another mask")]
-        return Description(rule, message, roles, "pass the same mask in every lane that it names")
+        return Wording(rule, message, roles, "pass the same mask in every lane that it names")
     here, absent = _sides(fault, names)
     roles = [_role(here, names, f"call with the mask {mask}")._replace(is_context=False)]
     roles += (_role(each, names, _instead(each, here)) for each in absent[:_MOST_PARTIES])
     missing = names.threads(absent[0].ranks, "skip") if absent else "some skip"
     message = f"{within}this call waits for every lane in the mask {mask}, but {missing} it: the warp may hang"
     help = "compute the mask with __ballot_sync before the threads part, or let every lane make the call"
-    return Description(rule, message, roles, help)
+    return Wording(rule, message, roles, help)

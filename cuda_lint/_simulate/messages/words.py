@@ -16,7 +16,7 @@ from ..records import Role
 _MOST_RANGES = 3
 
 
-class Description(NamedTuple):
+class Wording(NamedTuple):
     rule: str
     message: str
     roles: Sequence[Role]

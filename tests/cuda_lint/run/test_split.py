@@ -4,7 +4,7 @@ import pytest
 
 from cuda_lint._run.runtime.units import template_arguments
 from cuda_lint._run.split.declarations import parameter_name
-from cuda_lint._run.split.description import Description
+from cuda_lint._run.split.description import UnitDescription
 from cuda_lint._run.split.host_source import host_source
 from cuda_lint._run.split.scopes import LocalNames
 from cuda_lint_grammar.preprocess.tokens import lex
@@ -17,7 +17,7 @@ def tokens(code):
 
 
 def for_host(code):
-    split = host_source(f'# 1 "a.cu"\n{code}\n', Description("a.cu", "sm_80", [], {}, []))
+    split = host_source(f'# 1 "a.cu"\n{code}\n', UnitDescription("a.cu", "sm_80", [], {}, []))
     return split.split('# 1 "a.cu"\n', 2)[2]
 
 
