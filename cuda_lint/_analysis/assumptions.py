@@ -17,7 +17,7 @@ from .._project.project import Project, UnreadableFile
 from .._project.symbols import Symbol
 from .includes import Includes
 
-_MOST_MACROS_NAMED = 3
+_MOST_MACROS_NAMED = 3  # in one assumption; a longer list is not read
 
 
 def about(

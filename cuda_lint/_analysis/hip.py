@@ -23,7 +23,7 @@ _SPLITS_BY_64 = {(Op.DIV, 64), (Op.REM, 64), (Op.AND, 63), (Op.OR, 63), (Op.AND,
 _ONLY_ON_NVIDIA = ("warp-race", "warp-mask", "shared-limit")  # AMD's lanes run in step, and its limit needs no opt-in
 _INDEPENDENT_OF_LANES = ("block-limit", "grid-limit", "shared-limit", "not-analyzed")
 _NVIDIA = "it is built for an NVIDIA GPU"
-_MOST_INSTANCES = 4
+_MOST_INSTANCES = 4  # of a kernel that are searched for 64-lane code; each may have to be lowered first
 
 
 def qualified(analysis: KernelAnalysis) -> KernelAnalysis:

@@ -25,7 +25,7 @@ from .includes import Includes
 from .linking import HostFile, LinkedProgram
 
 GENERATIONS = tuple(map(device_named, ("sm_90a", "sm_100a", "sm_120a", "sm_89", "sm_75", "sm_70", "sm_61")))
-_MOST_KEPT = 24
+_MOST_KEPT = 24  # units; each holds on to its tokens and its IR
 _MOST_KEPT_TOKENS = 8_000_000  # for units as large as CUTLASS makes them
 
 

@@ -27,7 +27,7 @@ FOLDER_VARIABLE = "CUDA_LINT_CACHE_DIR"
 BUILD = "build"  # the kind of the question that the options answer: how is this file compiled?
 _PACKAGES = ("cuda_lint", "cuda_lint_ir", "cuda_lint_grammar", "cuda_lint_analyzer", "cuda_lint_simulator")
 _DAY = 24 * 60 * 60
-_DAYS_KEPT = 30
+_DAYS_KEPT = 30  # since an entry was written, so that those of deleted projects go
 _ENTRY_NAME = re.compile(r"[0-9a-f]{64}\.result")
 
 

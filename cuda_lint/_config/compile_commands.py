@@ -15,7 +15,7 @@ from .options import Build
 
 FILE_NAME = "compile_commands.json"
 _USUAL_FOLDERS = ("", "build", "build/*", "build[-_]*", "cmake-build-*", "out/build/*")
-_MOST_BYTES = 512 << 20
+_MOST_BYTES = 512 << 20  # the database of a large project is far larger than any source file
 
 
 def find(root: str) -> str | None:

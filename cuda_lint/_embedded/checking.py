@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 from cuda_lint_analyzer.rules import not_analyzed
 from cuda_lint_ir.findings import Finding, Severity, Status
@@ -88,6 +89,14 @@ def _qualified(kernel: KernelReport, source: EmbeddedSource) -> KernelReport:
     return kernel
 
 
+class _Thoroughness(NamedTuple):
+    """How much a report says of its kernel. It sorts as a tuple."""
+
+    status_rank: int
+    is_proved: bool
+    fewer_assumptions: int  # their number, negated
+
+
 def _least_checked(kernels: Iterable[KernelReport]) -> list[KernelReport]:
     """One report for each kernel, of all the variants in which it is compiled."""
     variants: dict[tuple[Location, str], list[KernelReport]] = {}
@@ -96,9 +105,9 @@ def _least_checked(kernels: Iterable[KernelReport]) -> list[KernelReport]:
     return [min(group, key=_thoroughness) for group in variants.values()]
 
 
-def _thoroughness(kernel: KernelReport) -> tuple[int, bool, int]:
+def _thoroughness(kernel: KernelReport) -> _Thoroughness:
     proof = kernel.proof
-    return (
+    return _Thoroughness(
         _LEAST_CHECKED_FIRST.index(kernel.status),
         bool(proof and proof.is_proved),
         -len(proof.assumptions if proof else ()),

@@ -35,6 +35,11 @@ class _Checked(NamedTuple):
     findings: list[Finding]
 
 
+class _SimulatedFault(NamedTuple):
+    kind: FaultKind
+    lines: Lines  # in the original text
+
+
 class Attempt(NamedTuple):
     """What the checker says of the kernel with a patch."""
 
@@ -101,7 +106,7 @@ class Verifier:
         known = _faults(before, lambda at: at)
         kind = _KINDS[self._family]
         return all(
-            fault in known and not (fault[0] is kind and fault[1] & lines(self.finding))
+            fault in known and not (fault.kind is kind and fault.lines & lines(self.finding))
             for fault in _faults(after, attempt.patch.original)
         )
 
@@ -153,8 +158,8 @@ def _is_safe(patch: Patch, old: Subject, new: Subject, most_instances: int | Non
     )
 
 
-def _faults(run: Run, original: Callable[[Location], Location]) -> set[tuple[FaultKind, Lines]]:
+def _faults(run: Run, original: Callable[[Location], Location]) -> set[_SimulatedFault]:
     return {
-        (fault.kind, frozenset(original(user_spans(site)[-1].location)[:2] for site in fault.sites))
+        _SimulatedFault(fault.kind, frozenset(original(user_spans(site)[-1].location)[:2] for site in fault.sites))
         for fault in run.faults
     }

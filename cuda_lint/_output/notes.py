@@ -7,7 +7,7 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 
-from cuda_lint_ir.findings import HOLDS_CERTAIN_VALUES, Evidence, Finding
+from cuda_lint_ir.findings import Evidence, Finding
 
 from .._batch.check import Entry
 from .._project.paths import shown_line, shown_path
@@ -16,22 +16,12 @@ from .terminal import listed
 
 def one_line(finding: Finding) -> str:
     """A finding's message with its assumptions."""
-    assumed = _assumed(finding)
+    assumed = finding.assumptions
     return f"{finding.message}, assuming that {listed(assumed)}" if assumed else finding.message
 
 
-def _assumed(finding: Finding) -> list[str]:
-    """A finding's assumptions, with those about the contents of buffers joined into one."""
-    ending = f" {HOLDS_CERTAIN_VALUES}"
-    buffers = [each.removesuffix(ending) for each in finding.assumptions if each.endswith(ending)]
-    if len(buffers) < 2:
-        return list(finding.assumptions)
-    others = [each for each in finding.assumptions if not each.endswith(ending)]
-    return [*others, f"{listed(buffers)} hold certain values"]
-
-
 def notes(finding: Finding) -> Iterator[str]:
-    yield from (f"assuming that {each}" for each in _assumed(finding))
+    yield from (f"assuming that {each}" for each in finding.assumptions)
     origin = f" ({shown_line(finding.launched_at)})" if finding.launched_at else ""
     if witness := finding.witness:
         how = "reproduced in the simulator" if finding.evidence is Evidence.SIMULATED else "found, but not reproduced,"

@@ -15,7 +15,7 @@ from .tree import Scope, Tree
 MOST_BYTES = 512 << 20  # a notebook keeps its pictures and its outputs too
 CUDA_WORDS = ("__global__", "RawKernel", "RawModule", "SourceModule", "load_inline", "CreateProgram", "LaunchConfig")
 """A file with none of these neither holds a kernel nor compiles one."""
-_MOST_READERS = 4
+_MOST_READERS = 4  # of one file; each costs an evaluation of its Python
 
 
 class Containers:

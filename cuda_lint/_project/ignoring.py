@@ -13,7 +13,7 @@ from .paths import is_under, upward
 
 _PART = re.compile(r"(?:^|(?<=/))\*\*+(?:/|$) | \*+ | \[[!^]?\]?(?:\[:\w+:\]|\\.|[^]])*\] | \\?.", re.VERBOSE)
 _CLASSES = {"alpha": "a-zA-Z", "digit": "0-9", "alnum": "a-zA-Z0-9", "upper": "A-Z", "lower": "a-z", "space": r"\s"}
-_GIT_SECONDS = 30
+_GIT_SECONDS = 30  # a git that hangs must not hang the check
 
 
 class Patterns:

@@ -11,7 +11,7 @@ from .ignoring import Git
 from .paths import is_container, is_source, is_under
 
 MOST_ENTRIES = 50_000  # of any kind, in one scope
-MOST_SOURCES = 5_000
+MOST_SOURCES = 5_000  # in one scope; a search reads them all
 _TOOL_FOLDERS = frozenset({"node_modules", "__pycache__", "site-packages", "CMakeFiles"})
 
 

@@ -19,7 +19,7 @@ from .records import Difference
 
 Array = NDArray[Any]
 
-_MOST_COMPARED_BYTES = 128 << 20
+_MOST_COMPARED_BYTES = 128 << 20  # of one made-up buffer, which has to be built in full for each of two runs
 
 
 def shapes(kernel: ir.Function) -> dict[str, Shape]:

@@ -157,7 +157,7 @@ class Sampler:
     def _assumptions(self, witness: Witness, run: Run) -> list[str]:
         found = [*self._guesses(witness), *guesses.about_code(self._launched.kernel)]
         calls = (each for each in self._nodes if isinstance(each, ir.Opaque) and each.is_call)
-        found += (f"{each.what.partition(',')[0]} holds no barrier" for each in calls if not each.may_synchronize)
+        found += (f"{each.callee or 'a call'}() holds no barrier" for each in calls if not each.may_synchronize)
         return found + ["its tensor maps suit its barriers"] * run.guessed_copies
 
     def _suspicions(self, witness: Witness, run: Run, kinds: Collection[FaultKind]) -> list[Suspicion]:

@@ -20,7 +20,7 @@ _BLOCK_INDEX = (Coordinate.BLOCK_X, Coordinate.BLOCK_Y, Coordinate.BLOCK_Z)
 _BLOCK_DIM = (Coordinate.BLOCK_DIM_X, Coordinate.BLOCK_DIM_Y, Coordinate.BLOCK_DIM_Z)
 _COMPARISONS = frozenset({Op.LT, Op.LE, Op.GT, Op.GE})
 _MOST_CALLS = 500  # that are followed; index arithmetic is near the top of a kernel, and recursion must end
-_DEEPEST_CALL = 6
+_DEEPEST_CALL = 6  # index arithmetic is seldom in a helper that is nested deeper
 
 
 class Tie(NamedTuple):

@@ -20,9 +20,9 @@ from .messages.words import counted
 from .records import BLOCK, GRID, SHARED_BYTES, Choice, Origin, SimulationResult
 
 _PREVIEWED = 4  # elements
-_MOST_PREVIEWED_BYTES = 16 << 20
-_MOST_ROWS = 40
-_MOST_KERNELS = 8
+_MOST_PREVIEWED_BYTES = 16 << 20  # a made-up buffer has to be built in full to show its first elements
+_MOST_ROWS = 40  # of arguments, since a struct may have hundreds of parts
+_MOST_KERNELS = 8  # that are named as not run, so that the note stays one line
 _PATTERNS = {
     Pattern.HASH: "made up",
     Pattern.POSITIVE: "made up, positive",

@@ -7,6 +7,7 @@ from enum import Enum
 from typing import NamedTuple
 
 WARP_SIZE = 32
+LARGEST_CLUSTER = 16  # blocks; no device allows more
 
 
 class Dim3(NamedTuple):

@@ -38,7 +38,7 @@ from .runtime.setup import Plan, with_cluster
 
 __all__ = ["Gpu", "Hooks", "LaunchResult", "Prepared", "static_shared_bytes"]
 
-TRANSLATIONS_KEPT = 256
+TRANSLATIONS_KEPT = 256  # a program that tunes its block size may make any number
 _NO_STEP_LIMIT = 1 << 62  # a program may run for as long as its user will wait
 _HOST_REACH = 1 << 30
 

@@ -25,7 +25,7 @@ from .runtime.silent_writes import harmless_races
 
 __all__ = ["Mode", "replay", "warm_cache"]
 
-DEFAULT_STEPS = 50_000_000
+DEFAULT_STEPS = 50_000_000  # warp instructions for one witness: some seconds, compiled
 
 _MOST_SHARED_BYTES = 1 << 20  # no device has as much, and its shadow would not fit in memory
 _UNINITIALIZED = frozenset({FaultKind.SHARED_UNINITIALIZED, FaultKind.GLOBAL_UNINITIALIZED})

@@ -26,8 +26,8 @@ from .runtime.tracing import Moment, collect_trace, moment_of
 
 __all__ = ["Argument", "ArgumentError", "LaunchError", "Mode", "simulate"]
 
-DEFAULT_STEPS = 4_000_000_000
-MAX_FAULTS = 200
+DEFAULT_STEPS = 4_000_000_000  # warp instructions: minutes, so that only a kernel that never ends gets there
+MAX_FAULTS = 200  # distinct ones in one run; later ones mostly follow from these
 
 _HANGS = frozenset({codes.GATE_MISSED, codes.GRID_MISSED, codes.ENDLESS_WAIT})
 _ABORTS = frozenset({FaultKind.ASSERTION, FaultKind.TRAP, FaultKind.STACK_OVERFLOW, FaultKind.BAD_CALL})

@@ -14,7 +14,7 @@ from .machine import Exits, Machine, OutOfSteps
 from .terms import Unknown, Value
 from .values import ABSENT, Class, Dict, External, Function, Import, Instance, Kernel, List, Method, Partial, Scope
 
-_DEEPEST_STACK = 12
+_DEEPEST_STACK = 12  # calls; what a deeper one gives is unknown, so that recursion ends
 _MOST_HELPER_STEPS = 4_000  # for one call of a function that is in another module, or that names no kernel
 _OBJECTS = (Instance, Class, Import, External)  # whose methods are ordinary attributes
 

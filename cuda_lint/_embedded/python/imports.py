@@ -18,8 +18,8 @@ from .values import ABSENT, External, Import, Scope
 
 MODELLED = frozenset({"cupy", "pycuda", "numpy", "torch", "cuda", "jinja2", "mako", "pynvrtc"})
 _CUSTOMARY = {"np": "numpy", "cp": "cupy"}  # for a notebook that takes its imports from elsewhere
-_MOST_MODULES = 24
-_MOST_MODULE_STEPS = 30_000
+_MOST_MODULES = 24  # that are evaluated for one file; one import may lead to a whole package
+_MOST_MODULE_STEPS = 30_000  # for the top level of one, which is mostly definitions
 
 
 def run(m: Machine, node: ast.Import | ast.ImportFrom) -> None:

@@ -11,7 +11,7 @@ from .machine import Exits, Machine, State
 from .terms import Choice, Unknown, Value
 from .values import ABSENT, Array, Dict, List, Range
 
-_MOST_TRIPS = 256
+_MOST_TRIPS = 256  # of one loop that run one by one; it may never end
 _MOST_STEPS = 6_000  # for the trips of one loop that run one by one
 _MOST_LAUNCHES = 16  # that those trips make; later ones mostly repeat them
 

@@ -21,7 +21,7 @@ from .relevance import Relevance
 from .terms import Choice, Path, Term, Unknown, Value
 from .values import ABSENT, Array, Contents, Function, Instance, Kernel, Program, Scope, contained
 
-_LONGEST_NAME = 40
+_LONGEST_NAME = 40  # characters of an expression that a message quotes
 
 
 class Files(Protocol):

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _RUNS_PROGRAMS = frozenset({"subprocess", "os", "threading", "multiprocessing", "concurrent", "ctypes"})
 _ROUNDING = {"trunc": "int", **{each: each for each in ("ceil", "floor", "round", "abs", "sqrt", "log2", "log")}}
 _TYPES: dict[str, type] = {"int": int, "float": float, "str": Text, "tuple": tuple, "list": List, "dict": Dict}
-_MOST_COMBINATIONS = 256
+_MOST_COMBINATIONS = 256  # of `itertools.product`, as many as a loop runs trips
 
 
 def is_harmless(callee: External) -> bool:

@@ -16,7 +16,7 @@ Value: TypeAlias = object  # a Python number, None, a tuple of values, a `Text`,
 Path: TypeAlias = tuple[Value, ...]  # the conditions that all hold where the evaluator is
 
 _MOST_NODES = 120  # of a term; a larger one is of no use in a launch, and costs time to compare
-_MOST_ALTERNATIVES = 32
+_MOST_ALTERNATIVES = 32  # of one value; each branch that sets it may double them
 _MOST_BITS = 128  # of a constant, so that `9 ** 9 ** 9` ends
 
 

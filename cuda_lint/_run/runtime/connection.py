@@ -16,7 +16,7 @@ CHUNK = 1 << 18  # the most bytes in one message
 _CALL = 0  # the other kind of message is a reply
 _HEAD = struct.Struct("4Q")
 _REST_OF_CALL = struct.Struct("48s24Q28Q")  # the name, the frames and the arguments
-_MOST_FRAMES = 24
+_MOST_FRAMES = 24  # of the stack that comes with a call, as in `_REST_OF_CALL`
 _REQUEST = struct.Struct("5Q")
 
 Stack = tuple[int, ...]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cuda_lint_ir.devices import DEFAULT_DEVICE, Device, device_named, occupancy
-from cuda_lint_ir.launch import Dim3, Launch
+from cuda_lint_ir.launch import LARGEST_CLUSTER, Dim3, Launch
 from cuda_lint_simulator.gpu import static_shared_bytes
 
 from .calls import CallFailed, ErrorCode, answers, give, signed
@@ -14,8 +14,6 @@ from .connection import ApiCall, Program
 from .heap import Heap
 from .reporter import Reporter
 from .units import DeviceUnits, LoadedKernel
-
-_LARGEST_CLUSTER = 16
 
 
 class _Objection(NamedTuple):
@@ -123,7 +121,7 @@ def _objections(kernel: LoadedKernel, launch: Launch, device: Device) -> Iterato
         help = f"cudaFuncSetAttribute can raise that to {device.shared_opt_in - static:,} on {device.name}"
         yield _Objection("shared-limit", message, help)
     cluster = kernel.function.as_kernel.cluster or launch.cluster or Dim3()
-    if not 0 < cluster.volume <= _LARGEST_CLUSTER or any(a % b for a, b in zip(launch.grid, cluster, strict=True)):
+    if not 0 < cluster.volume <= LARGEST_CLUSTER or any(a % b for a, b in zip(launch.grid, cluster, strict=True)):
         message, help = f"the grid {launch.grid} cannot be cut into clusters of {cluster}", "make it a multiple of them"
         yield _Objection("grid-limit", message, help, ErrorCode.INVALID_CLUSTER_SIZE)
     room = device.sm_count * _blocks_per_sm(kernel, device, threads, dynamic)

@@ -11,7 +11,7 @@ from cuda_lint_simulator.results import Actor, Agent, Barrier, BarrierKind, Barr
 from ..records import Role
 from .words import Names, Wording, counted
 
-_MOST_OTHERS = 3
+_MOST_OTHERS = 3  # absent parties that one finding points at, so that its excerpt stays short
 _AGENTS = {
     Agent.THREAD_COPY: "an asynchronous copy",
     Agent.BULK_COPY: "a bulk copy",

@@ -13,7 +13,7 @@ from cuda_lint_simulator.results import Fault, MaskProblem, Party, Standing
 from ..records import Choice, Role
 from .words import Names, Wording, counted
 
-_MOST_PARTIES = 5
+_MOST_PARTIES = 5  # that one finding points at; the report has a colour for six roles
 _MOVE_BARRIER = "move the barrier to where every thread reaches it, and keep only the work under the condition"
 _VERBS = {
     Standing.WAITING: "wait here",

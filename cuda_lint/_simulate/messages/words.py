@@ -13,7 +13,7 @@ from cuda_lint_simulator.results import Actor
 from ..._output.terminal import listed
 from ..records import Role
 
-_MOST_RANGES = 3
+_MOST_RANGES = 3  # of threads that a message spells out, as in "0-3, 8 and 16-31"
 
 
 class Wording(NamedTuple):

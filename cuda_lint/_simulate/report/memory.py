@@ -21,7 +21,7 @@ _CELL, _HALF, _ROW = 28, 15, 52
 _LEFT, _TOP = 72, 16
 _AREA = _BANKS * _CELL
 _ROWS_AT_FAULT, _ROWS_ELSEWHERE = 8, 4
-_MOST_ARRAYS = 3
+_MOST_ARRAYS = 3  # that are drawn, since each takes much of a screen
 
 
 def shared_map(scene: Scene, fault_place: Place | None, names: Names) -> Element | None:

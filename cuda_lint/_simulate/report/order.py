@@ -14,10 +14,10 @@ from ..records import Choice, Role
 from .markup import LETTER, TONES, box, figure, fitting_text, legend, picture, text
 
 _LEFT = 62
-_MOST_SMS = 5
+_MOST_SMS = 5  # that are drawn; the others look the same
 _SM_ROW = 22
-_MOST_TURNS = 200
-_MOST_INTERVALS = 12
+_MOST_TURNS = 200  # in one picture, so that a bar stays a few pixels wide
+_MOST_INTERVALS = 12  # in one picture, so that the barriers leave room for the turns
 _WARP_ROW = 14
 _GAP = 14  # for a barrier
 _LABEL = 100  # for its name

@@ -24,7 +24,7 @@ from .markup import TONES, Content, figure, tag
 from .source import Mark, Sources
 
 MOST_DRAWN = 4  # faults; the rest are listed
-_MOST_LISTED = 40
+_MOST_LISTED = 40  # faults after those, which bounds the size of the page
 _MOST_PRINTED = 20_000  # characters
 _BEYOND_THE_BLOCK = (FaultKind.GLOBAL_RACE, FaultKind.GLOBAL_OUT_OF_BOUNDS, FaultKind.LOCAL_OUT_OF_BOUNDS)
 # The map of shared memory has only the threads' own accesses, so it cannot show these.

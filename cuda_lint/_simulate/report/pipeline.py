@@ -16,9 +16,9 @@ _LEFT = 62
 _ROW = 18
 _GAP = 10  # between the barriers and the warps
 _COLUMN = 16
-_MOST_COLUMNS = 54
+_MOST_COLUMNS = 54  # as many as fit across the page
 _AFTER_FAULT = 6  # columns
-_LONGEST_NAME = 10
+_LONGEST_NAME = 10  # characters that fit in the margin
 
 Column = list[BarrierEvent]
 """Events in a row that differ only in their warps."""

@@ -19,9 +19,9 @@ from .markup import TONES, Content, box, figure, tag
 Sources = Callable[[str], Source]
 
 _BEFORE, _AFTER = 4, 2  # lines around a mark
-_MOST_MARKS = 8
-_MOST_LINES = 500
-_LONGEST_LINE = 240
+_MOST_MARKS = 8  # in one excerpt, so that it fits beside its picture
+_MOST_LINES = 500  # in the listing, which bounds the size of the page
+_LONGEST_LINE = 240  # characters; generated code may have a whole file on one line
 _FURTHEST_LABEL = 32  # columns
 _BAR = 48
 

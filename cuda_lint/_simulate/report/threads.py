@@ -15,7 +15,7 @@ from .markup import TONES, box, figure, legend, picture, tag, text
 _CELL = 13
 _LEFT, _TOP = 78, 20
 _BYSTANDER = "idle"
-_MOST_BLOCKS = 2
+_MOST_BLOCKS = 2  # that are drawn; a race has two sides
 _MOST_UNFOLDED = 16  # warps, over all the blocks shown
 
 

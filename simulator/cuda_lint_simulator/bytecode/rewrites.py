@@ -11,7 +11,7 @@ from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import ArrayShape, Leaf, Member, RecordShape, Shape
 from cuda_lint_ir.source import Span
 
-_MOST_SELECTS = 4
+_MOST_SELECTS = 4  # that may stand in for one branch; every lane computes them all
 _U32, _U64 = Scalar.U32, Scalar.U64
 
 

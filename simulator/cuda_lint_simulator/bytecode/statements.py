@@ -24,8 +24,8 @@ from .rewrites import plain_assignments
 from .scopes import Scope, Unit, count_assignments
 from .values import Constant, LocalAddress, Register, Value, constant
 
-MAX_INLINED_STATEMENTS = 20_000
-MAX_INLINING_DEPTH = 40
+MAX_INLINED_STATEMENTS = 20_000  # beyond this calls stay calls, as inlining may grow the code without bound
+MAX_INLINING_DEPTH = 40  # nested calls; the translator recurses for each
 STACK_BYTES = 16 * 1024  # for each thread, beyond one frame of each function
 _U32 = Scalar.U32
 

@@ -17,7 +17,7 @@ from .execution import Execution
 from .parties import groups_in, parties_in, resident_blocks
 from .places import area_at, place_at, shared_place
 
-MAX_BLOCKS_LISTED = 8
+MAX_BLOCKS_LISTED = 8  # in one fault, of the hundreds that may be resident
 
 _MASK_PROBLEMS = {
     codes.CALLER_NOT_IN_MASK: MaskProblem.CALLER_NOT_IN_MASK,

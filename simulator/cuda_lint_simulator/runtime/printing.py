@@ -14,7 +14,7 @@ from ..engine.primitives import lanes_in
 from .execution import Execution
 
 MAX_PRINTED = 1 << 20  # characters, as many as a GPU's buffer holds by default
-MAX_FIELD = 4096
+MAX_FIELD = 4096  # characters of one conversion, whose width may come from made-up data
 _CONVERSION = re.compile(r"%([-+ #0]*)(\*|\d+)?(?:\.(\*|\d*))?(hh|h|ll|l|j|z|t|L)?([diouxXcspeEfFgGaA%])")
 _SIZES = {"hh": 1, "h": 2, None: 4}
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.devices import Device, occupancy
-from cuda_lint_ir.launch import WARP_SIZE, Dim3, Launch
+from cuda_lint_ir.launch import LARGEST_CLUSTER, WARP_SIZE, Dim3, Launch
 from cuda_lint_ir.operations import SIMULATED_EFFECTS, Effect
 from cuda_lint_ir.shapes import RecordShape, innermost, padding
 
@@ -26,8 +26,7 @@ from ..engine.storage import Bytes, Registers
 WITNESS_QUANTA = 128, 1024
 LAUNCH_QUANTA = 1 << 16, 1 << 25
 SITES_IN_CALLS = 1 << 16
-MAX_SCENES = 16
-MAX_CLUSTER = 16
+MAX_SCENES = 16  # faults whose blocks keep their history for the report, which costs memory
 
 
 class LaunchError(ValueError):
@@ -55,8 +54,8 @@ def with_cluster(kernel: ir.Function, launch: Launch) -> Launch:
 
 def check_launch(launch: Launch, device: Device, blocks: Sequence[Dim3] | None) -> None:
     cluster = launch.cluster or Dim3()
-    if not 0 < cluster.volume <= MAX_CLUSTER or min(cluster) < 1:
-        raise LaunchError(f"the cluster has {cluster.volume} blocks, and no device allows more than {MAX_CLUSTER}")
+    if not 0 < cluster.volume <= LARGEST_CLUSTER or min(cluster) < 1:
+        raise LaunchError(f"the cluster has {cluster.volume} blocks, and no device allows more than {LARGEST_CLUSTER}")
     if any(size % part for size, part in zip(launch.grid, cluster, strict=True)):
         raise LaunchError(f"the grid {launch.grid} is not a multiple of the cluster {cluster}")
     for what, sizes, limits in (("block", launch.block, device.max_block), ("grid", launch.grid, device.max_grid)):

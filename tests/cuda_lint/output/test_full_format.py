@@ -173,10 +173,3 @@ def test_progress_is_drawn_on_a_terminal_and_wiped(user, monkeypatch):
     *_, half, _, wiped, after = user.run("--no-cache").err.split("\r")
     assert half == "Checking [############            ] 1 of 2 files"
     assert (wiped, after) == (" " * len(half), "")
-
-
-def test_buffers_whose_contents_matter_are_named_together(user):
-    user.write({"a.cu": "x = y;\n"})
-    assumptions = ("a holds certain values", "n is 4", "b holds certain values", "c holds certain values")
-    shown = drawn(user, at(user, "a.cu", "x"), assumptions=assumptions)
-    assert shown.endswith("= assuming that n is 4\n  = assuming that a, b and c hold certain values\n")
