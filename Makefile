@@ -11,8 +11,9 @@ demo: $(INSTALLED)
 	$(BIN)/cuda-lint --fail-on never examples
 	if command -v g++ > /dev/null || command -v clang++ > /dev/null; then $(BIN)/cuda-lint run examples/programs/primes.cu; fi
 
+# A file's tests stay in one process, since they share servers and built programs.
 test: lint
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses auto --maxprocesses 8 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
