@@ -54,11 +54,16 @@ def report(source, *, arch=()):
     """The whole result, which is first held to the promise that an error is never a guess."""
     with project(source) as root:
         result = cuda_lint.check(root, arch=arch, cache=False)
+    require_no_guessed_error(result)
+    return result
+
+
+def require_no_guessed_error(result):
+    """Nor may a file or a kernel have been lost to a bug."""
     assert not result.problems
     assert not [each for each in result.kernels if (each.reason or "").startswith("internal error")]
     for error in (each for each in result.findings if each.severity == "error"):
         assert error.evidence != "static" and not error.assumptions, describe(result)
-    return result
 
 
 def alarms(result):

@@ -5,9 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from cuda_lint._analysis.pipeline import FileAnalysis
 from cuda_lint._cli.commands import run
-from cuda_lint_ir.launch import Pointee
 from tests.cuda_lint.simulate.kernels import CLEAN, RACE
 
 INVERT = """\
@@ -102,14 +100,7 @@ void go() { float* y; cudaMalloc(&y, 1000 * sizeof(float)); cudaMemset(y, 0, 400
 """
 
 
-def test_a_buffer_has_the_size_that_the_host_allocates_until_the_user_changes_a_size(simulate, monkeypatch):
-    def with_allocation(*arguments):
-        found = kernel(*arguments)
-        launch = found.report.launch._replace(pointees={"y": Pointee("y", 4000)})
-        return found._replace(report=found.report._replace(launch=launch))
-
-    kernel = FileAnalysis.kernel
-    monkeypatch.setattr(FileAnalysis, "kernel", with_allocation)
+def test_a_buffer_has_the_size_that_the_host_allocates_until_the_user_changes_a_size(simulate):
     done = simulate(SAXPY)
     assert "error[global-out-of-bounds]" in done.out and "y[1000]" in done.out and "4,000 bytes allocated" in done.out
     assert simulate(None, "--arg n=1010 --format json").findings == []

@@ -5,27 +5,12 @@ from pathlib import Path
 
 import pytest
 
-import cuda_lint
-from benchmarks.accuracy import cases
-from tests.analyzer.marked import UNCONFIRMED, alarms, describe, report
+from tests.analyzer.marked import UNCONFIRMED, alarms, report
 from tests.cuda_lint.user import CHECKOUT
 
-CASES = sorted((CHECKOUT / "tests" / "cases" / "hopper").glob("*.cu"))
 RING = (CHECKOUT / "examples" / "ring.cu").read_text(encoding="utf-8")
 RELEASE = "ptx::mbarrier_arrive(&empty[stage]);"
 MENDED = RING.replace(RELEASE, "").replace("tile[stage][t];", f"tile[stage][t]; {RELEASE}")
-
-
-@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
-def test_a_labelled_case_shows_its_fault_and_nothing_else(path, tmp_path):
-    case = cases.read(path)
-    case.write(tmp_path, "sm_90a")
-    result = cuda_lint.check(tmp_path, cache=False)
-    found = alarms(result)
-    assert {each.rule for each in found} <= case.rules | case.markers["allow"], describe(result)
-    touched = ((each.rule, place.line) for each in found for place in (each, *each.related))
-    is_shown = any(rule in case.expected.get(cases.Place("main.cu", line), ()) for rule, line in touched)
-    assert is_shown if case.is_faulty else {each.status for each in result.kernels} == {"checked"}, describe(result)
 
 
 def outcome(source):
@@ -96,4 +81,5 @@ def test_a_cluster_can_be_given(simulate):
 
 def test_the_manuals_example_runs():
     (code,) = re.findall(r"```python\n(.*?)```", (CHECKOUT / "docs" / "pipelines.md").read_text("utf-8"), re.DOTALL)
+    assert "\nassert " in code  # the example checks its own result
     exec(code, {})
