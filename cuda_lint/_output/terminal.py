@@ -1,4 +1,7 @@
-"""Colour, and text that is safe to print. Rich would add an eighth to the time that one file takes."""
+"""Prints to a terminal: colour, text that is safe, and small phrases.
+
+Rich would add an eighth to the time that one file takes.
+"""
 
 from __future__ import annotations
 

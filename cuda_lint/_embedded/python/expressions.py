@@ -14,10 +14,21 @@ from .machine import Exits, Machine
 from .terms import Unknown, Value
 from .values import ABSENT, Dict, List, Scope
 
+# A value that doubles on each trip of a loop would soon fill the memory, so one beyond these is taken as unknown.
+_LONGEST_TEXT = 4 << 20  # characters
+_MOST_PARTS = 100_000  # of a text's source map, or of a tuple
+
 
 def evaluate(m: Machine, node: ast.expr) -> Value:
     m.step()
-    return imports.loaded(m, terms.narrowed(_evaluate(m, node), m.path))
+    value = imports.loaded(m, terms.narrowed(_evaluate(m, node), m.path))
+    return m.unknown(node) if _is_oversized(value) else value
+
+
+def _is_oversized(value: Value) -> bool:
+    if isinstance(value, Text):
+        return len(value.string) > _LONGEST_TEXT or len(value.segments) > _MOST_PARTS
+    return isinstance(value, tuple) and len(value) > _MOST_PARTS
 
 
 def condition(m: Machine, node: ast.expr) -> Value:

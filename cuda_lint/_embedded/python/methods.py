@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from .calls import Arguments
 
 _ON_PLAIN_STRINGS = frozenset({"lower", "upper", "title", "capitalize", "startswith", "endswith", "find", "count"})
-_LONGEST_REPLACED = 4 << 20  # characters; `replace` in a loop can double a string on each trip
+_LONGEST_REPLACED = 4 << 20  # characters; one `replace` can square the length of a string
 
 
 def call(receiver: Value, name: str, call: Arguments) -> Value:

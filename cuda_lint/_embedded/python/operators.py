@@ -25,7 +25,6 @@ _SIGNS: dict[type[ast.operator], str] = {
     ast.BitXor: "^",
 }
 _LONGEST_REPETITION = 4096  # items or characters
-_LONGEST_TEXT = 4 << 20  # characters, so that a string that doubles in a loop ends
 
 
 def binary(m: Machine, op: ast.operator, a: Value, b: Value, left: ast.expr, right: ast.expr) -> Value:
@@ -36,8 +35,7 @@ def binary(m: Machine, op: ast.operator, a: Value, b: Value, left: ast.expr, rig
     if sign == "+" and (
         carries_source or any(isinstance(each, Text) for one in (a, b) for each in terms.alternatives(one))
     ):
-        whole = _operand_text(m, a, left) + _operand_text(m, b, right)
-        return whole if len(whole.string) <= _LONGEST_TEXT else m.unknown(left)
+        return _operand_text(m, a, left) + _operand_text(m, b, right)
     if sign == "%" and isinstance(a, Text):
         return formatting.percent(m, a, b)
     if isinstance(a, Choice) or isinstance(b, Choice):

@@ -212,6 +212,10 @@ def test_nothing_is_run(user):
     [
         "x = 9 ** 9 ** 9",
         "s = 'ab'\nwhile len(s):\n    s += s",
+        "s = 'ab'\nwhile True:\n    s = f'{s}{s}'\n    if not s: break",
+        "s = 'ab'\nfor _ in range(99):\n    s = ''.join([s, s])",
+        "s = 'ab'\nfor _ in range(99):\n    s = '%s%s' % (s, s)",
+        "t = (1,)\nfor _ in range(99):\n    t += t",
         "def f(n): return f(n) + f(n)\nf(1)",
         "x = [0] * 10**12",
     ],
