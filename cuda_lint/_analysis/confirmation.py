@@ -22,7 +22,10 @@ def verdicts(
     cancel: Callable[[], bool] | None = None,
     on_compile: Callable[[], None] | None = None,
 ) -> dict[Suspicion, Verdict]:
-    """Suspicions with one witness share a run. Info needs none, unless it is nothing without it."""
+    """Replays the suspicions' witnesses. Suspicions with one witness share a run.
+
+    Info is not replayed, unless it is rough, and so would be dropped without a replay.
+    """
     runs: defaultdict[object, list[Suspicion]] = defaultdict(list)
     for each in suspicions:
         witness = each.finding.witness

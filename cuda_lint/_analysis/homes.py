@@ -29,7 +29,10 @@ class ChosenHomes(NamedTuple):
 
 
 def choose(units: Units, defining: Sequence[Home], read: Sequence[Unit]) -> ChosenHomes:
-    """`read` are all the units that were read for the kernel's file, whether they define it or not."""
+    """Picks the homes in which a kernel is checked.
+
+    `read` are all the units that were read for the kernel's file, whether they define it or not.
+    """
     homes, cuts = _distinct(defining), []
     name, span, _ = defining[0].definition
     if not any(unit.program.survey.names_instance(name) or unit.has_callers(name) for unit, _ in homes):

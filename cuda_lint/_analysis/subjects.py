@@ -58,7 +58,7 @@ def written_subjects(project: Project, path: str) -> list[Subject]:
 
 
 class FileSubjects:
-    """Raises `UnreadableFile`."""
+    """Lists a file's kernels, each with the translation units that define it. Raises `UnreadableFile`."""
 
     def __init__(self, units: Units, path: str) -> None:
         self.path = path

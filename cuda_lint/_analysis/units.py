@@ -42,7 +42,7 @@ AS_BUILT = Variant()
 
 
 class Unit:
-    """Raises `UnreadableFile`."""
+    """One translation unit, read for one target. Raises `UnreadableFile`."""
 
     def __init__(self, project: Project, path: str, options: Options, variant: Variant = AS_BUILT) -> None:
         self.path = path

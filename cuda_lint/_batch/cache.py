@@ -40,7 +40,7 @@ def default_folder() -> str:
 
 
 class ResultCache:
-    """Whatever goes wrong with it counts as a miss."""
+    """Stores and finds the reports of one project's files. Whatever goes wrong with it counts as a miss."""
 
     def __init__(self, folder: str, project: Project, options: Options) -> None:
         self._folder = folder

@@ -55,7 +55,7 @@ class Outcome:
 
 
 class Check:
-    """Raises `UsageError`."""
+    """Checks the files under some paths, project by project. Raises `UsageError`."""
 
     def __init__(self, paths: Iterable[str], overrides: Overrides, runner_options: RunnerOptions) -> None:
         self._selection = Selection(paths, Configurations(overrides, os.getcwd()))

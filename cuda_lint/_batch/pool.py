@@ -82,7 +82,7 @@ class _Queue:
 def check_files(
     job: Job, paths: Sequence[str], workers: int, while_waiting: Callable[[], None]
 ) -> Iterator[FileReport]:
-    """In the order in which they finish. Call it on the main thread."""
+    """Gives the files' reports in the order in which they finish. Call it on the main thread."""
     queue = _Queue(paths)
     busy: list[_Process] = []
     try:

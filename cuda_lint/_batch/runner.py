@@ -29,7 +29,7 @@ class RunnerOptions(NamedTuple):
 
 
 class Runner:
-    """Files with no CUDA and cached files are answered without loading the pipeline."""
+    """Gets each file's report. Files with no CUDA and cached files are answered without loading the pipeline."""
 
     def __init__(self, project: Project, options: Callable[[], Options], runner_options: RunnerOptions) -> None:
         self._project = project

@@ -33,7 +33,7 @@ class _Entry(NamedTuple):
 
 
 class Database:
-    """Raises `UsageError`."""
+    """Tells how each file is compiled, from one `compile_commands.json`. Raises `UsageError`."""
 
     def __init__(self, path: str, root: str) -> None:
         path = os.path.join(path, FILE_NAME) if os.path.isdir(path) else path

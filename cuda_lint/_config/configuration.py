@@ -44,7 +44,7 @@ class Overrides:
 
 
 class Configuration:
-    """Of one project. Like a `Project`, it reads each file once, so make a new one after a change."""
+    """The settings and the options of one project. It reads each file once, so make a new one after a change."""
 
     def __init__(self, root: str, found: Settings, overrides: Overrides) -> None:
         self.root = root

@@ -28,7 +28,10 @@ _LEAST_CHECKED_FIRST = (Status.SKIPPED, Status.PARTIAL, Status.CHECKED, Status.I
 
 
 def check_container(units: Units, path: str, plain: FileReport, check: Check = pipeline.check_file) -> FileReport:
-    """`plain` is the file's report as C++. A kernel that only Python launches is checked as Python compiles it."""
+    """Adds the kernels in a file's strings and cells to `plain`, which is the file's report as C++.
+
+    A kernel that only Python launches is checked as Python compiles it.
+    """
     try:
         reports = [_check_source(units, each, path, check) for each in extraction.sources_of(units.project, path)]
     except UnreadableFile as error:

@@ -27,7 +27,7 @@ _NAMESPACE = "nvrtc_program"
 
 
 def sources(project: Project, path: str) -> Iterator[EmbeddedSource]:
-    """A string counts if its file, or one that includes it, calls a run-time compiler."""
+    """The kernels in a C++ file's strings, where it, or a file that includes it, calls a run-time compiler."""
     file = project.file(path).source
     strings = {span: text for span, text in _strings(file) if "__global__" in text.string}
     users = [path, *project.includers(path)] if strings else []

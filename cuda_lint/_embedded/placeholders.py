@@ -78,7 +78,7 @@ def with_unfilled_as_holes(text: Text) -> Text:
 
 
 def fill(text: Text) -> Filled:
-    """The holes hold no `Choice` any more."""
+    """Puts C++ in the place of each hole. No hole may hold a `Choice`."""
     return _Filler(text).filled() if text.holes else Filled(text, {}, {}, None)
 
 

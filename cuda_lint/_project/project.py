@@ -29,7 +29,10 @@ _MOST_CACHED_FILES = 1500  # with their tokens; one unit of CUTLASS includes som
 
 
 class Project:
-    """All paths are absolute. It sees the disk as it was when it first looked, so make a new one after a change."""
+    """Answers questions about a project's files. All paths are absolute.
+
+    It sees the disk as it was when it first looked, so make a new one after a change.
+    """
 
     def __init__(self, root: str, unsaved: Mapping[str, str] | None = None, tree: Tree | None = None) -> None:
         self.root = root

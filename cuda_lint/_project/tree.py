@@ -31,7 +31,7 @@ class Scope(NamedTuple):
 
 
 class Tree:
-    """Links to folders are not followed. Each folder is read once.
+    """Lists the folders under a root. Links to folders are not followed, and each folder is read once.
 
     Outside a repository, where git has no say, hidden folders and those of package managers are left out.
     """

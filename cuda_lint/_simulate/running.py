@@ -24,7 +24,7 @@ _FATAL = frozenset({Ending.ABORTED, Ending.DEADLOCKED})
 
 
 class LaunchRunner:
-    """Runs one choice."""
+    """Runs a chosen launch, and then the further runs that explain its faults."""
 
     def __init__(self, choice: Choice, seed: int = 0, max_steps: int = DEFAULT_STEPS) -> None:
         self._choice = choice

@@ -55,7 +55,10 @@ class Sampler:
         self._steps, self._mode = SAMPLE_STEPS, Mode.AUTO
 
     def whole_check(self) -> EngineCheck:
-        """A guessed block or cluster that the barriers do not fit is the guess's fault, so others are tried."""
+        """Checks a kernel that only the simulator can follow.
+
+        A guessed block or cluster that the barriers do not fit is the guess's fault, so others are tried.
+        """
         gap = None
         for witness in self._witnesses():
             try:

@@ -49,16 +49,14 @@ class Publisher:
         for path in dict.fromkeys([*current, *found, *self._diagnostics]):
             sent = self._diagnostics.get(path)
             if path in current:
-                if (
-                    sent and sent.uri not in live and not sent.uri.startswith("file:")
-                ):  # it was saved, or a cell deleted
+                # A new document was saved, or a cell was deleted.
+                if sent and sent.uri not in live and not sent.uri.startswith("file:"):
                     self._send(path, types.PublishDiagnosticsParams(sent.uri, []))
                 self._send(path, types.PublishDiagnosticsParams(current[path].uri, found[path], current[path].version))
             elif path not in documents and path not in results:
                 uri = sent.uri if sent else positions.uri(path)
-                is_cell = (
-                    file_of(path) != path
-                )  # one that is not open has no URI, and one that has moved has a new path
+                # A cell that is not open has no URI, and one that has moved has a new path.
+                is_cell = file_of(path) != path
                 if not (is_cell and (uri in live or not sent)):
                     self._send(path, types.PublishDiagnosticsParams(uri, [] if is_cell else found[path]))
                 if is_cell or not found[path]:

@@ -118,7 +118,7 @@ class Invocation:
 
 
 def parse(words: Sequence[str]) -> Invocation:
-    """Raises `UsageError`. Flags that only steer the making of GPU code are taken, and change nothing."""
+    """Reads nvcc's arguments. Flags that only steer the making of GPU code change nothing. Raises `UsageError`."""
     invocation = Invocation(words)
     for name, value in _flags(words, invocation.options_files):
         _apply(invocation, name, value)

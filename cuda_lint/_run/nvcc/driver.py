@@ -29,7 +29,10 @@ _AFTER_SPLIT = [
 
 
 class Driver:
-    """Its methods raise `UsageError`. `scratch` is a folder for files that nothing needs after the build."""
+    """Takes the steps of one nvcc command with the host's compiler. Its methods raise `UsageError`.
+
+    `scratch` is a folder for files that nothing needs after the build.
+    """
 
     def __init__(self, invocation: Invocation, build: Build, toolkit: Toolkit, scratch: str) -> None:
         self.files_read: set[str] = set()  # by the device's passes

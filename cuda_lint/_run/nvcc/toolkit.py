@@ -41,7 +41,7 @@ class Toolkit(NamedTuple):
 
 
 def prepared(compiler: str, cache_folder: str) -> Toolkit:
-    """Raises `UsageError`."""
+    """The toolkit for this compiler, which is built if the cache has none. Raises `UsageError`."""
     ours = [*Path(TOOLKIT).rglob("*.*"), Path(__file__), Path(headers.__file__), Path(compiler)]
     stamps = sorted((str(each), (status := each.stat()).st_mtime_ns, status.st_size) for each in ours)
     key = hashlib.sha256(repr((sys.executable, stamps)).encode()).hexdigest()[:16]

@@ -61,8 +61,11 @@ class Guard:
             self._set(allocation, _all_open(allocation))
 
     def _pages(self, pending: Pending) -> NDArray[np.bool_]:
-        """A system call fails on a protected page. So one that a file may be read into is protected only if all of it
-        is in use."""
+        """Which pages to protect for an access.
+
+        A system call fails on a protected page. So one that a file may be read into is protected only if all of it is
+        in use.
+        """
         if pending.pages is None:
             footprint = pending.access.footprint
             allocation = footprint.allocation

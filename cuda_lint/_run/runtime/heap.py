@@ -48,7 +48,10 @@ class History:
 
 
 class Heap:
-    """Device memory is ours alone. Pinned and managed memory lie in a file that both processes map."""
+    """Holds the program's allocations.
+
+    Device memory is ours alone. Pinned and managed memory lie in a file that both processes map.
+    """
 
     def __init__(self, program: Program, reporter: Reporter, shared_file: int) -> None:
         self.memory = Memory()

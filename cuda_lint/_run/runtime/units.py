@@ -39,7 +39,10 @@ class _Unit:
 
 
 class DeviceUnits:
-    """A unit is known by the address of its description in the program, and read when it is first needed."""
+    """Holds the device code of the program's translation units.
+
+    A unit is known by the address of its description in the program, and read when it is first needed.
+    """
 
     def __init__(self, program: Program, reporter: Reporter) -> None:
         self.addresses: list[int] = []  # of all the program's units

@@ -28,7 +28,7 @@ class Variable(NamedTuple):
 
 
 class Declarations:
-    """Each list is in the order of the source."""
+    """The functions, variables and classes of a translation unit. Each list is in the order of the source."""
 
     def __init__(self, stream: Stream) -> None:
         self.functions: list[Function] = []

@@ -38,7 +38,7 @@ _DESCRIBERS: dict[FaultKind, Callable[[Fault, Names], Wording]] = {
 
 
 def identity(fault: Fault) -> Hashable:
-    """The same in any run that shows this fault."""
+    """A key that is the same in any run that shows this fault."""
     return fault.kind, frozenset(fault.sites if fault.kind.is_race else fault.sites[:1])
 
 
@@ -56,7 +56,7 @@ def suspected(choice: Choice, fault: Fault) -> Finding | None:
 
 
 def told(choice: Choice, run: Run, seed: int) -> Iterator[Problem]:
-    """One for each fault, with no assumptions yet."""
+    """Words each of a run's faults as a finding, with no assumptions yet."""
     names = Names(choice.launch)
     numbers = {name: value for name, value in choice.arguments.items() if isinstance(value, int | float)}
     for place, fault in enumerate(run.faults):

@@ -45,7 +45,7 @@ def position(size: Dim3, at: Dim3) -> str:
 
 
 class Names:
-    """Of the threads and blocks of one launch."""
+    """Names the threads and the blocks of one launch, as messages do."""
 
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
