@@ -86,6 +86,9 @@ class _ReusedLaunches(Launches):
     def unfollowed(self, definition: ir.KernelDefinition) -> ir.Function | None:
         return None
 
+    def unfinished(self, definition: ir.KernelDefinition) -> ir.Function | None:
+        return self._earlier.launches.unfinished(definition)
+
 
 def _key(definition: ir.KernelDefinition) -> tuple[str, str]:
     return definition.span.source.path, definition.name

@@ -30,6 +30,7 @@ from .subjects import FileSubjects, Subject, homes_in, is_launched, written_subj
 from .units import AS_BUILT, Unit, Units
 
 DEBUG_VARIABLE = "CUDA_LINT_DEBUG"  # when set, a bug of ours raises instead of costing a kernel
+_OPT_IN_CALL = "FuncSetAttribute"  # how the runtime's, the driver's and HIP's names end
 
 
 class KernelAnalysis(NamedTuple):
@@ -102,8 +103,10 @@ class FileAnalysis(FileSubjects):
         if simulated.gap and status is Status.CHECKED:
             status, (reason, finding) = Status.PARTIAL, explain_gap(definition, simulated.gap)
             findings.append(finding)
-        if subject.cuts and status is Status.CHECKED:
-            status, reason = Status.PARTIAL, subject.cuts[0]
+        unfinished = filter(None, (home.launches.unfinished(own) for home, own in subject.homes))
+        cuts = [*subject.cuts, *(f"{each.name}() is more work than the limit for host code" for each in unfinished)]
+        if cuts and status is Status.CHECKED:
+            status, reason = Status.PARTIAL, cuts[0]
             findings.append(not_analyzed.finding(subject.name, subject.span.location, reason))
         unfollowed = next(filter(None, (home.launches.unfollowed(own) for home, own in subject.homes)), None)
         findings = [subject.assuming(unit, each) for each in findings]
@@ -161,16 +164,20 @@ class FileAnalysis(FileSubjects):
             opt_ins = unit.launches.opt_ins(definition)
             found = check(opt_ins, with_static=False)
             if any(each.rule == shared_limit.RULE.name for each in found):
-                found = check([*opt_ins, *self._opt_ins_elsewhere(definition)], with_static=False)
+                found = check([*opt_ins, *self._opt_ins_elsewhere(unit, definition)], with_static=False)
             findings += (unit.assuming(definition, each) for each in found)
         return findings
 
-    def _opt_ins_elsewhere(self, definition: ir.KernelDefinition) -> Iterator[OptIn]:
-        """Those in the other translation units that include the kernel's file."""
+    def _opt_ins_elsewhere(self, launching: Unit, definition: ir.KernelDefinition) -> Iterator[OptIn]:
+        """Those in the other translation units that include the kernel's file, and that have text for one."""
         search = Includers(self._units, definition.span.source.path, AS_BUILT)
         search.search([definition.name])
         for unit, own in homes_in(search.found, Subject(definition.name, definition.span)):
-            yield from unit.launches.opt_ins(own)
+            texts = (
+                each.source.text for at, each in unit.program.included.items() if at not in launching.program.included
+            )
+            if any(definition.name in each or _OPT_IN_CALL in each for each in texts):
+                yield from unit.launches.opt_ins(own)
 
     def launches_into(self) -> tuple[str, ...]:
         paths = (

@@ -106,10 +106,6 @@ class TranslationUnit:
         """The kernels that a host function in that file may lead to, declared ones included. It lowers nothing."""
         return self.survey.kernels_launched_from(path)
 
-    def may_launch_in(self, path: str) -> bool:
-        """Whether a host function in that file may lead to a launch. It lowers nothing."""
-        return any(each.span.source.path == path for _, each in self._host.unit.calls.launching)
-
     def instances(self, definition: ir.KernelDefinition) -> Sequence[ir.Function]:
         device = self.device_pass
         try:

@@ -152,12 +152,6 @@ def test_an_opt_in_alone_makes_a_root():
     assert [each.name for each in program.host_roots()] == ["configure"]
 
 
-def test_a_file_that_only_instantiates_has_no_launch_of_its_own():
-    header = f"{KERNEL}template <int N> void run(int* p) {{ k<int, N><<<1, 1>>>(p); }}"
-    program = lower('#include "run.h"\ntemplate void run<2>(int*);', {"run.h": header})
-    assert program.may_launch_in("run.h") and not program.may_launch_in("main.cu")
-
-
 def test_a_dispatch_is_lowered_only_as_far_as_it_is_followed():
     program = lower(f"""{KERNEL}
         #define EITHER(flag, NAME, ...) [&] {{ \\

@@ -48,7 +48,7 @@ from .sites import MOST_RELATED, Use
 from .tensors import Tensors
 from .unknowns import Unknowns, name_of
 
-STEPS = 40_000  # for one root
+STEPS = 16_000  # for one root; past that, its launchers are run by themselves
 _MOST_LAUNCHING_TRIPS = 16  # of a loop that launches, which run one by one before a general trip stands for the rest
 _MOST_IDLE_TRIPS = 2  # of those, which make no new launch
 _MOST_QUIET_TRIPS = 40  # of a loop that launches nothing
@@ -72,7 +72,6 @@ class HostRun:
         self.tensors = Tensors(unknowns.symbols)
         self.guards = Guards(self.executor)
         self.calls = CallPolicy()
-        self.is_complete = False
         self.has_tested_device = False
         self._check_cancelled: Callable[[], None] = lambda: None
         self._tested_statuses: frozenset[Symbol] = frozenset()
@@ -83,8 +82,9 @@ class HostRun:
     def is_in_loop(self) -> bool:
         return bool(self.executor.open_loops)
 
-    def run(self, check_cancelled: Callable[[], None]) -> None:
-        self._check_cancelled = check_cancelled
+    def run(self, check_cancelled: Callable[[], None]) -> bool:
+        """Gives whether it got to the root's end within its steps."""
+        self._check_cancelled, is_complete = check_cancelled, False
         parameters = [each for each in self.root.body.parameters if isinstance(each.shape, Leaf)]
         arguments = [self.unknowns.symbols.new(each.name, INPUT, each.shape.scalar) for each in parameters]  # type: ignore[union-attr]
         if self.root.name == "main" and arguments:
@@ -94,9 +94,10 @@ class HostRun:
             result = self._enter(self.root, arguments, None)
             if isinstance(result, Term) and bounds(result) == (0, 1):
                 self.reactions.answered |= result.symbols  # it tells its caller whether it could do the work
-            self.is_complete = True
+            is_complete = True
         self.recorder.mark_probes()
         self.tensors.suggest_strides()
+        return is_complete
 
     def execute(self, node: ir.Statement) -> None:
         match node:

@@ -34,6 +34,15 @@ class _RootRun(NamedTuple):
     reactions: Reactions
     entered: set[Span]
     passed_over: dict[Span, ir.Function]  # functions that a limit kept it from, by where they are written
+    is_complete: bool  # it did not run out of steps
+
+
+class _Runs(NamedTuple):
+    """The runs that may launch one kernel."""
+
+    runs: list[_RootRun]
+    passed_over: dict[Span, ir.Function]
+    unfinished: list[ir.Function]  # launchers whose end no run got to
 
 
 class Launches:
@@ -46,12 +55,12 @@ class Launches:
         self._structure = Structure()
         self._reach = Reach()
         self._runs: dict[ir.Function, _RootRun] = {}
-        self._runs_for: dict[str, tuple[list[_RootRun], dict[Span, ir.Function]]] = {}
+        self._runs_for: dict[str, _Runs] = {}
         self._sites: dict[ir.KernelDefinition, list[LaunchSite]] = {}
 
     def of(self, definition: ir.KernelDefinition) -> Sequence[LaunchSite]:
         if definition not in self._sites:
-            runs = self._leading_to(definition.name)[0]
+            runs = self._leading_to(definition.name).runs
             sites = (site for run in runs for site in run.launches.get(definition, ()))
             reactions = [each.reactions for each in runs]
             self._sites[definition] = [
@@ -61,44 +70,52 @@ class Launches:
 
     def opt_ins(self, definition: ir.KernelDefinition) -> list[OptIn]:
         """Those that may be for the kernel, wherever they are made."""
-        runs = self._leading_to(definition.name)[0]
+        runs = self._leading_to(definition.name).runs
         return [judged(each, [run.reactions for run in runs]) for run in runs for each in run.opt_ins]
 
     def accesses(self, path: str, kernels: Sequence[ir.KernelDefinition]) -> list[HostAccess]:
         """The host's own uses of buffers, on the runs that start in one file and may launch these kernels."""
-        runs = {run.root: run for each in kernels for run in self._leading_to(each.name)[0]}
+        runs = {run.root: run for each in kernels for run in self._leading_to(each.name).runs}
         return [each for root, run in runs.items() if root.span.source.path == path for each in run.accesses]
 
     def unfollowed(self, definition: ir.KernelDefinition) -> ir.Function | None:
         """A function that launches the kernel, and of which a limit left some calls or instances unread."""
-        passed_over = self._leading_to(definition.name)[1]
+        passed_over = self._leading_to(definition.name).passed_over
         callers = (caller for site in self.of(definition) for caller in site.callers)
         return next((passed_over[each] for each in callers if each in passed_over), None)
 
-    def _leading_to(self, kernel: str) -> tuple[list[_RootRun], dict[Span, ir.Function]]:
-        """The runs that may launch a kernel of that name, and the functions that a limit kept them from."""
+    def unfinished(self, definition: ir.KernelDefinition) -> ir.Function | None:
+        """A function that may launch the kernel past the point at which its run was cut short."""
+        return next(iter(self._leading_to(definition.name).unfinished), None)
+
+    def _leading_to(self, kernel: str) -> _Runs:
+        """After a run that was cut short, each launcher also runs by itself, which stands for the calls not seen."""
         if kernel not in self._runs_for:
             roots, left_out = _sample(self._program.host_roots(kernel))
             runs = [self._run(each) for each in roots]
             entered = {each for run in runs for each in run.entered}
-            runs += [self._run(each) for each in self._program.host_launchers(kernel) if each.span not in entered]
-            passed_over = {each.span: each for each in left_out}
-            self._runs_for[kernel] = runs, passed_over | dict(each for run in runs for each in run.passed_over.items())
+            is_cut = not all(each.is_complete for each in runs)
+            launchers = self._program.host_launchers(kernel)
+            alone = _sample([each for each in launchers if is_cut or each.span not in entered])
+            runs += [self._run(each) for each in alone[0] if each not in roots]
+            passed_over = {each.span: each for each in (*left_out, *alone[1])}
+            passed_over |= dict(each for run in runs for each in run.passed_over.items())
+            unfinished = [run.root for run in runs if not run.is_complete and run.root in launchers]
+            self._runs_for[kernel] = _Runs(runs, passed_over, unfinished)
         return self._runs_for[kernel]
 
     def _run(self, root: ir.Function) -> _RootRun:
         if root not in self._runs:
             run = HostRun(root, self._structure, self._device)
-            if self._reach.leads_to_kernel(root):
-                run.run(self._check_cancelled)
+            is_complete = not self._reach.leads_to_kernel(root) or run.run(self._check_cancelled)
             launches: defaultdict[ir.KernelDefinition, list[LaunchSite]] = defaultdict(list)
             for site in chain.from_iterable(map(_with_plain_run, run.recorder.launches)):
                 assert site.kernel.kernel
                 launches[site.kernel.kernel.definition].append(site)
-            passed_over = {each.span: each for each in (*run.calls.passed_over, *[root] * (not run.is_complete))}
+            passed_over = {each.span: each for each in run.calls.passed_over}
             entered = {each.span for each in run.calls.entered}
             recorded = run.recorder.opt_ins, run.recorder.accesses
-            self._runs[root] = _RootRun(root, launches, *recorded, run.reactions, entered, passed_over)
+            self._runs[root] = _RootRun(root, launches, *recorded, run.reactions, entered, passed_over, is_complete)
         return self._runs[root]
 
 

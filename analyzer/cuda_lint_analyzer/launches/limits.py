@@ -18,7 +18,8 @@ from ..terms.term import ADDRESS, DEVICE, DOUBT, INPUT, Kind, Symbol, Value, in_
 from .coverings import coverings
 from .sites import LaunchSite, OptIn, is_handed_in, relevant
 
-LARGEST_SIZE = 1 << 22  # a run-time size that has to be larger to break a limit is not worth a hint
+LARGEST_SIZE = 1 << 20  # a run-time size that has to be larger to break a limit is not worth a hint, as a rule
+_LARGE_SIZE = 1 << 31  # the same, where the user says that large sizes occur
 _MOST_NAMED = 3
 
 
@@ -55,6 +56,7 @@ class Configuration(NamedTuple):
             return None
         if start(fault) and all(each.default is not None for each in symbols):
             return Breach(start, tuple(_taken(each, start) for each in symbols[:_MOST_NAMED]), on_device)
+        largest = _LARGE_SIZE if largest and self.targets.has_large_sizes else largest
         for symbol in filter(self._is_size_of_the_data, symbols) if largest else ():
             if (size := least(start, symbol, [fault, *conditions], largest)) is not None and size > 1:
                 values = start.changed({symbol: size})

@@ -139,6 +139,18 @@ def may_collide(
     return _meet(tables[0], tables[1], rivals)
 
 
+def is_one_to_one(trace: Trace, offset: Value, size: int, trips: Collection[Symbol]) -> bool:
+    """True only if an access touches other bytes in each thread, and on each of these trips."""
+    own = split(offset, lambda symbol: symbol.origins == THREAD or symbol in trips)[0]
+    found = _axes([own]) if trace.spread.lanes else None
+    if found is None or found[1] or found[0].keys() != set(trips):
+        return False
+    cases = Cases(trace, *found)
+    if prod(cases.shape) > _MOST_CASES:
+        return False
+    return bool(np.all(np.diff(np.sort(np.broadcast_to(cases(own), cases.shape), axis=None)) >= size))
+
+
 def split(offset: Value, is_private: Callable[[Symbol], bool]) -> tuple[Value, Value]:
     """The part that may differ between the two threads, and the part that is the same for both."""
     constant, summands = algebra.parts(offset)

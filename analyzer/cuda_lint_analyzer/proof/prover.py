@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from enum import Enum
 from functools import partial
 from typing import NamedTuple
@@ -211,7 +212,14 @@ class _Prover:
             for other_at, (access, others) in enumerate(placed if copy.is_async else ()):
                 if may_race(copy, access):
                     is_after: Value = int(other_at > at)
-                    for loop in reversed([each for each in loops if each in others]):
+                    common = [each for each in loops if each in others]
+                    if (
+                        at == other_at
+                        and common
+                        and lanes.is_one_to_one(self._trace, copy.offset, copy.size, [common[-1].trip])
+                    ):
+                        common.pop()  # the trips of its innermost loop fill a tile, each its own part
+                    for loop in reversed(common):
                         same, beyond = (test(loop.trip, later(loop.trip)) for test in (algebra.equal, algebra.less))
                         is_after = algebra.either([beyond, algebra.both([same, is_after])])
                     first, second = _instance(copy, loops), _instance(access, others).changed(later)
@@ -247,11 +255,23 @@ class _Prover:
             self._questions += 1
             if self._questions > _MOST_QUESTIONS:
                 raise _GiveUp(f"more than {_MOST_QUESTIONS} questions for the solver")
-            try:
-                self._answers[whole] = solver.model_of(self._with_background(algebra.conjuncts(whole))) is not None
-            except solver.Undecided:
-                raise _GiveUp("a question that the solver could not settle within its budget") from None
+            self._answers[whole] = self._solve(algebra.conjuncts(whole))
         return self._answers[whole]
+
+    def _solve(self, conditions: Sequence[Term]) -> bool:
+        """Where the whole is too hard, the conditions on the threads and the block's shape may rule it out alone."""
+        with suppress(solver.Undecided):
+            return solver.model_of(self._with_background(conditions)) is not None
+        shape = symbols_of(self._trace.site.block)
+        near = [
+            each
+            for each in self._with_background(conditions)
+            if all(symbol.origins == THREAD or symbol in shape for symbol in symbols_of([each]))
+        ]
+        with suppress(solver.Undecided):
+            if solver.model_of(near) is None:
+                return False
+        raise _GiveUp("a question that the solver could not settle within its budget")
 
     def _with_background(self, conditions: Sequence[Value]) -> tuple[Value, ...]:
         """Adds what holds of the symbols anyway: the ranges of the indices, and the host's conditions."""

@@ -149,7 +149,7 @@ class _GeneralTrip:
             if rounds == _MOST_ROUNDS or not executor.is_alive:
                 break
             if self._holds_again(head, executor.slots):
-                if not (may_derive and self._derive(head, executor.slots)):
+                if not (may_derive and self._derive(head, executor.slots, holds)):
                     break
                 may_derive = False
             self._world.discard_trip(mark)
@@ -228,7 +228,7 @@ class _GeneralTrip:
             if cell != old.cells.get(offset):
                 yield Place(region, offset, cell.scalar)
 
-    def _derive(self, head: Slots, end: Slots) -> bool:
+    def _derive(self, head: Slots, end: Slots, holds: Value) -> bool:
         """Looks for closed forms of what was forgotten, now that it is known how one trip changes each."""
         steps = {}
         for place in self._unknown:
@@ -236,7 +236,7 @@ class _GeneralTrip:
             is_temporary = isinstance(place.key, ir.Variable) and not place.key.name
             if None not in values and not place.scalar.is_float and not is_temporary:
                 steps[place] = recurrences.Step(place.scalar, *values)  # type: ignore[arg-type]
-        forms = recurrences.solve(self._executor.machine, steps, self._trip, self._own_symbols())
+        forms = recurrences.solve(self._executor.machine, steps, self._trip, self._own_symbols(), holds)
         for place, form in forms.items():
             self._derived[place] = self._executor.overflows.carry(form, (steps[place].first, steps[place].after))
             del self._unknown[place]

@@ -58,20 +58,47 @@ def trip_count(condition: Value, trip: Symbol) -> Value | None:
     return None if count is None else algebra.choice(fixed, algebra.maximum(count, 0), 0)
 
 
-def solve(machine: Machine, steps: Mapping[Key, Step], trip: Symbol, own: Collection[Symbol]) -> dict[Key, Value]:
-    """The value at the start of any trip, for each variable that has a closed form. `own` differ from trip to trip."""
+def solve(
+    machine: Machine, steps: Mapping[Key, Step], trip: Symbol, own: Collection[Symbol], holds: Value
+) -> dict[Key, Value]:
+    """The value at the start of any trip, for each variable that has a closed form.
+
+    `own` differ from trip to trip, and `holds` is the loop's condition. A pipeline's last trip fetches nothing ahead,
+    so a variable may have its form only until then; what that trip leaves is worked out by itself.
+    """
     unknown = frozenset(own)
     symbols = {
         key: next(iter(alone)) for key, step in steps.items() if len(alone := symbols_of([step.before]) & unknown) == 1
     }
+    forms = _forms(machine, steps, symbols, trip, unknown)
+    if len(forms) == len(symbols) or not isinstance(holds, Term) or not holds.symbols.isdisjoint(unknown):
+        return forms
+    goes_on = Substitution({trip: algebra.add(trip, 1)})(holds)
+    if not isinstance(goes_on, Term):
+        return forms
+    steady = Substitution({goes_on: 1, algebra.negation(goes_on): 0})  # type: ignore[arg-type]
+    earlier = {key: step._replace(after=steady(step.after)) for key, step in steps.items()}
+    until_last = _forms(machine, earlier, symbols, trip, unknown) if earlier != steps else {}
+    known, previous = _as_symbols(steps, symbols, until_last), Substitution({trip: algebra.add(trip, -1)})
+    is_steady = algebra.either([holds, algebra.equal(trip, 0)])
+    for key in (each for each in until_last if each not in forms):
+        if symbols_of([last := known(steps[key].after)]).isdisjoint(unknown):
+            forms[key] = algebra.choice(is_steady, until_last[key], previous(last))
+    return forms
+
+
+def _as_symbols(steps: Mapping[Key, Step], symbols: Mapping[Key, Symbol], values: Mapping[Key, Value]) -> Substitution:
+    bases = {key: algebra.subtract(steps[key].before, symbols[key]) for key in values}
+    return Substitution({symbols[key]: algebra.subtract(value, bases[key]) for key, value in values.items()})
+
+
+def _forms(
+    machine: Machine, steps: Mapping[Key, Step], symbols: Mapping[Key, Symbol], trip: Symbol, unknown: frozenset[Symbol]
+) -> dict[Key, Value]:
+    """`symbols` stand for the variables at the start of a trip."""
     forms: dict[Key, Value] = {}
-
-    def as_symbols(values: Mapping[Key, Value]) -> Substitution:
-        bases = {key: algebra.subtract(steps[key].before, symbols[key]) for key in values}
-        return Substitution({symbols[key]: algebra.subtract(value, bases[key]) for key, value in values.items()})
-
     while True:
-        known = as_symbols(forms)
+        known = _as_symbols(steps, symbols, forms)
         pending = {key: steps[key]._replace(after=known(steps[key].after)) for key in symbols if key not in forms}
         found = {
             key: form for key, step in pending.items() if (form := _alone(machine, step, trip, unknown)) is not None
@@ -80,7 +107,7 @@ def solve(machine: Machine, steps: Mapping[Key, Step], trip: Symbol, own: Collec
             group = _group(key, pending, symbols, unknown, trip)
             states = [{each: machine.observed(steps[each].first, steps[each].scalar) for each in group}]
             while group and not found and len(states) <= _LONGEST_PERIOD:
-                current = as_symbols(states[-1])
+                current = _as_symbols(steps, symbols, states[-1])
                 following = {each: machine.observed(current(pending[each].after), steps[each].scalar) for each in group}
                 if following == states[0]:
                     found = {each: _in_turn(trip, [state[each] for state in states]) for each in group}

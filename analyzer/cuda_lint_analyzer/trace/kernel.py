@@ -302,6 +302,8 @@ class KernelRun:
         trips, steps, holds, left = progress
         if holds == 0 or left == 1:
             return True
+        if not trips and isinstance(left, Term) and self.executor.structure.may_skip_a_commit(loop):
+            return True  # a pipeline's first trip differs from the rest
         if isinstance(holds, Term) or steps > _UNROLLED_STEPS or self.executor.steps > STEPS // 2:
             return False
         if isinstance(left, int):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.analyzer.marked import check
+from tests.analyzer.marked import check, report
 
 
 @pytest.mark.parametrize("grid", ["65536", "2147483647", "dim3(1, 65535, 65535)"])
@@ -51,3 +51,13 @@ def test_what_one_arm_learns_of_a_size_does_not_outlive_the_branch():
       if (rows.size() == 0) puts("nothing to do");
       k<<<rows.size(), 64>>>();
     }""")
+
+
+def test_launches_that_are_alike_share_one_hint():
+    [hint] = report("""
+        __global__ void rows(float* x) { x[blockIdx.y] = 0; }
+        void run(float* x, int n, bool again) {
+          rows<<<dim3(1, n), 1>>>(x);
+          if (again) rows<<<dim3(1, n + 1), 1>>>(x);
+        }""").findings
+    assert (hint.rule, hint.line, [each.line for each in hint.related]) == ("grid-limit", 3, [4])
