@@ -25,8 +25,8 @@ from .._project.project import UnreadableFile
 from . import confirmation, engine_check, hip, launches, stated_check, targets
 from .includers import Includers
 from .launches import SourceLaunch
-from .results import FileReport, KernelReport
-from .subjects import FileSubjects, Subject, homes_in, is_launched, written_subjects
+from .results import FileReport, KernelReport, internal_error
+from .subjects import FileKernels, ListedKernel, homes_in, is_launched, written_subjects
 from .units import AS_BUILT, Unit, Units
 
 DEBUG_VARIABLE = "CUDA_LINT_DEBUG"  # when set, a bug of ours raises instead of costing a kernel
@@ -49,8 +49,8 @@ class KernelAnalysis(NamedTuple):
         return [*self.findings, *conclude(self.suspicions, verdicts)]
 
 
-class FileAnalysis(FileSubjects):
-    def kernel(self, subject: Subject, most_families: int | None = None) -> KernelAnalysis:
+class FileAnalysis(FileKernels):
+    def kernel(self, subject: ListedKernel, most_families: int | None = None) -> KernelAnalysis:
         """A bug of ours costs this kernel alone. With `most_families` it is a sketch, which leaves the limits out."""
         try:
             found = self._check(subject, most_families)
@@ -62,9 +62,9 @@ class FileAnalysis(FileSubjects):
         except Exception as error:
             if os.environ.get(DEBUG_VARIABLE):
                 raise
-            return _unchecked(subject, Status.SKIPPED, f"internal error: {type(error).__name__}: {error}"[:200])
+            return _unchecked(subject, Status.SKIPPED, internal_error(error))
 
-    def _home(self, subject: Subject) -> tuple[Unit, ir.KernelDefinition]:
+    def _home(self, subject: ListedKernel) -> tuple[Unit, ir.KernelDefinition]:
         """A file that is included was written to see what its includer declares."""
         return max(subject.homes, key=lambda each: (is_launched(*each), each[0].path != self.path))
 
@@ -72,7 +72,7 @@ class FileAnalysis(FileSubjects):
         settings = self._options.launches.get(definition.name, StatedLaunch())
         return stated_launches.combined(self._options.launch, stated_launches.above(definition.extent), settings)
 
-    def _check(self, subject: Subject, most_families: int | None) -> KernelAnalysis:
+    def _check(self, subject: ListedKernel, most_families: int | None) -> KernelAnalysis:
         if not subject.homes:
             if subject.written and subject.written.is_dead:
                 return _unchecked(subject, Status.INACTIVE, "it is in a branch that is never compiled for CUDA")
@@ -172,7 +172,7 @@ class FileAnalysis(FileSubjects):
         """Those in the other translation units that include the kernel's file, and that have text for one."""
         search = Includers(self._units, definition.span.source.path, AS_BUILT)
         search.search([definition.name])
-        for unit, own in homes_in(search.found, Subject(definition.name, definition.span)):
+        for unit, own in homes_in(search.found, ListedKernel(definition.name, definition.span)):
             texts = (
                 each.source.text for at, each in unit.program.included.items() if at not in launching.program.included
             )
@@ -205,7 +205,7 @@ def check_file(units: Units, path: str) -> FileReport:
     except Exception as error:
         if os.environ.get(DEBUG_VARIABLE):
             raise
-        reason = f"internal error: {type(error).__name__}: {error}"[:200]
+        reason = internal_error(error)
         lost = [_unchecked(each, Status.SKIPPED, reason) for each in written_subjects(units.project, path)]
         findings = [finding for each in lost for finding in each.findings]
         return FileReport(path, tuple(each.report for each in lost), tuple(findings), problem=None if lost else reason)
@@ -222,7 +222,7 @@ def _standing(
     return Proof(True, tuple(dict.fromkeys((*proof.assumptions, *assumptions))))
 
 
-def _unchecked(subject: Subject, status: Status, reason: str) -> KernelAnalysis:
+def _unchecked(subject: ListedKernel, status: Status, reason: str) -> KernelAnalysis:
     at = subject.span.location
     findings = [] if status is Status.INACTIVE else [not_analyzed.finding(subject.name, at, reason)]
     return KernelAnalysis(KernelReport(subject.name, at, at, status, reason), findings)

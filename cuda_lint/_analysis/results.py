@@ -11,6 +11,10 @@ from cuda_lint_ir.source import Location
 INTERNAL_ERROR = "internal error"  # starts a reason or a problem when the bug is ours
 
 
+def internal_error(error: Exception) -> str:
+    return f"{INTERNAL_ERROR}: {type(error).__name__}: {error}"[:200]
+
+
 class KernelReport(NamedTuple):
     name: str
     location: Location  # of the name

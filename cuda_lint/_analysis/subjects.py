@@ -22,7 +22,7 @@ from .units import AS_BUILT, Unit, Units, Variant
 
 
 @dataclass
-class Subject:
+class ListedKernel:
     """One kernel of the file, and the units in which it is checked."""
 
     name: str
@@ -52,12 +52,12 @@ def is_launched(unit: Unit, definition: ir.KernelDefinition) -> bool:
     return bool(list(unit.launches.of(definition)))
 
 
-def written_subjects(project: Project, path: str) -> list[Subject]:
+def written_subjects(project: Project, path: str) -> list[ListedKernel]:
     """The kernels in a file's text, before any unit has been read."""
-    return [Subject(each.name, each.span, each) for each in project.written_kernels(path)]
+    return [ListedKernel(each.name, each.span, each) for each in project.written_kernels(path)]
 
 
-class FileSubjects:
+class FileKernels:
     """Lists a file's kernels, each with the translation units that define it. Raises `UnreadableFile`."""
 
     def __init__(self, units: Units, path: str) -> None:
@@ -66,14 +66,14 @@ class FileSubjects:
         self._options = units.options
         self._seen_in: list[Unit] = []
         self._base = AS_BUILT  # what the other variants of its units start from
-        self._subjects: dict[tuple[int, str], Subject] = {}
+        self._subjects: dict[tuple[int, str], ListedKernel] = {}
         units.project.text(path)
         if units.project.is_cuda(path):
             self._subjects = {(each.span.start, each.name): each for each in written_subjects(units.project, path)}
             self._gather()
 
     @property
-    def subjects(self) -> list[Subject]:
+    def subjects(self) -> list[ListedKernel]:
         wanted = plain_kernel_name(self._options.kernel or "")
         return [each for _, each in sorted(self._subjects.items()) if wanted in ("", each.name)]
 
@@ -110,7 +110,7 @@ class FileSubjects:
             )
         self._see_foreign_launches()
 
-    def _homeless(self) -> list[Subject]:
+    def _homeless(self) -> list[ListedKernel]:
         return [
             each for each in self._subjects.values() if not each.homes and not (each.written and each.written.is_dead)
         ]
@@ -129,7 +129,7 @@ class FileSubjects:
             if key not in self._subjects:  # what was listed at this place is the macro that gives the kernel its name
                 known = self._subjects.items()
                 self._subjects = {at: each for at, each in known if at[0] != key[0] or at in defining or each.homes}
-            subject = self._subjects.setdefault(key, Subject(key[1], found[0].definition.span))
+            subject = self._subjects.setdefault(key, ListedKernel(key[1], found[0].definition.span))
             if not subject.homes:
                 subject.homes, subject.search_cuts = homes.choose(self._units, found, search.found)
                 subject.search_cuts += ["too many files include it and may launch it"] * bool(search.unread)
@@ -146,7 +146,7 @@ class FileSubjects:
     def _own_kernels(self, unit: Unit) -> list[ir.KernelDefinition]:
         return [each for each in unit.program.kernels() if each.span.source.path == self.path]
 
-    def _search_branch(self, subject: Subject, branches: tuple[Piece, ...]) -> None:
+    def _search_branch(self, subject: ListedKernel, branches: tuple[Piece, ...]) -> None:
         """For a kernel under a conditional that is off: another target may turn it on, or else it is forced."""
         unit = self._seen_in[0] if self._seen_in else self._units.of(self.path)
         if unit.program.reads_architecture and unit.program.architectures.decide(branches):
@@ -172,6 +172,6 @@ class FileSubjects:
             self._seen_in += [self._units.with_branches(unit, each) for each in chosen]
 
 
-def homes_in(units: Iterable[Unit], subject: Subject) -> Iterator[Home]:
+def homes_in(units: Iterable[Unit], subject: ListedKernel) -> Iterator[Home]:
     """The subject in each of the units that defines it."""
     return homes.defining_in(units, subject.name, subject.span)

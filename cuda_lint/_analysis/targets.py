@@ -10,13 +10,13 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
 from cuda_lint_ir.operations import Effect
 
-from .subjects import Subject, homes_in
+from .subjects import ListedKernel, homes_in
 from .units import GENERATIONS, Unit, Units
 
 
 def elsewhere(
-    units: Units, subject: Subject, home: tuple[Unit, ir.KernelDefinition], kernel: ir.Function | None, only_traps: bool
-) -> Iterator[Subject]:
+    units: Units, subject: ListedKernel, home: tuple[Unit, ir.KernelDefinition], kernel: ir.Function | None, only_traps: bool
+) -> Iterator[ListedKernel]:
     """The subject on each other target where it has a body, if the check of `kernel` in `home` found none.
 
     Where the user has ruled those targets out, it is the same subject with that as the reason to be partial.

@@ -18,7 +18,7 @@ from cuda_lint_simulator.run import LaunchError, simulate
 
 from .._analysis.confirmation import WITNESS_STEPS
 from .._analysis.pipeline import FileAnalysis, KernelAnalysis, check_file
-from .._analysis.subjects import Subject
+from .._analysis.subjects import ListedKernel
 from .._analysis.units import Units
 from .._config.options import Options
 from .._project.project import Project
@@ -30,7 +30,7 @@ _KINDS = {"shared-race": FaultKind.SHARED_RACE, "divergent-barrier": FaultKind.M
 
 
 class _Checked(NamedTuple):
-    subject: Subject
+    subject: ListedKernel
     analysis: KernelAnalysis
     findings: list[Finding]
 
@@ -71,7 +71,7 @@ class Verifier:
                         return
         raise LookupError
 
-    def _check(self, analysis: FileAnalysis, subject: Subject) -> _Checked:
+    def _check(self, analysis: FileAnalysis, subject: ListedKernel) -> _Checked:
         kernel = analysis.kernel(subject)
         return _Checked(subject, kernel, kernel.concluded(confirm=True))
 
@@ -142,7 +142,7 @@ class Verifier:
         return True
 
 
-def _instances(subject: Subject) -> Iterator[ir.Function]:
+def _instances(subject: ListedKernel) -> Iterator[ir.Function]:
     """A kernel's instances in each unit that defines it: those that are named first, as launches cost more to find."""
     for unit, definition in subject.homes:
         yield from unit.program.instances(definition)
@@ -150,7 +150,7 @@ def _instances(subject: Subject) -> Iterator[ir.Function]:
         yield from dict.fromkeys(site.kernel for site in unit.launches.of(definition))
 
 
-def _is_safe(patch: Patch, old: Subject, new: Subject, most_instances: int | None = None) -> bool:
+def _is_safe(patch: Patch, old: ListedKernel, new: ListedKernel, most_instances: int | None = None) -> bool:
     pairs = islice(zip_longest(_instances(old), _instances(new)), most_instances)
     return all(
         one and other and one.name == other.name and safety.is_safe(patch, one, other)

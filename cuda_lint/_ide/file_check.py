@@ -9,7 +9,7 @@ from functools import cached_property
 from cuda_lint_ir.source import Source
 
 from .._analysis.pipeline import FileAnalysis, KernelAnalysis
-from .._analysis.subjects import Subject
+from .._analysis.subjects import ListedKernel
 from .._analysis.units import Units
 from .._batch.cache import BUILD
 from .._config.options import Options
@@ -43,7 +43,7 @@ class FileCheck:
     def analysis(self) -> FileAnalysis:
         return FileAnalysis(self.units, self._path)
 
-    def kernel(self, subject: Subject, most_families: int | None = None) -> KernelAnalysis:
+    def kernel(self, subject: ListedKernel, most_families: int | None = None) -> KernelAnalysis:
         if id(subject) not in self._kernels:
             self._kernels[id(subject)] = self.analysis.kernel(subject, most_families)
         return self._kernels[id(subject)]

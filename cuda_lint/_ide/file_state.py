@@ -12,7 +12,7 @@ from cuda_lint_ir.source import Location, Source
 from .._analysis import confirmation
 from .._analysis.launch_reuse import CannotReuse, UnitsAfterEdit
 from .._analysis.results import FileReport
-from .._analysis.subjects import Subject
+from .._analysis.subjects import ListedKernel
 from .._analysis.units import Units
 from .._embedded.files import check_file
 from .._project import notebooks
@@ -201,7 +201,7 @@ class FileState:
         self._kernels, self._other_findings, self._problem = list(kernels), list(report.findings), report.problem
         self.launches, self.launches_into, self.notices, self.earlier = [], report.launches_into, [], None
 
-    def _pair_with(self, subjects: Sequence[Subject]) -> None:
+    def _pair_with(self, subjects: Sequence[ListedKernel]) -> None:
         """Lines the old results up with the kernels that the file now has.
 
         A kernel is known by where its name starts, so it may be renamed. Only a macro puts several in one place.

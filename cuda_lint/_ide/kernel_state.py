@@ -15,7 +15,7 @@ from cuda_lint_ir.source import Location
 from .._analysis.launches import known_sizes
 from .._analysis.pipeline import KernelAnalysis
 from .._analysis.results import KernelReport
-from .._analysis.subjects import Subject
+from .._analysis.subjects import ListedKernel
 from .._simulate.refused import refused_launch
 from .launches import launch_facts
 from .snapshot import LaunchFacts
@@ -43,7 +43,7 @@ class KernelState:
     is_dirty: bool = False  # an edit has probably changed its findings
 
     @staticmethod
-    def of(subject: Subject, analysis: KernelAnalysis, verdicts: Mapping[Suspicion, Verdict]) -> KernelState:
+    def of(subject: ListedKernel, analysis: KernelAnalysis, verdicts: Mapping[Suspicion, Verdict]) -> KernelState:
         findings = [*analysis.findings, *conclude(analysis.suspicions, verdicts)]
         places = [analysis.report.launched_at, *(each.location for each in findings)]
         return KernelState(

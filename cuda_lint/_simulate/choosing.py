@@ -18,7 +18,7 @@ from .._analysis import stated_check
 from .._analysis.homes import Home
 from .._analysis.launches import SourceLaunch, source_launches
 from .._analysis.pipeline import FileAnalysis, KernelAnalysis
-from .._analysis.subjects import Subject
+from .._analysis.subjects import ListedKernel
 from .._analysis.units import Units
 from .._config import stated_launches
 from .._errors import UsageError
@@ -104,7 +104,7 @@ def _inferred(units: Units, home: Home, stated: StatedLaunch, request: Request) 
     """Has the checker find a launch, and lays what the user gave over it."""
     analysis, definition = FileAnalysis(units, request.path), home.definition
     own = (each for each in analysis.subjects if each.span.location == definition.span.location and each.homes)
-    subject = next(own, None) or Subject(definition.name, definition.span, homes=[home])
+    subject = next(own, None) or ListedKernel(definition.name, definition.span, homes=[home])
     checked = analysis.kernel(subject)
     kernel, found, source = _found_launch(checked, home, units.options.kernel)
     given = {name for name, part in zip((GRID, BLOCK, SHARED_BYTES), stated, strict=False) if part is not None}

@@ -8,7 +8,7 @@ from cuda_lint_ir.findings import Evidence, Finding
 from cuda_lint_ir.source import Location
 
 from .._analysis.pipeline import FileAnalysis, KernelAnalysis
-from .._analysis.subjects import Subject
+from .._analysis.subjects import ListedKernel
 from .._analysis.units import Units
 from .._errors import UsageError
 from .._project.paths import shown_line, shown_path
@@ -19,7 +19,7 @@ from .records import BLOCK, GRID, SHARED_BYTES, Choice, FindingAt, Origin, Probl
 
 def choose_witness(units: Units, request: Request, wanted: FindingAt) -> Choice:
     """The launch and the inputs that show the finding on a line. Raises `UsageError`."""
-    found: list[tuple[Finding, KernelAnalysis, Subject]] = []
+    found: list[tuple[Finding, KernelAnalysis, ListedKernel]] = []
     for path in dict.fromkeys((request.path, wanted.path)):
         analysis = FileAnalysis(units, path)
         for subject in analysis.subjects:

@@ -7,6 +7,7 @@ from enum import Enum
 from typing import NamedTuple
 
 WARP_SIZE = 32
+LARGEST_BLOCK = 1024  # threads, on every device
 LARGEST_CLUSTER = 16  # blocks; no device allows more
 
 

@@ -199,13 +199,6 @@ def is_geometric(loop: ir.Loop) -> bool:
     return False
 
 
-def may_leave_early(loop: ir.Loop) -> bool:
-    return any(
-        isinstance(each, ir.Return) or (isinstance(each, ir.Break) and each.label is loop.label)
-        for each in walk.statements([loop])
-    )
-
-
 def counter(loop: ir.Loop, assigned: frozenset[ir.Variable]) -> ir.Variable | None:
     """The variable by which a person would tell the loop's trips apart."""
     tested = [each.variable for each in walk.expressions([loop.condition]) if isinstance(each, ir.Get)]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.host_operations import Direction
+from cuda_lint_ir.launch import LARGEST_BLOCK
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import Leaf
 from cuda_lint_ir.source import Site
@@ -24,7 +25,6 @@ from .sites import Argument, Extent, HostAccess, LaunchSite, OptIn, Use
 if TYPE_CHECKING:
     from .host import HostRun
 
-_MOST_THREADS = 1024
 _INVALID_CONFIGURATION = 9
 _OPT_IN = "opt-in"  # with a kernel, the key of the slot that holds the number of its latest opt-in
 
@@ -160,7 +160,7 @@ class Recorder:
         return self._host.guards.macro or (f"the test of {tested[-1].name}" if tested else "")
 
     def _note_failure(self, launch: LaunchSite) -> None:
-        if isinstance(threads := launch.threads, int) and threads > _MOST_THREADS:
+        if isinstance(threads := launch.threads, int) and threads > LARGEST_BLOCK:
             name = f"the status of the launch of {threads} threads"
             self.last_status = self._host.unknowns.status((launch.site, threads), name, _INVALID_CONFIGURATION)
             self._failures[self.last_status] = launch
@@ -182,7 +182,7 @@ class Recorder:
 
     def mark_probes(self) -> None:
         """The host may try a block that is too large, and learn from the status that it needs a smaller one."""
-        fitting = [each for each in self.launches if algebra.at_most(each.threads, _MOST_THREADS)]
+        fitting = [each for each in self.launches if algebra.at_most(each.threads, LARGEST_BLOCK)]
         for status, failed in self._failures.items():
             is_retried = any(status in symbols_of(each.conditions) and each.kernel is failed.kernel for each in fitting)
             if is_retried or (status in self._survived and any(each.site == failed.site for each in fitting)):

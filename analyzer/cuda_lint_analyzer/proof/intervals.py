@@ -17,7 +17,7 @@ from ..terms.term import Symbol, Term, Value, symbols_of
 from ..trace.events import Access, Barrier, Event, Trips, flattened
 
 
-class Instance(NamedTuple):
+class Occurrence(NamedTuple):
     """An access as one thread makes it on some trips of the loops around it."""
 
     access: Access
@@ -26,14 +26,14 @@ class Instance(NamedTuple):
     value: Value | None  # that it writes, where that is known
     private: frozenset[Symbol]  # of loops with no barrier, in which two threads need not be on the same trip
 
-    def changed(self, change: Substitution) -> Instance:
+    def changed(self, change: Substitution) -> Occurrence:
         value = None if self.value is None else change(self.value)
         return self._replace(offset=change(self.offset), condition=change(self.condition), value=value)
 
 
 class _Stretch(NamedTuple):
-    heads: list[Instance]
-    tails: list[Instance]
+    heads: list[Occurrence]
+    tails: list[Occurrence]
     passes: Value  # it runs no barrier
 
 
@@ -51,7 +51,7 @@ class Pairing:
     """`counts` tells which barriers order the two threads in question, and `judge` is given each pair."""
 
     def __init__(
-        self, symbols: Symbols, counts: Callable[[Barrier], bool], judge: Callable[[Instance, Instance], None]
+        self, symbols: Symbols, counts: Callable[[Barrier], bool], judge: Callable[[Occurrence, Occurrence], None]
     ) -> None:
         self._symbols = symbols
         self._counts = counts
@@ -61,11 +61,11 @@ class Pairing:
         self._stretch(events)
 
     def _stretch(self, events: Sequence[Event]) -> _Stretch:
-        heads: dict[object, Instance] = {}
-        tails: dict[object, Instance] = {}
+        heads: dict[object, Occurrence] = {}
+        tails: dict[object, Occurrence] = {}
         passes: Value = 1
         for part in self._parts(events, frozenset()):
-            if isinstance(part, Instance):
+            if isinstance(part, Occurrence):
                 if _key(part) not in tails:
                     tails[_key(part)] = part
                     self._pair(tails.values(), [part])
@@ -77,7 +77,7 @@ class Pairing:
             passes = algebra.both([passes, part.passes])
         return _Stretch(list(heads.values()), list(tails.values()), passes)
 
-    def _parts(self, events: Sequence[Event], private: frozenset[Symbol]) -> Iterator[Instance | _Stretch]:
+    def _parts(self, events: Sequence[Event], private: frozenset[Symbol]) -> Iterator[Occurrence | _Stretch]:
         for event in events:
             if isinstance(event, Barrier):
                 if self._counts(event):
@@ -85,13 +85,13 @@ class Pairing:
             elif isinstance(event, Access):
                 if is_shared(event) and (condition := algebra.both(event.conditions)):
                     own = private and private & symbols_of([event.offset, condition, event.value])
-                    yield Instance(event, event.offset, condition, event.value, own)
+                    yield Occurrence(event, event.offset, condition, event.value, own)
             elif any(isinstance(each, Barrier) and self._counts(each) for each in flattened(event.events)):
                 yield self._loop(event)
             else:
                 yield from self._parts(event.events, private | {event.trip, *event.own})
 
-    def _pair(self, earlier: Iterable[Instance], later: Sequence[Instance]) -> None:
+    def _pair(self, earlier: Iterable[Occurrence], later: Sequence[Occurrence]) -> None:
         for one in earlier:
             for other in later:
                 if may_race(one.access, other.access):
@@ -108,9 +108,9 @@ class Pairing:
         def on_trip(number: Value) -> Substitution:
             return Substitution({trip: number} | {each: self._symbols.like(each) for each in own})
 
-        def moved(instances: Iterable[Instance], number: Value, *conditions: Value) -> list[Instance]:
+        def moved(occurrences: Iterable[Occurrence], number: Value, *conditions: Value) -> list[Occurrence]:
             change = on_trip(number)
-            return list(_provided((each.changed(change) for each in instances), algebra.both(conditions)))
+            return list(_provided((each.changed(change) for each in occurrences), algebra.both(conditions)))
 
         following = algebra.add(trip, 1)
         passes_next, passes_first = on_trip(following)(body.passes), on_trip(0)(body.passes)
@@ -127,17 +127,17 @@ class Pairing:
         return _Stretch(heads, list(_provided(body.tails, is_last)), passes_first)
 
 
-def _key(instance: Instance) -> tuple[object, ...]:
-    access = instance.access
-    return access.region, access.mode, access.size, *instance[1:]
+def _key(occurrence: Occurrence) -> tuple[object, ...]:
+    access = occurrence.access
+    return access.region, access.mode, access.size, *occurrence[1:]
 
 
-def _keyed(instances: Iterable[Instance]) -> dict[object, Instance]:
-    return {_key(each): each for each in instances}
+def _keyed(occurrences: Iterable[Occurrence]) -> dict[object, Occurrence]:
+    return {_key(each): each for each in occurrences}
 
 
-def _provided(instances: Iterable[Instance], condition: Value) -> Iterator[Instance]:
-    for each in instances if condition else ():
+def _provided(occurrences: Iterable[Occurrence], condition: Value) -> Iterator[Occurrence]:
+    for each in occurrences if condition else ():
         if each.condition and not isinstance(condition, Term):
             yield each
         elif both := algebra.both([each.condition, condition]):

@@ -20,7 +20,7 @@ from ..terms.term import BLOCK, DATA, DEVICE, THREAD, Symbol, Term, Value, bound
 from ..trace.events import Access, Barrier, Event, Trace, Trips, flattened
 from ..trace.spread import BY_WARP, UNIFORM
 from . import lanes, solver
-from .intervals import Instance, Pairing, is_shared, may_race
+from .intervals import Occurrence, Pairing, is_shared, may_race
 from .lanes import Rivals
 
 EXITS_COUNT = "a thread that has exited counts as having reached each barrier"
@@ -140,7 +140,7 @@ class _Prover:
             if outside and lanes.may_hold(self._trace, outside, access.conditions):
                 self._refute(Fault.OVERRUN, (access.site,), (*access.conditions, outside), (access.offset,))
 
-    def _check_pair(self, rivals: Rivals, one: Instance, other: Instance, between: Value = 1) -> None:
+    def _check_pair(self, rivals: Rivals, one: Occurrence, other: Occurrence, between: Value = 1) -> None:
         """`between` is a condition on the symbols that the two threads share."""
         sizes = one.access.size, other.access.size
         (low, high), (least, most) = bounds(one.offset), bounds(other.offset)
@@ -222,7 +222,7 @@ class _Prover:
                     for loop in reversed(common):
                         same, beyond = (test(loop.trip, later(loop.trip)) for test in (algebra.equal, algebra.less))
                         is_after = algebra.either([beyond, algebra.both([same, is_after])])
-                    first, second = _instance(copy, loops), _instance(access, others).changed(later)
+                    first, second = _occurrence(copy, loops), _occurrence(access, others).changed(later)
                     second = second._replace(private=symbols_of(map(later, second.private)))
                     for rivals, count in (
                         (Rivals.ANY, access.copies.published),
@@ -321,7 +321,7 @@ def _placed(events: Sequence[Event], loops: tuple[Trips, ...]) -> Iterator[tuple
             yield event, loops
 
 
-def _instance(access: Access, loops: Sequence[Trips]) -> Instance:
+def _occurrence(access: Access, loops: Sequence[Trips]) -> Occurrence:
     """The trips of a loop that does not count copies are its own affair, so the lanes may try them all."""
     counting = symbols_of(access.copies)
     private = (
@@ -330,4 +330,4 @@ def _instance(access: Access, loops: Sequence[Trips]) -> Instance:
         if not any(isinstance(each, Barrier) for each in flattened(loop.events))
         for each in (loop.trip, *loop.own)
     )
-    return Instance(access, access.offset, algebra.both(access.conditions), None, frozenset(private) - counting)
+    return Occurrence(access, access.offset, algebra.both(access.conditions), None, frozenset(private) - counting)

@@ -3,12 +3,13 @@ from functools import partial
 
 from cuda_lint_ir.devices import Device, occupancy
 from cuda_lint_ir.findings import Finding
+from cuda_lint_ir.launch import LARGEST_CLUSTER
 
 from ..launches.limits import LARGEST_SIZE, over
 from ..terms import algebra
 from .rule import Configuration, Rule
 
-_PORTABLE_CLUSTER, _LARGEST_CLUSTER = 8, 16  # blocks
+_PORTABLE_CLUSTER = 8  # blocks
 
 
 def find(configuration: Configuration) -> Iterator[Finding]:
@@ -66,8 +67,8 @@ def _clusters(configuration: Configuration) -> Iterator[Finding]:
             message = f"the grid's {name} is {breach.values(blocks)}, which is no multiple of the cluster's {size}"
             yield configuration.finding(RULE.name, message, "round the grid up to whole clusters", breach)
     blocks = algebra.multiply_all(cluster)
-    if breach := configuration.breach(over(blocks, _LARGEST_CLUSTER), largest=0):
-        message = f"a cluster has {breach.values(blocks)} blocks, over the limit of {_LARGEST_CLUSTER}"
+    if breach := configuration.breach(over(blocks, LARGEST_CLUSTER), largest=0):
+        message = f"a cluster has {breach.values(blocks)} blocks, over the limit of {LARGEST_CLUSTER}"
         yield configuration.finding(
             RULE.name, message, f"use at most {_PORTABLE_CLUSTER}, which any device allows", breach
         )

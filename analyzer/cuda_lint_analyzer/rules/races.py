@@ -18,6 +18,7 @@ from ..suspicion import Suspicion
 from ..taints import Kind
 from .rule import Run
 
+_FEW = 0.4  # of a block's threads; a test that half of all made-up data passes selects nothing
 _MOST_PER_ARRAY = 8
 
 
@@ -75,7 +76,7 @@ def is_peek(race: Race) -> bool:
 
 def _is_selective(run: Run, race: Race) -> bool:
     """Few threads passed the test on their data, as when one is meant to find a match."""
-    return len(race.first.access.lanes) <= 0.4 * run.trial.candidate.launch.block.volume
+    return len(race.first.access.lanes) <= _FEW * run.trial.candidate.launch.block.volume
 
 
 def report(

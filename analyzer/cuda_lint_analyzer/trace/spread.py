@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cuda_lint_ir.launch import WARP_SIZE
+from cuda_lint_ir.launch import LARGEST_BLOCK, WARP_SIZE
 
 from ..terms import algebra
 from ..terms.evaluation import Evaluation, Numbers
@@ -15,8 +15,6 @@ from ..terms.term import DATA, FORGOTTEN, THREAD, Kind, Symbol, Term, Value, bou
 
 UNIFORM, BY_WARP, BY_THREAD = range(3)
 """The same in the whole block; the same in each warp; or neither."""
-
-_MOST_THREADS = 1024
 
 
 class Spread:
@@ -35,15 +33,15 @@ class Spread:
         """
         if not self.has_known_warps:
             return None
-        x, y, z = (min(bounds(each)[1], _MOST_THREADS) for each in self._block)
-        rank = np.arange(min(x * y * z, _MOST_THREADS))
+        x, y, z = (min(bounds(each)[1], LARGEST_BLOCK) for each in self._block)
+        rank = np.arange(min(x * y * z, LARGEST_BLOCK))
         axes: dict[Value, Numbers] = dict(zip(self._thread, (rank % x, rank // x % y, rank // (x * y)), strict=True))
         return Evaluation(axes.__getitem__)
 
     @property
     def threads(self) -> int:
         """The most that the block can have."""
-        return min(bounds(algebra.multiply_all(self._block))[1], _MOST_THREADS)
+        return min(bounds(algebra.multiply_all(self._block))[1], LARGEST_BLOCK)
 
     def __call__(self, value: Value) -> int:
         if not isinstance(value, Term) or not value.origins & (THREAD | DATA | FORGOTTEN):
