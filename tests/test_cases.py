@@ -24,7 +24,6 @@ CORRECT = [name for name in PATHS if ".ok" in name]
 _LINES = (Path(__file__).with_name("cases") / "warnings.txt").read_text(encoding="utf-8").splitlines()
 WARNINGS = {each for each in _LINES if not each.startswith("#")}
 WITHOUT_KERNELS = {"embedded/keyword-listing.ok.py"}
-MISSED = {"traps/kernel-behind-library-macro.bad.cuh": "the guessed N is 16, so it is reported as a warp-race"}
 
 
 @pytest.fixture
@@ -55,9 +54,7 @@ def check(name, folder):
 
 
 @pytest.mark.parametrize("name", FAULTY)
-def test_the_fault_is_found_with_its_severity(name, folder, request):
-    if name in MISSED:
-        request.applymarker(pytest.mark.xfail(reason=MISSED[name], strict=True))
+def test_the_fault_is_found_with_its_severity(name, folder):
     case, report, findings = check(name, folder)
     severities = {each.severity for each in findings if case.is_shown_by(each)}
     gravest = next((each for each in ("error", "warning", "info") if each in severities), None)

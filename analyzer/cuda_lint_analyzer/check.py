@@ -10,6 +10,7 @@ from typing import NamedTuple
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.findings import Finding, Proof, Status
 from cuda_lint_ir.launch import Dim3, StatedLaunch
+from cuda_lint_ir.operations import Coordinate
 from cuda_lint_ir.source import user_spans
 
 from . import launch_check, memory_check
@@ -71,7 +72,8 @@ class Checker:
 
         findings: list[Finding] = []
         if exploration.best is None:
-            kernels = [each for each in dict.fromkeys(site.kernel for site in sites) if each not in exploration.stubs]
+            named = dict.fromkeys(site.kernel for site in sites if not (site.is_guessed and site in runnable))
+            kernels = [each for each in named if each not in exploration.stubs]
             made_up, findings = self._run_made_up(exploration, tracer, kernels or instances(), stated, bool(sites))
             if made_up and all(each.kernel in exploration.stubs for each in traced):
                 traced, attempt = made_up, None if most_families else prove_kernel(made_up, tracer, self._device)
@@ -120,11 +122,14 @@ class Checker:
 
 
 def _flattened(site: LaunchSite, tracer: Tracer) -> LaunchSite:
-    """A grid that comes whole from code out of sight has no more axes than the kernel uses."""
-    if not is_handed_in(site.grid):
-        return site
-    used = tracer.facts(site.kernel).grid_axes
-    return replace(site, grid=tuple(size if axis in used else 1 for axis, size in enumerate(site.grid)))
+    """A `dim3` that comes from code out of sight has no more axes than the kernel uses."""
+    if is_handed_in(site.grid):
+        used = tracer.facts(site.kernel).grid_axes
+        site = replace(site, grid=tuple(size if axis in used else 1 for axis, size in enumerate(site.grid)))
+    is_deep = is_handed_in(site.block[1:]) and not site.has_handed_in_block
+    if is_deep and Coordinate.THREAD_Z not in tracer.facts(site.kernel).coordinates:
+        site = replace(site, block=(*site.block[:2], 1), assumptions=(*site.assumptions, "the block's z is 1"))
+    return site
 
 
 def _standing(

@@ -31,6 +31,7 @@ class Suspicion:
     is_rough: bool  # the checker only approximated it, so it is nothing unless it is reproduced
     is_guessed: bool  # it rests on a guessed size
     offset: int | None = None  # of the bytes that the message names, in their array
+    is_spare: bool = False  # another has the same claim, and this one counts only if that one's replay shows nothing
 
     @property
     def places(self) -> set[Span]:
@@ -56,7 +57,7 @@ def _settle(suspicion: Suspicion, verdict: Verdict | None) -> Finding | None:
     finding = suspicion.finding
     if verdict is Verdict.REPRODUCED or finding.evidence is Evidence.SIMULATED:
         return replace(finding, evidence=Evidence.SIMULATED)
-    if suspicion.is_rough and verdict is not None:
+    if suspicion.is_spare or (suspicion.is_rough and verdict is not None):
         return None
     if suspicion.is_rough or verdict is Verdict.CLEAN or finding.severity is Severity.INFO:
         return replace(finding, severity=Severity.INFO)

@@ -26,6 +26,18 @@ def verdicts(
 
     Info is not replayed, unless it is rough, and so would be dropped without a replay.
     """
+    found = _replayed([each for each in suspicions if not each.is_spare], device, cancel, on_compile)
+    unseen = {each.claim for each, verdict in found.items() if verdict is Verdict.CLEAN}
+    spares = [each for each in suspicions if each.is_spare and each.claim in unseen]
+    return found | _replayed(spares, device, cancel, on_compile)
+
+
+def _replayed(
+    suspicions: Sequence[Suspicion],
+    device: Device,
+    cancel: Callable[[], bool] | None,
+    on_compile: Callable[[], None] | None,
+) -> dict[Suspicion, Verdict]:
     runs: defaultdict[object, list[Suspicion]] = defaultdict(list)
     for each in suspicions:
         witness = each.finding.witness

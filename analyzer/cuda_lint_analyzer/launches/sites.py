@@ -151,7 +151,7 @@ def substituted(site: LaunchSite, change: Callable[[Value], Value]) -> LaunchSit
 
 
 def is_handed_in(sizes: Sizes) -> bool:
-    return all(isinstance(each, Symbol) and each.default is None for each in sizes) and len(set(sizes)) == 3
+    return all(isinstance(each, Symbol) and each.default is None for each in sizes) and len(set(sizes)) == len(sizes)
 
 
 def relevant(conditions: Sequence[Term], symbols: frozenset[Symbol]) -> tuple[Term, ...]:

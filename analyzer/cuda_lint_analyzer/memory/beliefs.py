@@ -6,7 +6,7 @@ indexed by i, and that happens all the same, contradicts that.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -53,7 +53,41 @@ def beliefs_of(trace: Trace) -> list[Belief]:
     found: dict[tuple[Term, Term], Belief] = {}
     for belief in (*filter(partial(_guards_an_array, trace), dict.fromkeys(_of_tests(trace))), *_of_grid(trace)):
         found.setdefault((belief.subscript, belief.bound), belief)
+    rows = [row for each in found.values() for row in _of_rows(each, found.values())]
+    for belief in (*rows, *list(_of_loose_tests(trace, found.values()))):
+        found.setdefault((belief.subscript, belief.bound), belief)
     return [each for each in found.values() if not _is_looser(each, found)]
+
+
+def _of_rows(flat: Belief, beliefs: Iterable[Belief]) -> Iterator[Belief]:
+    """Where `row * width + column < rows * width` and `column < width`, it believes that `row < rows`."""
+    for column in beliefs:
+        row, rest = algebra.split_multiples(flat.subscript, column.bound)
+        rows, remainder = algebra.split_multiples(flat.bound, column.bound)
+        if rest is column.subscript and not remainder and isinstance(row, Term) and _is_size(rows):
+            yield Belief(row, rows, flat.span, flat.test)  # type: ignore[arg-type]
+
+
+def _of_loose_tests(trace: Trace, beliefs: Iterable[Belief]) -> Iterator[Belief]:
+    """`if (i > n) return` on a thread's global index, where no grid in sight and no `i - 1` shows that n is meant."""
+    for belief in beliefs if trace.site.is_made_up or not _follows_arguments(trace) else ():
+        count = algebra.add(belief.bound, -1)
+        is_global = belief.subscript.origins & (THREAD | BLOCK | TRIP) == THREAD | BLOCK
+        if is_global and isinstance(count, Symbol) and _is_count(trace, belief, count):
+            yield Belief(belief.subscript, count, belief.span, algebra.less(belief.subscript, count))
+
+
+def _follows_arguments(trace: Trace) -> bool:
+    return not symbols_of(trace.site.grid).isdisjoint(symbols_of(each.value for each in trace.site.arguments.values()))
+
+
+def _is_count(trace: Trace, belief: Belief, count: Symbol) -> bool:
+    """The kernel treats neither end apart, and steps back from no index, as it would with one more element."""
+    tests = [each.condition for each in trace.tests if not each.condition.symbols.isdisjoint(belief.subscript.symbols)]
+    about = {each for each in tests if each.symbols <= belief.subscript.symbols | {count}}
+    steps = (stride(each, belief) for each in trace.accesses)
+    starts = (algebra.parts(each.offset)[0] for each, step in zip(trace.accesses, steps, strict=True) if step)
+    return len(about) == 1 and all(each >= 0 for each in starts)
 
 
 def _guards_an_array(trace: Trace, belief: Belief) -> bool:
@@ -133,6 +167,8 @@ def contradicts(trace: Trace, access: Access, belief: Belief, others: Sequence[B
         return False
     axes = [axis for axis, index in enumerate(trace.block) if index in belief.subscript.symbols]
     in_loop = belief.subscript.origins & TRIP
+    if algebra.at_most(belief.subscript, belief.bound) in access.guard and axes and not _follows_arguments(trace):
+        return True
     if axes and not (in_loop or trace.site.is_made_up or belief.bound.origins & DATA):
         return any(not symbols_of([trace.site.grid[axis]]).isdisjoint(belief.bound.symbols) for axis in axes)
     if access.mode is not Mode.WRITE and belief.subscript.origins & THREAD and (axes or in_loop):

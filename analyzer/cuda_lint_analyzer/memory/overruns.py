@@ -37,7 +37,10 @@ def of_known_size(launch: TracedLaunch, access: Access, size: Value, near: int =
     """An overrun that no choice of unrelated sizes would excuse."""
     used = launch.deciding(access)
     is_made_up = launch.site.is_made_up and origins_of(access.offset) & (BLOCK | THREAD * bool(launch.site.assumptions))
-    found = None if is_made_up or sizes.is_lost(launch.site.shape) else _outside(launch.at(near), access, size)
+    samples = launch.at(near)
+    found = None if is_made_up else _outside(samples, access, size)
+    if found and samples and sizes.is_lost(sizes.needed(samples.values, launch.site.shape)):
+        return None
     if found and found.size >= _LARGEST_INT and any(each.kind in (Kind.APPLY, Kind.WRAP) for each in subterms([size])):
         return None  # the host's own arithmetic has given out
     for chosen in sizes.excuses(used, size) if found else ():

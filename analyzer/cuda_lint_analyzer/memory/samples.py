@@ -6,6 +6,7 @@ The values are arrays with three axes: a choice of trips, a choice of a block, a
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from ..terms.evaluation import Evaluation, Numbers
 from ..terms.term import DATA, FORGOTTEN, INDEX, Symbol, Term, Value, symbols_of
 from ..trace.events import Trace, is_of_host
 from ..trace.spread import UNIFORM
+from . import sizes
 
 _MOST_EDGES = 4  # blocks on one axis in which a test of the kernel's turns
 _MOST_BLOCKS = 16
@@ -108,8 +110,15 @@ class Samples(Evaluation):
         )
 
     def _has(self, symbol: Symbol) -> bool:
-        is_given = symbol in self.values.chosen or (self._is_sparse and is_of_host(symbol))
+        is_given = symbol in self.values.chosen or (is_of_host(symbol) and (self._is_sparse or symbol in self._unused))
         return is_given or not symbol.origins & (DATA | FORGOTTEN) or isinstance(symbol, Region)
+
+    @cached_property
+    def _unused(self) -> frozenset[Symbol]:
+        """Those of the launch's symbols that stand only in arms that these values do not take."""
+        site = self.trace.site
+        given = [*site.shape, *(each.value for each in site.arguments.values())]
+        return symbols_of(given).difference(sizes.needed(self.values, given))
 
     def where(self, conditions: tuple[Term, ...]) -> Where | None:
         """None if no sample meets the conditions, or if one of them bounds an index by something unknown."""

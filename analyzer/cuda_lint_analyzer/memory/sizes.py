@@ -51,8 +51,8 @@ def excuses(used: Sequence[Value | None], size: Value) -> Iterator[dict[Symbol, 
         yield {each: min(_FAR_LARGER, each.high) for each in spare[:2]}
 
 
-def assumptions(values: Assignment, used: Iterable[Value | None]) -> list[str]:
-    """The values that were supposed for the host's symbols, in words. An arm that is not taken adds none."""
+def needed(values: Assignment, used: Iterable[Value | None]) -> list[Symbol]:
+    """The symbols that it takes to compute the values. An arm that is not taken needs none."""
     asked: list[Symbol] = []
 
     def value_of(symbol: Symbol) -> Numbers:
@@ -62,7 +62,12 @@ def assumptions(values: Assignment, used: Iterable[Value | None]) -> list[str]:
     evaluation = Evaluation(value_of)
     for each in used:
         evaluation(0 if each is None else each)
-    supposed = [each for each in in_order(asked) if is_of_host(each) and not each.origins & ADDRESS]
+    return in_order(asked)
+
+
+def assumptions(values: Assignment, used: Iterable[Value | None]) -> list[str]:
+    """The values that were supposed for the host's symbols, in words."""
+    supposed = [each for each in needed(values, used) if is_of_host(each) and not each.origins & ADDRESS]
     return list(dict.fromkeys(filter(None, (_supposed(each, values) for each in supposed))))[:_MOST_NAMED]
 
 

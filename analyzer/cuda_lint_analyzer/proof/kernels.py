@@ -31,7 +31,7 @@ class Attempt(NamedTuple):
 def prove_kernel(sites: Sequence[LaunchSite], tracer: Tracer, device: Device) -> Attempt:
     assumptions: dict[str, None] = {}
     reasons: list[str] = []
-    leads: dict[tuple[Site, ...], Lead] = {}
+    leads: dict[tuple[Site, ...], list[Lead]] = {}
     for site in sites:
         if not tracer.facts(site.kernel).has_points:
             continue
@@ -41,13 +41,13 @@ def prove_kernel(sites: Sequence[LaunchSite], tracer: Tracer, device: Device) ->
         verdict = prove(trace, device)
         assumptions |= dict.fromkeys((*_assumed_of(site), *trace.facts.guesses, *verdict.assumptions))
         for each in verdict.counterexamples:
-            if each.sites not in leads and (candidate := witnesses.solved(trace, each, device)):
-                leads[each.sites] = Lead(candidate, each.sites)
+            if not leads.get(each.sites):
+                leads[each.sites] = [Lead(found, each.sites) for found in witnesses.solved(trace, each, device)]
         reasons += [verdict.reason] * bool(verdict.reason)
         if len(reasons) >= _MOST_FAILURES:
             break
     proof = Proof(False, reason=reasons[0]) if reasons else Proof(True, tuple(assumptions))
-    return Attempt(proof, list(leads.values()))
+    return Attempt(proof, [lead for alike in leads.values() for lead in alike])
 
 
 def _assumed_of(site: LaunchSite) -> list[str]:

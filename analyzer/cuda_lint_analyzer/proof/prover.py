@@ -25,6 +25,7 @@ from .lanes import Rivals
 
 EXITS_COUNT = "a thread that has exited counts as having reached each barrier"
 
+_TOO_HARD = "a question that the solver could not settle within its budget"
 _MOST_QUESTIONS = 150  # to the solver, for one trace
 _MOST_PAIRS = 20_000  # of accesses, for one trace
 _MOST_COUNTEREXAMPLES = 3
@@ -44,9 +45,12 @@ class Counterexample(NamedTuple):
     sites: tuple[Site, ...]
     conditions: tuple[Value, ...]
     addresses: frozenset[Symbol]  # the symbols that decide where the accesses go
+    is_undecided: bool = False  # it could tell neither way; with the host's values filled in, it most often can
 
     @property
     def reason(self) -> str:
+        if self.is_undecided:
+            return _TOO_HARD
         lines = sorted(user_spans(each)[-1].line for each in self.sites)
         text = self.fault.value.format(*lines).replace(f"lines {lines[0]} and {lines[0]} ", f"line {lines[0]} ")
         return f"it could not be ruled out {text}"
@@ -87,7 +91,7 @@ class _Prover:
         self._device = device
         self._given = tuple(part for each in concrete.validity(trace.site, device) for part in algebra.conjuncts(each))
         self._twins: dict[Symbol, Symbol] = {}  # the second thread's own symbols
-        self._answers: dict[object, bool] = {}
+        self._answers: dict[object, bool | None] = {}
         self._questions = self._pairs = 0
 
     def run(self) -> None:
@@ -173,7 +177,7 @@ class _Prover:
         apart = algebra.subtract(shared, their_shared)
         (low, high), (least, most) = bounds(own), bounds(their_own)
         near = algebra.less(least - high - sizes[0], apart), algebra.less(apart, most - low + sizes[1])
-        if not self._can_hold((common_condition, *near)):
+        if self._answer((common_condition, *near)) is False:
             return
         second = self._other_thread([other.offset, *theirs, *self._trace.thread], is_private)
         between = self._other_thread([between], other.private.__contains__)(between)
@@ -241,13 +245,14 @@ class _Prover:
     def _refute(
         self, fault: Fault, sites: tuple[Site, ...], conditions: Sequence[Value], addresses: Sequence[Value]
     ) -> None:
-        if frozenset(sites) not in self.found and self._can_hold(conditions):
+        if frozenset(sites) not in self.found and (answer := self._answer(conditions)) is not False:
             complete = self._with_background(conditions)
-            self.found[frozenset(sites)] = Counterexample(fault, sites, complete, symbols_of(addresses))
-            if len(self.found) >= _MOST_COUNTEREXAMPLES:
+            self.found[frozenset(sites)] = Counterexample(fault, sites, complete, symbols_of(addresses), answer is None)
+            if len(self.found) >= _MOST_COUNTEREXAMPLES or answer is None:
                 raise _GiveUp
 
-    def _can_hold(self, conditions: Sequence[Value]) -> bool:
+    def _answer(self, conditions: Sequence[Value]) -> bool | None:
+        """Whether they can hold together. None where the solver cannot tell."""
         whole = algebra.both(conditions)
         if not isinstance(whole, Term):
             return bool(whole)
@@ -258,7 +263,7 @@ class _Prover:
             self._answers[whole] = self._solve(algebra.conjuncts(whole))
         return self._answers[whole]
 
-    def _solve(self, conditions: Sequence[Term]) -> bool:
+    def _solve(self, conditions: Sequence[Term]) -> bool | None:
         """Where the whole is too hard, the conditions on the threads and the block's shape may rule it out alone."""
         with suppress(solver.Undecided):
             return solver.model_of(self._with_background(conditions)) is not None
@@ -271,7 +276,7 @@ class _Prover:
         with suppress(solver.Undecided):
             if solver.model_of(near) is None:
                 return False
-        raise _GiveUp("a question that the solver could not settle within its budget")
+        return None
 
     def _with_background(self, conditions: Sequence[Value]) -> tuple[Value, ...]:
         """Adds what holds of the symbols anyway: the ranges of the indices, and the host's conditions."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -13,7 +14,8 @@ from ..search import concrete
 from ..search.candidate import Candidate
 from ..search.families import FIRST_SIZE, RAGGED_SIZES
 from ..terms import algebra
-from ..terms.term import ADDRESS, DATA, DEVICE, TRIP, Symbol, Value, in_order, symbols_of
+from ..terms.substitution import Substitution
+from ..terms.term import ADDRESS, DATA, DEVICE, FORGOTTEN, TRIP, Symbol, Value, in_order, origins_of, symbols_of
 from ..trace.events import Trace, is_of_host
 from ..trace.spread import UNIFORM
 from . import solver
@@ -24,10 +26,14 @@ _MOST_TRIPS = 1 << 12
 _BOUNDS = (16, 1 << 12, 1 << 18)  # tried in turn for such a value and for the trips, so that the witness is small
 
 
-def solved(trace: Trace, counterexample: Counterexample, device: Device) -> Candidate | None:
+def solved(trace: Trace, counterexample: Counterexample, device: Device) -> list[Candidate]:
+    """Where an address is loaded, made-up contents may lead outside the array, so zeros are tried too."""
     is_ragged = counterexample.fault is Fault.DIVERGENCE and by_thread(trace.site)
     found = (_solved(trace, counterexample, device, size) for size in (FIRST_SIZE, *RAGGED_SIZES[: bool(is_ragged)]))
-    return next(filter(None, found), None)
+    if not (candidate := next(filter(None, found), None)):
+        return []
+    is_lookup = counterexample.fault is Fault.RACE and origins_of(*counterexample.addresses) & (DATA | FORGOTTEN)
+    return [candidate, *[candidate._replace(fill=Fill(Pattern.CONSTANT, 0))] * bool(is_lookup)]
 
 
 def _solved(trace: Trace, counterexample: Counterexample, device: Device, size: int) -> Candidate | None:
@@ -40,21 +46,20 @@ def _solved(trace: Trace, counterexample: Counterexample, device: Device, size: 
     unmet = likely.violated(site.relevant_conditions)  # the finding is then only a hint, if it rests on these
     conditions = [each for each in counterexample.conditions if each not in unmet]
     symbols = in_order(symbols_of(conditions))
-    pinned = {
-        each: algebra.equal(each, int(likely(each))) for each in symbols if is_of_host(each) and not each.is_float
-    }
+    pinned = {each: int(likely(each)) for each in symbols if is_of_host(each) and not each.is_float}
     fixed = counterexample.addresses | symbols_of([*site.block, site.shared_bytes]) | site.restricted
     is_open = counterexample.fault in (Fault.RACE, Fault.EXIT)
     steering = [each for each in pinned if is_open and each not in fixed and not each.origins & DEVICE]
     trips = [each for each in symbols if each.origins & TRIP]
     for freed in (None, *steering[:_MOST_FREED]):
-        others = [condition for symbol, condition in pinned.items() if symbol is not freed]
+        values = {symbol: value for symbol, value in pinned.items() if symbol is not freed}
+        others = [algebra.at_most(each, _MOST_TRIPS) for each in trips]
         if freed:
             others.append(algebra.equal(freed, 0) if freed.origins & ADDRESS else algebra.at_most(0, freed))
-        limits = (algebra.at_most(each, _MOST_TRIPS) for each in trips)
-        model = _smallest([*conditions, *others, *limits], [*trips, *[freed] * bool(freed)])  # type: ignore[list-item]
+        filled = Substitution(values).conditions(conditions)  # most products are then linear
+        model = _smallest([*filled, *others], [*trips, *[freed] * bool(freed)]) if all(filled) else None  # type: ignore[list-item]
         if model is not None:
-            return _candidate(trace, device, size, model, freed)
+            return _candidate(trace, device, size, values | model, freed)
     return None
 
 
@@ -78,11 +83,12 @@ def _candidate(trace: Trace, device: Device, size: int, model: solver.Model, fre
         return None
     block = Dim3(*(model.get(each, 0) if isinstance(each, Symbol) else 0 for each in trace.block))
     buffers = set(trace.names.values())
-    loaded = {each.name: value for each, value in model.items() if each.origins == DATA and each.spread == UNIFORM}
+    loaded = {(each.name, value) for each, value in model.items() if each.origins == DATA and each.spread == UNIFORM}
+    counts = Counter(name for name, _ in loaded)  # two values from one buffer, as a start and an end, need no constant
     fills = {
         name: Fill(Pattern.CONSTANT, value)
-        for name, value in loaded.items()
-        if name in buffers and 0 <= value < _MOST_TRIPS
+        for name, value in sorted(loaded)
+        if name in buffers and counts[name] == 1 and 0 <= value < _MOST_TRIPS
     }
     nulls = [
         name for name, each in trace.site.arguments.items() if freed and freed.origins & ADDRESS and each.value is freed

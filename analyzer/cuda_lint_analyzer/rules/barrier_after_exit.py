@@ -28,7 +28,8 @@ def find(run: Run) -> Iterator[Suspicion]:
                 help="keep those threads running, and guard their loads and stores instead of returning",
             )
             claim = Claim(FaultKind.MISSING_ARRIVAL, (divergence.site,))
-            yield from run.suspect(finding, claim, divergence.taint, [(seen.block, present), (seen.block, absent)])
+            threads, is_general = [(seen.block, present), (seen.block, absent)], run.rests_on_input(divergence.taint)
+            yield from run.suspect(finding, claim, divergence.taint, threads, holds_for_any_instance=is_general)
 
 
 RULE = Rule(

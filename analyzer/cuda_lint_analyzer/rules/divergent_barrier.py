@@ -63,7 +63,10 @@ def _within_block(run: Run, seen: Observations, divergence: Divergence) -> Itera
         help="move the barrier to where every thread reaches it, and keep only the work under the condition",
     )
     claim = Claim(FaultKind.MISSING_ARRIVAL, (site,))
-    yield from run.suspect(finding, claim, divergence.taint, [(seen.block, present), (seen.block, absent)])
+    threads = [(seen.block, present), (seen.block, absent)]
+    yield from run.suspect(
+        finding, claim, divergence.taint, threads, holds_for_any_instance=run.rests_on_input(divergence.taint)
+    )
 
 
 def _between_blocks(run: Run, first: Observations, second: Observations) -> Iterator[Suspicion]:

@@ -35,6 +35,8 @@ def _severity(run: Run, race: Race) -> Severity | None:
     addresses = first.address_taint | second.address_taint
     if not run.trial.coverage.facts.asks_grid:
         addresses &= ~run.trial.grid_taint  # it only says that the block exists
+    if _scatters_over_a_fill(run, race):
+        return Severity.WARNING
     is_strided = has(addresses, Kind.GUESS) and not run.trial.is_free(race.taint)
     if is_strided and not any(holds(run, race) for holds in (_reads_at_one_distance, _is_in_lockstep, _omits_an_axis)):
         return None  # guessed strides and offsets overlap by chance
@@ -55,6 +57,20 @@ def _severity(run: Run, race: Race) -> Severity | None:
     is_chosen_by_data = has(first.taint & ~orderly, Kind.DATA) and has(second.taint & ~orderly, Kind.DATA)
     expects_many = Mode.ATOMIC in (first.mode, second.mode) or (first.mode != second.mode and first.site == second.site)
     return Severity.INFO if is_chosen_by_data and not expects_many else Severity.ERROR
+
+
+def _scatters_over_a_fill(run: Run, race: Race) -> bool:
+    """A block fills a row, and writes into the same row by loaded indices. Any index in range then collides."""
+    first, second, causes = race.first.access, race.second.access, run.trial.causes
+    guessed, loaded = causes.masks[Kind.GUESS], causes.masks[Kind.DATA]
+    return (
+        race.first.block == race.second.block
+        and first.mode is second.mode is Mode.WRITE
+        and not causes.has(race.taint, Kind.FORCED)
+        and not first.taint & loaded
+        and bool(second.address_taint & loaded)
+        and first.address_taint & guessed == second.address_taint & guessed
+    )
 
 
 def _resets_what_it_awaited(run: Run, race: Race) -> bool:

@@ -134,7 +134,13 @@ def _suspect(run: Run, rule: str, kind: FaultKind, race: Race, severity: Severit
     claim = Claim(kind, (shown.access.site, other.access.site))
     threads = [(shown.block, shown.lane), (other.block, other.lane)]
     yield from run.suspect(
-        finding, claim, taint, threads, shown.access.address_taint | other.access.address_taint, offset=race.offset
+        finding,
+        claim,
+        taint,
+        threads,
+        shown.access.address_taint | other.access.address_taint,
+        offset=race.offset,
+        holds_for_any_instance=kind is FaultKind.SHARED_RACE and shown.access.mode is not other.access.mode,
     )
 
 

@@ -37,6 +37,10 @@ class Run(NamedTuple):
     def thread(self, lane: int) -> str:
         return wording.thread(self.trial.candidate.launch.block, lane)
 
+    def rests_on_input(self, taint: int) -> bool:
+        """A run-time size or a buffer's contents goes into it, and so not only constants."""
+        return self.trial.causes.has(taint, Kind.GUESS) or self.trial.causes.has(taint, Kind.DATA)
+
     def suspect(
         self,
         finding: Finding,
@@ -46,11 +50,13 @@ class Run(NamedTuple):
         essential: int | None = None,
         at_any_size: bool = False,
         offset: int | None = None,
+        holds_for_any_instance: bool = False,
     ) -> Iterator[Suspicion]:
         """Adds the witness and the assumptions. Gives nothing where the fault rests on code that was not understood.
 
         `essential` is the part of the taint whose exact values matter, if that is not all of it. With `at_any_size`, a
-        fault at one size that the host accepts stands, even if other sizes do not show it.
+        fault at one size that the host accepts stands, even if other sizes do not show it. With
+        `holds_for_any_instance`, it is of a kind that made-up template sizes do not cause.
         """
         trial, causes = self.trial, self.trial.causes
         if taint & causes.opaque:
@@ -66,7 +72,7 @@ class Run(NamedTuple):
         is_doubtful = (
             taint & taints.DOUBT
             or essential & taints.UNSET
-            or candidate.is_invented
+            or (candidate.is_invented and not holds_for_any_instance)
             or any(mask & candidate.refused for mask in guesses)
         )
         is_forced = causes.has(taint, Kind.FORCED)

@@ -115,15 +115,18 @@ def candidate(site: LaunchSite, device: Device, values: Assignment) -> Candidate
     parts |= {name: symbols_of([site.arguments[name].value]) for name in aliased}
     in_arrays = blind.made_up(site.kernel, values.size, layouts.in_long_arrays)
     unfollowed = {name: value for name, value in in_arrays.items() if name not in site.arguments}
+    is_blind = site.is_made_up and bool(site.assumptions)  # its one assumption is the block
+    invented = [*unfollowed, *[BLOCK] * is_blind]
     refused = symbols_of(values.violated(site.relevant_conditions))
     return Candidate(
         kernel=site.kernel,
         launch=launch,
         arguments=unfollowed | arguments_of(site, values),
-        guessed={name: 1 << at for at, name in enumerate(unfollowed, len(site.symbols))}
+        guessed={name: 1 << at for at, name in enumerate(invented, len(site.symbols))}
         | {name: own for name, symbols in parts.items() if (own := mask(symbols))},
         size=values.size,
         launched_at=site.span,
+        is_blind=is_blind,
         is_invented=site.is_guessed,
         refused=mask(refused),
         extents=frozenset() if refused or site.is_guessed else _extents(site, parts),

@@ -47,7 +47,7 @@ class Runner:
 
     @property
     def suspicions(self) -> list[Suspicion]:
-        return [min(alike, key=lambda each: len(each.finding.assumptions)) for alike in self._kept.values()]
+        return [each for alike in self._kept.values() for each in _clearest(alike)]
 
     def run(self, candidate: Candidate, edge_only: bool = False, watches_global: bool = True) -> JudgedRun:
         """With `edge_only`, only the block in which the data ends is run."""
@@ -68,7 +68,8 @@ class Runner:
         """Counts the run as one that fits the kernel, and those of its suspicions as standing."""
         kernel = run.trial.candidate.kernel
         # Made-up template sizes that leave an array too small, or partly unwritten, are not the intended ones.
-        is_unintended = kernel.is_guessed and not (run.fitness.stays_inside and run.fitness.reads_only_written)
+        is_made_up = kernel.is_guessed or run.trial.candidate.is_invented
+        is_unintended = is_made_up and not (run.fitness.stays_inside and run.fitness.reads_only_written)
         for each in suspicions:
             if is_unintended and not is_ragged:
                 each = replace(each, finding=replace(each.finding, severity=Severity.INFO))
@@ -94,3 +95,9 @@ class Runner:
         """The statement lists with a coverage point that no run has reached, and what kept the runs from each."""
         coverages = (self.coverage[kernel] for kernel in self.gaps)
         return [(coverage, *each) for coverage in coverages for each in coverage.open_lists()]
+
+
+def _clearest(alike: Sequence[Suspicion]) -> list[Suspicion]:
+    """The one with the fewest assumptions. Its threads may happen to store equal values, so the last is a spare."""
+    best = min(alike, key=lambda each: len(each.finding.assumptions))
+    return [best] if best is alike[-1] or best.is_rough else [best, replace(alike[-1], is_spare=True)]

@@ -13,6 +13,7 @@ from cuda_lint_ir.shapes import Leaf
 from cuda_lint_ir.source import Span
 
 from ..errors import excerpt
+from ..guesses.names import Spelling
 from ..semantics import types
 from ..semantics.types import Pointer, Type, UnknownType
 from ..syntax import tree
@@ -71,6 +72,14 @@ def function(b: Builder, name: str, arguments: Sequence[Operand], span: Span) ->
         return allocate(b, Operand(types.SIZE, span, size), types.VOID, span)
     if plain == "free" and len(arguments) == 1 and isinstance(arguments[0].type, Pointer):
         return builtin(b, HostOp.FREE, [arguments[0], _constant(Allocator.HOST, span)], span)
+    is_of_a_size = (
+        len(arguments) == 2 and all(map(_is_number, arguments)) and not isinstance(arguments[0].value, ir.Const)
+    )
+    if is_of_a_size and Spelling.ROUNDING_DIVISION.matches(name):
+        b.assume(f"{name}(), whose definition was not found, divides and rounds up")
+        count, step = (b.saved(conversions.scalar_value(b, each, types.LONG), span) for each in arguments)
+        last_item = folding.apply(Op.ADD, count, folding.apply(Op.SUB, step, folding.integer(1, Scalar.I64)))
+        return Operand(types.LONG, span, folding.apply(Op.DIV, last_item, step))
     namespace, _, last = name.removeprefix("::").rpartition("::")
     if namespace in ("torch", "at") and arguments:
         return _new_tensor(b, last, arguments[0], span)

@@ -64,3 +64,55 @@ def test_the_edge_tiles_of_an_image():
     }
     void run(float* image, int w, int h) { k<<<dim3((w + 15) / 16, (h + 15) / 16), dim3(16, 16)>>>(image, w); }""")
     assert "global-out-of-bounds" in [each.rule for each in alarms(result)], describe(result)
+
+
+def rules_of(source):
+    return [(each.rule, each.severity) for each in alarms(report(source))]
+
+
+OVERRUN = [("global-out-of-bounds", "warning")]
+
+
+@pytest.mark.parametrize(("guard", "expected"), [("", OVERRUN), ("if (row < rows)", [])])
+def test_a_bound_on_a_flat_index_bounds_its_row(guard, expected):
+    source = f"""
+        __global__ void label(float* out, const float* labels, int rows, int width) {{
+          int row = blockIdx.x * 64 + threadIdx.y;
+          float own = 0;
+          {guard} own = labels[row];
+          for (int column = threadIdx.x; column < width; column += 4) {{
+            int at = row * width + column;
+            if (at < rows * width) out[at] = own;
+          }}
+        }}
+        void run(float* out, float* labels, int rows, int width) {{
+          label<<<rows / 64 + 1, dim3(4, 64)>>>(out, labels, rows, width);
+        }}"""
+    assert rules_of(source) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("if (i > n) return; y[i] = x[i];", OVERRUN),
+        ("if (i >= n) return; y[i] = x[i];", []),
+        ("if (i > n) return; y[i] = i == n ? 0 : x[i];", []),
+        ("if (i > n || i < 1) return; y[i] = x[i - 1];", []),
+    ],
+)
+def test_a_guard_that_lets_the_count_through_is_off_by_one(body, expected):
+    source = (
+        f"__global__ void copy(float* y, float* x, int n) {{ int i = blockIdx.x * blockDim.x + threadIdx.x; {body} }}"
+    )
+    assert rules_of(source) == expected
+
+
+def test_a_rounding_division_from_a_missing_header_is_a_named_guess():
+    [finding] = alarms(
+        report("""
+            #include "missing.h"
+            __global__ void clear(float* x) { x[blockIdx.x * blockDim.x + threadIdx.x] = 0; }
+            void run(float* x, int n) { clear<<<util::ceildiv(n, 256), 256>>>(x); }""")
+    )
+    assert finding.rule == "global-out-of-bounds"
+    assert "util::ceildiv(), whose definition was not found, divides and rounds up" in finding.assumptions
