@@ -9,7 +9,7 @@ from itertools import islice
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
-from cuda_lint_ir.findings import Finding, Related, Severity
+from cuda_lint_ir.findings import Finding, Severity
 from cuda_lint_ir.launch import StatedLaunch
 
 from .launches.limits import Configuration, Targets
@@ -31,18 +31,7 @@ def check_launches(
     opt_ins: Sequence[OptIn] = (),
     with_static: bool = True,
 ) -> list[Finding]:
-    restated = [concrete.restated(each, stated) for each in sites]
-    return _with_hints_joined(merge(list(_findings(restated, targets, opt_ins, with_static))))
-
-
-def _with_hints_joined(findings: Sequence[Finding]) -> list[Finding]:
-    """Dispatch code launches a kernel alike in many places, so a file gets one hint of a rule, which lists the rest."""
-    hints: dict[object, Finding] = {}
-    for hint in (each for each in findings if each.severity is Severity.INFO):
-        first = hints.setdefault(key := (hint.rule, hint.location.path), hint)
-        if first is not hint:
-            hints[key] = replace(first, related=(*first.related, Related(hint.location, f"also: {hint.message}")))
-    return [*(each for each in findings if each.severity is not Severity.INFO), *hints.values()]
+    return merge(list(_findings([concrete.restated(each, stated) for each in sites], targets, opt_ins, with_static)))
 
 
 def _findings(

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from cuda_lint_ir.findings import Finding, Severity, Status
+from cuda_lint_ir.findings import Evidence, Finding, Related, Severity, Status
 from cuda_lint_ir.launch import StatedLaunch
 from cuda_lint_ir.source import Location, Source
 
@@ -63,11 +63,15 @@ class _Reviewer:
         if self._settings.reports(rule_pages.UNUSED_SUPPRESSION.name):
             open_findings += self._unused_suppressions()
         known = baseline.Baseline(baseline.read(self._settings.baseline) if self._settings.baseline else ())
+        hints: dict[object, int] = {}
         for finding, home in sorted(open_findings, key=lambda each: order(each[0])):
             finding = self._rated(finding)
             is_alarm = finding.severity is not Severity.INFO
             if is_alarm and self._settings.baseline and known.accepts(baseline_entry(self._project, finding)):
                 result.baselined += 1
+            elif (at := hints.setdefault(_gist(finding), len(result.findings))) < len(result.findings):
+                first = result.findings[at]
+                result.findings[at] = replace(first, related=(*first.related, Related(finding.location, "also here")))
             else:
                 result.findings.append(finding)
                 result.homes.append(home)
@@ -139,6 +143,12 @@ class _Reviewer:
         severity = self._settings.severity.get(finding.rule)
         is_hint = finding.severity is Severity.INFO and finding.rule != rule_pages.NOT_ANALYZED
         return replace(finding, severity=severity) if severity and not is_hint else finding
+
+
+def _gist(finding: Finding) -> object:
+    """Equal for the hints that say one thing of many launches in a file: that the same size breaks the same limit."""
+    is_of_a_size = finding.severity is Severity.INFO and finding.evidence is Evidence.COMPUTED and finding.assumptions
+    return (finding.location.path, finding.rule, finding.message, finding.assumptions) if is_of_a_size else object()
 
 
 def baseline_entry(project: Project, finding: Finding) -> baseline.AcceptedFinding:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from enum import Enum
 from functools import partial
 from typing import NamedTuple
@@ -93,6 +92,10 @@ class _Prover:
         self._twins: dict[Symbol, Symbol] = {}  # the second thread's own symbols
         self._answers: dict[object, bool | None] = {}
         self._questions = self._pairs = 0
+        (x, y, z), (width, height, _) = trace.thread, trace.site.block
+        self._rank = algebra.add(x, algebra.multiply(width, algebra.add(y, algebra.multiply(height, z))))
+        # The rank then holds a product, of which the solver has to be told that it is in range, and each thread's own.
+        self._has_open_rows = isinstance(width, Term) and isinstance(y, Term)
 
     def run(self) -> None:
         events = list(flattened(self._trace.events))
@@ -157,15 +160,19 @@ class _Prover:
         self._pairs += 1
         if self._pairs > _MOST_PAIRS:
             raise _GiveUp(f"more than {_MOST_PAIRS:,} pairs of shared accesses")
-        level = BY_WARP if rivals is Rivals.IN_ONE_WARP else UNIFORM
-        is_private = _privacy(level, one.private | other.private)
-        writes_the_same = one.value is not None and one.value == other.value and sizes[0] == sizes[1]
-        if (
-            writes_the_same
-            and one.access.mode is other.access.mode
-            and not any(map(is_private, symbols_of([one.value])))
+        if one.value is not None and (one.value, one.access.mode, sizes[0]) == (
+            other.value,
+            other.access.mode,
+            sizes[1],
         ):
-            return
+            stored = symbols_of([one.value])
+            if not any(map(_privacy(UNIFORM, one.private | other.private), stored)):
+                return
+            if not any(map(_privacy(BY_WARP, one.private | other.private), stored)):  # the lanes of a warp agree
+                if rivals is Rivals.IN_ONE_WARP:
+                    return
+                rivals = Rivals.IN_TWO_WARPS
+        is_private = _privacy(BY_WARP if rivals is Rivals.IN_ONE_WARP else UNIFORM, one.private | other.private)
         mine, theirs = algebra.conjuncts(one.condition), algebra.conjuncts(other.condition)
         common = [each for each in (*mine, *theirs) if not any(map(is_private, each.symbols))]
         if not (common_condition := algebra.both([*common, between])):
@@ -190,11 +197,10 @@ class _Prover:
         self._refute(Fault.RACE, (one.access.site, other.access.site), conditions, (apart, own, their_own))
 
     def _are_rivals(self, rivals: Rivals, second: Substitution) -> Value:
-        thread, block = self._trace.thread, self._trace.site.block
+        thread, rank = self._trace.thread, self._rank
         differ = algebra.negation(algebra.both(algebra.equal(each, second(each)) for each in thread))
-        rank = algebra.add(
-            thread[0], algebra.multiply(block[0], algebra.add(thread[1], algebra.multiply(block[1], thread[2])))
-        )
+        if self._has_open_rows:
+            differ = algebra.both([differ, algebra.negation(algebra.equal(rank, second(rank)))])
         together = algebra.equal(*(algebra.floor_divide(each, WARP_SIZE) for each in (rank, second(rank))))
         return {
             Rivals.ANY: differ,
@@ -264,19 +270,10 @@ class _Prover:
         return self._answers[whole]
 
     def _solve(self, conditions: Sequence[Term]) -> bool | None:
-        """Where the whole is too hard, the conditions on the threads and the block's shape may rule it out alone."""
-        with suppress(solver.Undecided):
+        try:
             return solver.model_of(self._with_background(conditions)) is not None
-        shape = symbols_of(self._trace.site.block)
-        near = [
-            each
-            for each in self._with_background(conditions)
-            if all(symbol.origins == THREAD or symbol in shape for symbol in symbols_of([each]))
-        ]
-        with suppress(solver.Undecided):
-            if solver.model_of(near) is None:
-                return False
-        return None
+        except solver.Undecided:
+            return None
 
     def _with_background(self, conditions: Sequence[Value]) -> tuple[Value, ...]:
         """Adds what holds of the symbols anyway: the ranges of the indices, and the host's conditions."""
@@ -285,6 +282,12 @@ class _Prover:
             for each in in_order(symbols_of(conditions))
             if each.limit is not None and each.origins & (THREAD | BLOCK)
         ]
+        if self._has_open_rows:
+            ranks = self._rank, Substitution(self._twins)(self._rank)
+            used = (each for each in ranks if symbols_of([each]) <= symbols_of(conditions))
+            ranges += (
+                algebra.both([algebra.at_most(0, each), algebra.less(each, self._trace.site.threads)]) for each in used
+            )
         host = relevant((*self._trace.site.conditions, *self._given), symbols_of([*conditions, *ranges]))
         asked = [each for each in in_order(symbols_of([*conditions, *ranges, *host])) if each.origins & DEVICE]
         shaping = [

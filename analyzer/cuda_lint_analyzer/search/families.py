@@ -38,8 +38,8 @@ class _Novelty(NamedTuple):
 
     is_real: bool  # none of its template arguments is made up
     is_unassuming: bool  # the first one at least should rest on no guess of the front end
-    has_new_nulls: bool  # another set of its pointers is null, which most often selects other code
     is_new_instance: bool
+    has_new_nulls: bool  # another set of its pointers is null, which most often selects other code
     shared_room: int  # negative by as much as it is over the limit
     block_distance: int  # in doublings, to the nearest chosen block
     is_new_place: bool
@@ -78,8 +78,8 @@ def launched(sites: Sequence[LaunchSite], device: Device) -> list[Family]:
         return _Novelty(
             not site.is_guessed,
             not site.assumptions or bool(chosen),
-            all(nulls[other] != nulls[site] for other in chosen),
             all(other.kernel is not site.kernel for other in chosen),
+            all(nulls[other] != nulls[site] for other in chosen),
             min(0, device.shared_opt_in - likely(site.shared_bytes or 0)),
             min((abs(pending[site] - other) for other in chosen.values()), default=0),
             all(other.site[-1] != site.site[-1] for other in chosen),

@@ -13,7 +13,7 @@ from ..launches.buffers import DEVICE_ALIGNMENT
 from ..symbolic.executor import Executor
 from ..symbolic.memory import Cell, Contents, Region, Space, targets
 from ..terms import algebra
-from ..terms.term import ADDRESS, DATA, FORGOTTEN, THREAD, Symbol, Term, Value, is_float
+from ..terms.term import ADDRESS, DATA, FORGOTTEN, THREAD, Symbol, Term, Value, is_float, symbols_of
 from .events import Trace, is_of_host
 from .spread import BY_THREAD
 
@@ -37,8 +37,10 @@ class ThreadObjects:
         self._trace = trace
         self._regions: dict[Hashable, Region] = {}
         self._loaded: dict[Hashable, Symbol] = {}
-        self._read_alike: set[Region] = set()
-        self._stores: Counter[Region] = Counter()
+        self._has_lost_local = False
+        self._losing: set[Region] = set()  # as objects may point to each other
+        self._read_alike: set[Region | None] = set()
+        self._stores: Counter[Region | None] = Counter()
         self._any_float = trace.symbols.new("a float", DATA, Scalar.F32, BY_THREAD)
         self._padding = trace.padding = trace.symbols.like(self._any_float)
 
@@ -75,7 +77,9 @@ class ThreadObjects:
 
     def read(self, region: Region | None, offset: Value, scalar: Scalar, is_volatile: bool) -> Value:
         if region is None or is_volatile:
-            symbol = self.unknown("a loaded value", scalar, BY_THREAD)
+            is_alike = not is_volatile and not self._may_be_own(offset)
+            symbol = self.unknown("a loaded value", scalar, self._trace.spread(offset) if is_alike else BY_THREAD)
+            self._read_alike.update([None] * (symbol.spread < BY_THREAD))
             self._trace.flags.update([symbol] * bool(region and isinstance(offset, int) and not scalar.is_float))
             return symbol
         if is_local(region):
@@ -83,6 +87,7 @@ class ThreadObjects:
             value = contents.read(offset, scalar)
             return self._unlisted(region, contents, offset, scalar) if value is None else value
         name, spread = self._trace.name_of(region), max(self._trace.spread(offset), region.spread)
+        spread = BY_THREAD if region.space is Space.UNKNOWN and self._may_be_own(region) else spread
         if spread < BY_THREAD and region.space is not Space.SHARED and not scalar.is_float:
             self._read_alike.add(region)
         if region.space is Space.SHARED or scalar.is_float:
@@ -96,6 +101,13 @@ class ThreadObjects:
             self._loaded[key] = symbol = self.unknown(f"*{name}" if scalar is Scalar.PTR else name, scalar, spread)
             self._bound_by_table(symbol, region, scalar)
         return self._loaded[key]
+
+    def _may_be_own(self, address: Value) -> bool:
+        """A pointer that was lost track of may lead to an object of the thread's, which each has at one address."""
+        return self._has_lost_local and any(
+            not is_of_host(each) and (each.origins & (DATA | FORGOTTEN) or isinstance(each, Region))
+            for each in symbols_of([address])
+        )
 
     def _known(self, region: Region, offset: Value, scalar: Scalar) -> Value | None:
         """What the host or a constant's initialiser has put there."""
@@ -136,9 +148,10 @@ class ThreadObjects:
         if region is None or not is_local(region):
             for cell in cells.values():
                 self.lose(cell.value)
-            if region:
-                self._stores[region] += 1
+            self._stores[region] += 1
             return
+        for cell in cells.values() if region in self._trace.unseen_writes else ():
+            self.lose(cell.value)
         contents = self.contents(region)
         element = innermost(region.shape) if isinstance(region.shape, ArrayShape) else None
         holds_floats = isinstance(element, Leaf) and element.scalar.is_float
@@ -161,8 +174,18 @@ class ThreadObjects:
         """The value goes where it is not followed."""
         if isinstance(value, Term) and value.origins & ADDRESS:
             for region in (each for each in value.symbols if isinstance(each, Region)):
-                self.has_lost_shared_address |= region.space is Space.SHARED or is_local(region)
+                self.has_lost_shared_address |= region.space is Space.SHARED
+                self._has_lost_local |= is_local(region)
                 self._trace.unseen_writes.add(region)
+                if region not in self._losing:
+                    self._lose_contents(region)
+
+    def _lose_contents(self, region: Region) -> None:
+        """Whoever has the address of a thread's object can read the pointers in it."""
+        self._losing.add(region)
+        for cell in self.contents(region).cells.values() if is_local(region) else ():
+            self.lose(cell.value)
+        self._losing.remove(region)
 
     def reached_from(self, pointer: Value) -> list[Region]:
         """The regions that code can get at through the pointer, and through the pointers in the thread's objects."""

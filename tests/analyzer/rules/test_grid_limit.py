@@ -58,6 +58,6 @@ def test_launches_that_are_alike_share_one_hint():
         __global__ void rows(float* x) { x[blockIdx.y] = 0; }
         void run(float* x, int n, bool again) {
           rows<<<dim3(1, n), 1>>>(x);
-          if (again) rows<<<dim3(1, n + 1), 1>>>(x);
+          if (again) rows<<<dim3(1, n), 2>>>(x);
         }""").findings
     assert (hint.rule, hint.line, [each.line for each in hint.related]) == ("grid-limit", 3, [4])

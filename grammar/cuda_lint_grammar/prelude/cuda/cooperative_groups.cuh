@@ -249,6 +249,7 @@ TILE> T reduce(const TILE_TYPE& tile, T value, Op op) {
     value = op(value, __cl_exchange(tile.lanes(), value, LANE ^ TILE_TYPE::width / 2 >> level));
   }
   if constexpr (Size > 32) return tile.across_warps(value, op);
+  else if constexpr (Size == 32) return __cl_exchange(tile.lanes(), value, 0);  // shows a proof that all lanes agree
   else return value;
 }
 template <class Group, class Atomic, class T, class Op>
