@@ -39,7 +39,7 @@ class KernelCheck(NamedTuple):
     best: Candidate | None  # the launch that suits the kernel best
     proof: Proof | None
     only_traps: bool = False
-    needed_families: int = 1  # of launches: so many of the first it took to raise these suspicions
+    needed_families: int | None = 1  # of the first launches, to raise these suspicions; None if a proof's lead did
 
 
 class Checker:
@@ -77,7 +77,9 @@ class Checker:
             made_up, findings = self._run_made_up(exploration, tracer, kernels or instances(), stated, bool(sites))
             if made_up and all(each.kernel in exploration.stubs for each in traced):
                 traced, attempt = made_up, None if most_families else prove_kernel(made_up, tracer, self._device)
-        runner.follow(attempt.leads if attempt else ())
+        known = len(runner.suspicions)
+        runner.follow(attempt.leads(self._device, runner.has_shown) if attempt else ())
+        needed_families = exploration.needed_families if len(runner.suspicions) == known else None
 
         is_refused = sites and not runnable and not any(each.has_handed_in_block for each in sites)
         judged = [each for each in traced[:most_families] if each.kernel not in exploration.stubs and not is_refused]
@@ -97,7 +99,7 @@ class Checker:
             best,
             proof,
             exploration.only_traps,
-            exploration.needed_families,
+            needed_families,
         )
 
     def _run_made_up(

@@ -33,6 +33,13 @@ DEBUG_VARIABLE = "CUDA_LINT_DEBUG"  # when set, a bug of ours raises instead of 
 _OPT_IN_CALL = "FuncSetAttribute"  # how the runtime's, the driver's and HIP's names end
 
 
+class Sketch(NamedTuple):
+    """A check that is cut down for a keystroke."""
+
+    most_families: int | None  # of launches that are run, with no proof; None for the whole check
+    has_stale_launches: bool  # they are from an earlier text, so they are not held against the limits
+
+
 class KernelAnalysis(NamedTuple):
     report: KernelReport
     findings: Sequence[Finding] = ()  # those that need no confirming
@@ -41,7 +48,7 @@ class KernelAnalysis(NamedTuple):
     kernel: ir.Function | None = None  # the instance that `report.launch` is for
     guessed: Sequence[str] = ()  # the parts of that launch that are guesses
     only_traps: bool = False
-    needed_families: int = 1  # of launches: so many were needed for these suspicions
+    needed_families: int | None = 1  # of launches, for these suspicions; None where it took the solver or the engine
     launches: Sequence[SourceLaunch] = ()  # as the source has them
 
     def concluded(self, confirm: bool) -> list[Finding]:
@@ -50,13 +57,13 @@ class KernelAnalysis(NamedTuple):
 
 
 class FileAnalysis(FileKernels):
-    def kernel(self, subject: ListedKernel, most_families: int | None = None) -> KernelAnalysis:
-        """A bug of ours costs this kernel alone. With `most_families` it is a sketch, which leaves the limits out."""
+    def kernel(self, subject: ListedKernel, sketch: Sketch | None = None) -> KernelAnalysis:
+        """A bug of ours costs this kernel alone."""
         try:
-            found = self._check(subject, most_families)
+            found = self._check(subject, sketch)
             home = self._home(subject) if subject.homes else None
             others = targets.elsewhere(self._units, subject, home, found.kernel, found.only_traps) if home else ()
-            checks = (self._check(each, most_families) for each in others)
+            checks = (self._check(each, sketch) for each in others)
             found = next((each for each in checks if each.kernel), found)
             return hip.qualified(found) if home and HIP_MODEL in home[0].program.included else found
         except Exception as error:
@@ -72,7 +79,8 @@ class FileAnalysis(FileKernels):
         settings = self._options.launches.get(definition.name, StatedLaunch())
         return stated_launches.combined(self._options.launch, stated_launches.above(definition.extent), settings)
 
-    def _check(self, subject: ListedKernel, most_families: int | None) -> KernelAnalysis:
+    def _check(self, subject: ListedKernel, sketch: Sketch | None) -> KernelAnalysis:
+        most_families, is_stale = sketch or (None, False)
         if not subject.homes:
             if subject.written and subject.written.is_dead:
                 return _unchecked(subject, Status.INACTIVE, "it is in a branch that is never compiled for CUDA")
@@ -90,10 +98,10 @@ class FileAnalysis(FileKernels):
             definition, lambda: [only] if only else unit.program.instances(definition), sites, stated, most_families
         )
         findings = list(check.findings)
-        if not most_families:
+        if not is_stale:
             opt_ins = [each for home, own in subject.homes for each in home.launches.opt_ins(own)]
             findings += launch_check.check_launches(sites, unit.targets, stated, opt_ins)
-        in_source = [] if most_families else launches.described(sites, unit.device)
+        in_source = [] if is_stale else launches.described(sites, unit.device)
         if stated != StatedLaunch():
             findings += stated_check.mismatches(definition, in_source, self._options)
         status, reason, best = check.status, check.reason, check.best
@@ -138,7 +146,7 @@ class FileAnalysis(FileKernels):
             best.kernel if best else None,
             list(best.guessed) if best else (),
             check.only_traps,
-            check.needed_families,
+            None if simulated.suspicions else check.needed_families,
             in_source,
         )
 

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from cuda_lint_ir.source import Source
 
-from .._analysis.pipeline import FileAnalysis, KernelAnalysis
+from .._analysis.pipeline import FileAnalysis, KernelAnalysis, Sketch
 from .._analysis.subjects import ListedKernel
 from .._analysis.units import Units
 from .._batch.cache import BUILD
@@ -43,9 +43,11 @@ class FileCheck:
     def analysis(self) -> FileAnalysis:
         return FileAnalysis(self.units, self._path)
 
-    def kernel(self, subject: ListedKernel, most_families: int | None = None) -> KernelAnalysis:
+    def kernel(self, subject: ListedKernel, sketch: Sketch | None = None) -> KernelAnalysis:
+        if sketch:
+            return self.analysis.kernel(subject, sketch)
         if id(subject) not in self._kernels:
-            self._kernels[id(subject)] = self.analysis.kernel(subject, most_families)
+            self._kernels[id(subject)] = self.analysis.kernel(subject)
         return self._kernels[id(subject)]
 
     def recorded(self, steps: Iterator[None]) -> Iterator[None]:

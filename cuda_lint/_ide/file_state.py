@@ -11,6 +11,7 @@ from cuda_lint_ir.source import Location, Source
 
 from .._analysis import confirmation
 from .._analysis.launch_reuse import CannotReuse, UnitsAfterEdit
+from .._analysis.pipeline import Sketch
 from .._analysis.results import FileReport
 from .._analysis.subjects import ListedKernel
 from .._analysis.units import Units
@@ -111,7 +112,7 @@ class FileState:
             old = self._kernels[at]
             if old is None or old.is_dirty:
                 # The launches that showed the old findings are enough to keep them steady until the full pass.
-                analysis = check.kernel(subject, old.needed_families if earlier and old else None)
+                analysis = check.kernel(subject, Sketch(old.needed_families, bool(earlier)) if old else None)
                 if earlier:
                     analysis = earlier.updated(analysis, self.sources, old.findings if old else ())
                 if old and old.is_broken_in(analysis.report):

@@ -38,7 +38,7 @@ class KernelState:
     verdicts: dict[_Replay, Verdict] = field(default_factory=dict)
     lines: set[tuple[str, int]] = field(default_factory=set)  # of its helpers, its macros and its launch
     words: frozenset[str] = frozenset()  # the identifiers in its text
-    needed_families: int = 1  # how many groups of launches a quick pass must try to show the findings again
+    needed_families: int | None = 1  # of launches, that a quick pass must try to show the findings again
     keeps_old_findings: bool = False  # it looks half typed, and these are the results from before
     is_dirty: bool = False  # an edit has probably changed its findings
 

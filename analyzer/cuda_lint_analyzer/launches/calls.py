@@ -62,7 +62,8 @@ class CallPolicy:
 
 
 def _constants(callee: ir.Function, arguments: Sequence[Value]) -> tuple[object, ...]:
-    return callee, *(None if isinstance(each, Term) else each for each in arguments)
+    is_open = [isinstance(each, Term) and getattr(each, "space", None) is not Space.CODE for each in arguments]
+    return callee, *(None if skipped else each for each, skipped in zip(arguments, is_open, strict=True))
 
 
 def _is_followed(region: Region) -> bool:

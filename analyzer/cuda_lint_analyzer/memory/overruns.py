@@ -15,9 +15,11 @@ from ..trace.events import Access
 from . import beliefs, sizes
 from .beliefs import Belief
 from .launch import Hit, TracedLaunch
-from .samples import Samples
+from .samples import Samples, Where
 
 _LARGEST_INT = (1 << 31) - 1
+_MOST_SIBLINGS = 16  # other accesses to a buffer that may show it to be longer; unrolled code has hundreds
+_SHRINKING = 8  # a round size that is divided by this is still round
 
 
 class Overrun(NamedTuple):
@@ -43,6 +45,8 @@ def of_known_size(launch: TracedLaunch, access: Access, size: Value, near: int =
         return None
     if found and found.size >= _LARGEST_INT and any(each.kind in (Kind.APPLY, Kind.WRAP) for each in subterms([size])):
         return None  # the host's own arithmetic has given out
+    if found and not 0 <= found.size < sizes.LARGEST_BUFFER:  # a product of many sizes, which cannot all be so large
+        return of_known_size(launch, access, size, near // _SHRINKING) if near >= _SHRINKING**2 else None
     for chosen in sizes.excuses(used, size) if found else ():
         other = launch.at(near, chosen)
         if not _outside(other, access, size):
@@ -77,7 +81,7 @@ def at_ragged_size(launch: TracedLaunch, access: Access) -> Overrun | None:
             return of_known_size(launch, access, size, near)
         is_related = size is not None and not symbols_of([size]).isdisjoint(belief.bound.symbols)
         if size is None or not is_related or _outside(launch.at(near), access, size):
-            found = [_implied(each, access, belief) for each in _ragged(launch, access, belief, near)]
+            found = [_implied(launch, each, access, belief) for each in _ragged(launch, access, belief, near)]
             if all(found):
                 return found[0]
     return None
@@ -99,17 +103,31 @@ def _ragged(launch: TracedLaunch, access: Access, belief: Belief, near: int) -> 
         yield launch.at(near, loaded | {each: max(each.low, 16) for each in others})
 
 
-def _implied(samples: Samples | None, access: Access, belief: Belief) -> Overrun | None:
-    """The buffer is taken to end where the threads that are in range stop."""
-    where = samples.where(access.conditions) if samples and samples.knows(access.offset) else None
-    if not samples or not where or where.is_selective or origins_of(access.offset) & ADDRESS:
+def _implied(launch: TracedLaunch, samples: Samples | None, access: Access, belief: Belief) -> Overrun | None:
+    """The buffer is taken to end where the threads that are in range stop, in this access or in any other."""
+    where = _reached(samples, access)
+    if not samples or not where or where.is_selective:
         return None
     offset, is_inside = samples(access.offset), samples.holds([belief.holds])
-    size = _end(access, offset, where.mask & is_inside)
+    siblings = [each for each in launch.accesses if each.region is access.region][:_MOST_SIBLINGS]
+    size = max(_end_in_range(launch, samples, each, belief) for each in (access, *siblings))
     sample = samples.least(where.mask & ~np.asarray(is_inside) & (offset >= size), offset)
-    is_real = sample and np.any(where.mask & is_inside)
-    return (
-        Overrun(Hit(access, sample, where), size, _end(access, offset, where.mask), belief)
-        if sample and is_real
-        else None
-    )
+    if not sample or not np.any(where.mask & is_inside):
+        return None
+    return Overrun(Hit(access, sample, where), size, _end(access, offset, where.mask), belief)
+
+
+def _reached(samples: Samples | None, access: Access) -> Where | None:
+    is_known = samples and samples.knows(access.offset) and not origins_of(access.offset) & ADDRESS
+    return samples.where(access.conditions) if samples and is_known else None
+
+
+def _end_in_range(launch: TracedLaunch, samples: Samples, access: Access, belief: Belief) -> int:
+    """An access counts if a bound on the same size covers its index. Any other may be an overrun itself."""
+    bounding = [each for each in launch.beliefs if beliefs.stride(access, each) and samples.knows(each.holds)]
+    own = [each for each in bounding if each is belief or each.holds in access.guard or each.test in access.guard]
+    where = _reached(samples, access)
+    if not where or not any(not each.bound.symbols.isdisjoint(belief.bound.symbols) for each in own):
+        return 0
+    held = bounding if belief in own and belief.holds not in access.guard else own
+    return _end(access, samples(access.offset), where.mask & samples.holds([each.holds for each in held]))

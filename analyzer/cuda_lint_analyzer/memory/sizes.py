@@ -20,6 +20,9 @@ RAGGED = 1008
 
 ODD = 1001
 
+LARGEST_BUFFER = 1 << 42
+"""In bytes. Sizes that would need more are not real."""
+
 _FAR_LARGER = 1 << 22
 _MOST_NAMED = 4
 

@@ -184,7 +184,8 @@ class _Prover:
         apart = algebra.subtract(shared, their_shared)
         (low, high), (least, most) = bounds(own), bounds(their_own)
         near = algebra.less(least - high - sizes[0], apart), algebra.less(apart, most - low + sizes[1])
-        if self._answer((common_condition, *near)) is False:
+        bearing = relevant(algebra.conjuncts(common_condition), symbols_of([*near, between]))
+        if self._answer((*bearing, between, *near), is_quick=True) is False:
             return
         second = self._other_thread([other.offset, *theirs, *self._trace.thread], is_private)
         between = self._other_thread([between], other.private.__contains__)(between)
@@ -251,26 +252,39 @@ class _Prover:
     def _refute(
         self, fault: Fault, sites: tuple[Site, ...], conditions: Sequence[Value], addresses: Sequence[Value]
     ) -> None:
-        if frozenset(sites) not in self.found and (answer := self._answer(conditions)) is not False:
-            complete = self._with_background(conditions)
+        if frozenset(sites) in self.found or not (whole := algebra.both(conditions)):
+            return
+        complete = self._with_background(conditions)
+        core = symbols_of([*addresses, *self._trace.site.block, *self._trace.thread, self._trace.site.shared_bytes])
+        core |= {self._twins[each] for each in core if each in self._twins}
+        near = [
+            each for each in (*algebra.conjuncts(whole), *complete[len(conditions) :]) if symbols_of([each]) <= core
+        ]
+        if (
+            fault is Fault.RACE and self._answer(near, is_quick=True) is False
+        ):  # the other instances most often ask the same
+            return
+        if (answer := self._answer(conditions)) is not False:
             self.found[frozenset(sites)] = Counterexample(fault, sites, complete, symbols_of(addresses), answer is None)
             if len(self.found) >= _MOST_COUNTEREXAMPLES or answer is None:
                 raise _GiveUp
 
-    def _answer(self, conditions: Sequence[Value]) -> bool | None:
-        """Whether they can hold together. None where the solver cannot tell."""
+    def _answer(self, conditions: Sequence[Value], is_quick: bool = False) -> bool | None:
+        """Whether they can hold together. None where the solver cannot tell. `is_quick` is for a mere filter."""
         whole = algebra.both(conditions)
         if not isinstance(whole, Term):
             return bool(whole)
-        if whole not in self._answers:
-            self._questions += 1
+        if (whole, is_quick) not in self._answers:
+            self._questions += not is_quick
             if self._questions > _MOST_QUESTIONS:
                 raise _GiveUp(f"more than {_MOST_QUESTIONS} questions for the solver")
-            self._answers[whole] = self._solve(algebra.conjuncts(whole))
-        return self._answers[whole]
+            self._answers[whole, is_quick] = self._solve(algebra.conjuncts(whole), is_quick)
+        return self._answers[whole, is_quick]
 
-    def _solve(self, conditions: Sequence[Term]) -> bool | None:
+    def _solve(self, conditions: Sequence[Term], is_quick: bool) -> bool | None:
         try:
+            if is_quick:
+                return solver.model_of(conditions, solver.QUICK_EFFORT) is not None
             return solver.model_of(self._with_background(conditions)) is not None
         except solver.Undecided:
             return None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import threading
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from cuda_lint_ir.operations import Op
@@ -14,6 +15,7 @@ from ..terms.term import UNBOUNDED, Kind, Symbol, Term, Value
 QUESTION_EFFORT = 400_000
 """z3's `rlimit` for one question: about a tenth of a second. Unlike a time limit, it gives the same answer anywhere."""
 
+QUICK_EFFORT = QUESTION_EFFORT // 20
 _MOST_BITS = 16  # of the operands of a bitwise operation that is spelt out bit by bit
 _ENDLESS = UNBOUNDED >> 100  # a bound beyond this says nothing
 _VALUE = re.compile(r"\(v(\d+) (\(- )?(\d+)")
@@ -27,18 +29,28 @@ class Undecided(Exception):
     """The solver ran out of its budget."""
 
 
-def model_of(conditions: Sequence[Value]) -> Model | None:
+def model_of(conditions: Sequence[Value], effort: int = QUESTION_EFFORT) -> Model | None:
     """Values of the symbols that make all the conditions true, or None if there are none. Raises `Undecided`."""
     script = _Script()
     script.lines += [f"(assert {script.truth(each)})" for each in conditions]
-    verdict = _run(f"(reset)(set-option :rlimit {QUESTION_EFFORT}){''.join(script.lines)}(check-sat-using smt)").strip()
-    if verdict == "unsat":
-        return None
-    if verdict != "sat":
+    values = _values("".join(script.lines), len(script.symbols), effort)
+    if isinstance(values, Undecided):
         raise Undecided
-    names = " ".join(f"v{at}" for at in range(len(script.symbols)))
-    found = _VALUE.findall(_run(f"(get-value ({names}))")) if names else []
-    return {script.symbols[int(at)]: -int(digits) if minus else int(digits) for at, minus, digits in found}
+    return None if values is None else {script.symbols[at]: value for at, value in values.items()}
+
+
+@lru_cache(1 << 10)
+def _values(script: str, symbols: int, effort: int) -> dict[int, int] | Undecided | None:
+    """The instances and launches of a kernel ask many of the same questions, in the same words."""
+    try:
+        verdict = _run(f"(reset)(set-option :rlimit {effort}){script}(check-sat-using smt)").strip()
+        if verdict != "sat":
+            return None if verdict == "unsat" else Undecided()
+        names = " ".join(f"v{at}" for at in range(symbols))
+        found = _VALUE.findall(_run(f"(get-value ({names}))")) if names else []
+    except Undecided:
+        return Undecided()
+    return {int(at): -int(digits) if minus else int(digits) for at, minus, digits in found}
 
 
 def _run(commands: str) -> str:

@@ -18,7 +18,19 @@ from ..symbolic.overflows import Narrow
 from ..terms import algebra
 from ..terms.evaluation import Numbers
 from ..terms.operations import limits
-from ..terms.term import ADDRESS, DATA, FORGOTTEN, Kind, Symbol, Term, Value, in_order, origins_of, subterms, symbols_of
+from ..terms.term import (
+    ADDRESS,
+    BLOCK,
+    DATA,
+    FORGOTTEN,
+    Kind,
+    Symbol,
+    Term,
+    in_order,
+    origins_of,
+    subterms,
+    symbols_of,
+)
 from ..trace.events import Access, is_of_host
 from .rule import Configuration, Rule
 
@@ -27,7 +39,6 @@ _LARGE_SIZES = (448, 3328, 3 << 16)
 
 _LARGER = 1 << 24  # for one size times a large constant
 _LARGEST_LOADED = 1 << 17
-_LARGEST_BUFFER = 1 << 42  # bytes; sizes that would need more are not real
 _HUGE = 1 << 33  # for a size whose type has 64 bits
 
 
@@ -38,7 +49,7 @@ class _Overflow(NamedTuple):
 
 def find(launch: TracedLaunch) -> Iterator[Suspicion]:
     pending = _operations(launch)
-    fixed = {narrow: each for narrow, each in pending.items() if _is_fixed(launch.deciding(each))}
+    fixed = {narrow: each for narrow, each in pending.items() if _is_fixed(launch, each)}
     if found := _overflows(launch.at(sizes.ROUND) if fixed else None, fixed):
         yield _report(launch, found, Severity.ERROR)
         return
@@ -55,8 +66,10 @@ def find(launch: TracedLaunch) -> Iterator[Suspicion]:
         yield replace(suspicion, finding=replace(suspicion.finding, witness=None))
 
 
-def _is_fixed(values: Sequence[Value]) -> bool:
-    return not sizes.open_in(values) and not origins_of(*values) & (DATA | FORGOTTEN)
+def _is_fixed(launch: TracedLaunch, use: Access) -> bool:
+    values = launch.deciding(use)
+    unknown = DATA | FORGOTTEN | BLOCK * launch.site.is_made_up
+    return not sizes.open_in(values) and not origins_of(*values) & unknown
 
 
 def _loaded(uses: Iterable[Access], size: int) -> dict[Symbol, int]:
@@ -105,7 +118,7 @@ def _overflows(samples: Samples | None, operations: dict[Narrow, Access]) -> lis
         assert samples
         wraps = _wraps(samples, narrow)
         if np.any(wraps) and use.value is not None and samples.knows(use.value):
-            wraps = wraps & (abs(samples(use.value)) < _LARGEST_BUFFER)
+            wraps = wraps & (abs(samples(use.value)) < sizes.LARGEST_BUFFER)
         where = samples.where(tuple(filter(samples.knows, use.guard))) if np.any(wraps) else None
         if where and (sample := samples.least(where.mask & wraps, samples(narrow.exact))):
             found.append(_Overflow(narrow, Hit(use, sample, where)))

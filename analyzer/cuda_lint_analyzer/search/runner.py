@@ -8,7 +8,7 @@ from dataclasses import replace
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.findings import Severity
 from cuda_lint_ir.operations import Effect
-from cuda_lint_ir.source import Span
+from cuda_lint_ir.source import Site, Span
 
 from ..facts.kernel import KernelFacts
 from ..lanes.coverage import Coverage, UntakenBranch
@@ -81,11 +81,15 @@ class Runner:
             if not seen.is_complete:
                 gaps.append(Gap(f"more work than the limit of {BLOCK_STEPS:,} steps for a block", (kernel.span,)))
 
-    def follow(self, leads: Sequence[Lead]) -> None:
+    def has_shown(self, sites: Sequence[Site]) -> bool:
+        places = {site[-1] for site in sites}
+        return any(places <= each.places for each in self.suspicions if not each.is_rough)
+
+    def follow(self, leads: Iterable[Lead]) -> None:
         """Runs the launches that a trace suggests. Only what was expected of each counts."""
         for candidate, sites, is_global in leads:
             places = {site[-1] for site in sites}
-            if not any(places <= each.places for each in self.suspicions if not each.is_rough):
+            if not self.has_shown(sites):
                 run = self.run(candidate, watches_global=is_global)
                 expected = [each for each in run.suspicions if places & each.places]
                 if expected and run.is_valid:

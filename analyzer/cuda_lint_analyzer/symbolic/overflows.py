@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
@@ -44,12 +44,19 @@ class Overflows:
             return self._causes.get(value, ())
         return value.causes if isinstance(value, Wrapped) else ()
 
-    def carry(self, result: Value, operands: Iterable[Value], own: Narrow | None = None) -> Value:
+    def carry(self, result: Value, operands: Sequence[Value], own: Narrow | None = None) -> Value:
         """Notes that a result rests on its operands, and gives it back."""
         causes = [cause for operand in operands for cause in self.of(operand)]
         if own:
             causes.append(own)
-        if causes:
+        if (
+            causes
+            and not own
+            and isinstance(result, Term)
+            and any(len(self.of(each)) == len(causes) for each in operands)
+        ):
+            self._causes[result] = tuple(causes)  # they are all one operand's, and so are sorted out already
+        elif causes:
             distinct = {(each.exact, each.site[-1]): each for each in causes}.values()
             least = sorted(bounds(each.exact)[1] for each in distinct)[-_MOST_KEPT:][0]
             kept = tuple(each for each in distinct if bounds(each.exact)[1] >= least)[:_MOST_KEPT]
