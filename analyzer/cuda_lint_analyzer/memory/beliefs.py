@@ -153,11 +153,19 @@ def stride(access: Access, belief: Belief) -> Value | None:
     rest = algebra.subtract(access.offset, algebra.multiply(step, belief.subscript))
     is_global = belief.subscript.origins & BLOCK
     others = [term for term in algebra.parts(rest)[1] if _is_index(term)]
-    if is_global and any(each.origins & BLOCK for each in symbols_of(others) & belief.subscript.symbols):
+    related = [each for each in others if not any(_are_digits(each, term) for term in index)]
+    if is_global and any(each.origins & BLOCK for each in symbols_of(related) & belief.subscript.symbols):
         return None
     # A test of the thread's index alone says nothing of an array that the whole grid is spread over.
     is_by_rows = all(not term.origins & BLOCK or not term.symbols.isdisjoint(belief.bound.symbols) for term in others)
     return step if is_global or is_by_rows else None
+
+
+def _are_digits(one: Term, other: Term) -> bool:
+    """One has `i / n` as a factor and the other `i % n`, which vary independently."""
+    kinds = {Kind.FLOOR_DIV, Kind.MOD}, {Kind.QUOTIENT, Kind.REMAINDER}
+    pairs = ((first, second) for first in algebra.factors(one) for second in algebra.factors(other))
+    return any({first.kind, second.kind} in kinds and first.operands == second.operands for first, second in pairs)
 
 
 def contradicts(trace: Trace, access: Access, belief: Belief, others: Sequence[Belief]) -> bool:

@@ -57,7 +57,7 @@ def find(launch: TracedLaunch) -> Iterator[Suspicion]:
     has_wide_size = any(each.high > _HUGE for each in filter(sizes.is_open, launch.site.symbols))
     for size in (*_LARGE_SIZES, _LARGER, *[_HUGE] * has_wide_size):
         if pending and (size in _LARGE_SIZES or not found):
-            samples = launch.at(size, _loaded(pending.values(), size), is_sparse=True)
+            samples = launch.at(size, _loaded(launch, pending.values(), size), is_sparse=True)
             if samples and _arguments_fit(launch, samples, pending.values()):
                 found += _overflows(samples, pending)
                 pending = {narrow: each for narrow, each in pending.items() if not np.any(_wraps(samples, narrow))}
@@ -72,12 +72,13 @@ def _is_fixed(launch: TracedLaunch, use: Access) -> bool:
     return not sizes.open_in(values) and not origins_of(*values) & unknown
 
 
-def _loaded(uses: Iterable[Access], size: int) -> dict[Symbol, int]:
+def _loaded(launch: TracedLaunch, uses: Iterable[Access], size: int) -> dict[Symbol, int]:
     """What the kernel loads may be as large as any size: a row's length, or a row's number. A start is taken as 0."""
     values = [each.offset for each in uses]
     sums = (algebra.parts(each)[1] for each in subterms(values) if each.kind is Kind.SUM)
     starts = {term for summands in sums for term, scale in summands.items() if scale < 0}
-    loaded = (each for each in in_order(symbols_of(values)) if each.origins & DATA and not each.origins & ADDRESS)
+    numbers = (each for each in in_order(symbols_of(values)) if not each.origins & ADDRESS)
+    loaded = (each for each in numbers if each.origins & DATA or each in launch.trace.unseen_values)
     return {each: 0 if each in starts else min(size - 1, _LARGEST_LOADED, each.high) for each in loaded}
 
 
@@ -86,19 +87,23 @@ def _operations(launch: TracedLaunch) -> dict[Narrow, Access]:
     found: dict[Narrow, Access] = {}
     known = set()
     uses = [
-        (narrow, each.conditions, each.offset) for each in launch.accesses if each.region for narrow in each.overflows
+        (narrow, tuple(dict.fromkeys(each.conditions + narrow.guard)), each.offset)
+        for each in launch.accesses
+        if each.region
+        for narrow in each.overflows
     ]
     for narrow, conditions, offset in (*uses, *((each, each.guard, 0) for each in launch.trace.counters)):
         key = narrow.site[-1], narrow.exact
-        if key not in known and isinstance(narrow.exact, Term) and _is_index(narrow.exact):
+        if key not in known and isinstance(narrow.exact, Term) and _is_index(launch, narrow.exact):
             known.add(key)
             found[narrow] = Access(narrow.site, None, narrow.exact, 0, Mode.READ, conditions, value=offset)
     return found
 
 
-def _is_index(value: Term) -> bool:
+def _is_index(launch: TracedLaunch, value: Term) -> bool:
     """An address is narrowed on purpose, as one in shared memory is for PTX."""
-    return not value.origins & ADDRESS and not sizes.is_lost(each for each in value.symbols if not is_of_host(each))
+    own = (each for each in value.symbols - launch.trace.unseen_values if not is_of_host(each))
+    return not value.origins & ADDRESS and not sizes.is_lost(own)
 
 
 def _arguments_fit(launch: TracedLaunch, samples: Samples, uses: Iterable[Access]) -> bool:

@@ -269,7 +269,9 @@ class Executor:
             elif theirs is None:
                 other[key] = mine
             else:
-                other[key] = self.world.choice(condition, mine, theirs)
+                other[key] = chosen = self.world.choice(condition, mine, theirs)
+                if isinstance(chosen, Term) and chosen is not mine and chosen is not theirs:
+                    self.overflows.carry(chosen, (mine, theirs))
         for key in [each for each in other.keys() - one.keys() if type(each) is Region]:
             assert isinstance(key, Region)
             other[key] = self._merged_contents(condition, key, self.world.initial(key), other[key])

@@ -254,7 +254,9 @@ class KernelRun:
             return self.objects.unknown("the dynamic shared size", Scalar.U32, UNIFORM) if value is None else value
         if isinstance(node, ir.Unknown):
             self.executor.evaluate(node.key)
-            return self.objects.unknown(node.what, node.type, BY_THREAD, DATA if node.is_data else FORGOTTEN)
+            symbol = self.objects.unknown(node.what, node.type, BY_THREAD, DATA if node.is_data else FORGOTTEN)
+            self.trace.unseen_values.add(symbol)
+            return symbol
         assert isinstance(node, ir.FunctionAddress | ir.AddressOf)
         target = node.function if isinstance(node, ir.FunctionAddress) else node.target
         assert not isinstance(target, ir.Variable)

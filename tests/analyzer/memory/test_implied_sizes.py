@@ -116,3 +116,28 @@ def test_a_rounding_division_from_a_missing_header_is_a_named_guess():
     )
     assert finding.rule == "global-out-of-bounds"
     assert "util::ceildiv(), whose definition was not found, divides and rounds up" in finding.assumptions
+
+
+@pytest.mark.parametrize(("guard", "expected"), [("", OVERRUN), ("if (row < rows)", [])])
+def test_a_block_index_may_hold_a_row_and_a_part(guard, expected):
+    source = f"""
+        __global__ void split(float* out, const float* in, int rows) {{
+          int row = blockIdx.x / 4 * 32 + threadIdx.x, part = blockIdx.x % 4;
+          float own = 0;
+          {guard} own = in[row];
+          if (row < rows) out[row * 4 + part] = own;
+        }}
+        void run(float* out, float* in, int rows) {{ split<<<(rows + 31) / 32 * 4, 32>>>(out, in, rows); }}"""
+    assert rules_of(source) == expected
+
+
+def test_a_guard_on_a_look_ahead_does_not_end_the_array():
+    source = """
+        __global__ void scan(float* out, const float* in, int n) {
+          for (int i = threadIdx.x; i < n; i += 32) {
+            out[i] = in[i];
+            if (i < n - 64) out[i] += in[i + 64];
+          }
+        }
+        void run(float* out, float* in, int n) { scan<<<1, 32>>>(out, in, n); }"""
+    assert rules_of(source) == []

@@ -46,3 +46,14 @@ def test_a_launch_whose_own_arithmetic_wraps():
     __global__ void k() {}
     void run() { int w = 70000, h = 70000; k<<<w * h / 256, 256>>>(); }""")
     assert [(each.severity, each.rule) for each in result.findings] == [("error", "index-overflow")], describe(result)
+
+
+def test_an_overflow_is_followed_through_a_choice_and_from_an_unseen_function():
+    [hint] = report("""
+        __global__ void update(char* near, char* far, const int* rows, int width, bool is_near) {
+          int bytes = padded_size(width), row = rows[blockIdx.x];
+          char* start;
+          if (is_near) start = &near[bytes * row]; else start = &far[bytes * row];
+          start[threadIdx.x] = 0;
+        }""").findings
+    assert (hint.rule, hint.severity) == ("index-overflow", "info")
