@@ -19,6 +19,8 @@ UNSET = 256  # from a variable that was never set, which the caller's real data 
 FROM_SHARED = 128  # read from shared memory, in a kernel that also shuffles
 _FIRST_FREE = 9
 
+HOLDS_CERTAIN_VALUES = "holds certain values"  # what is assumed of a buffer whose contents were made up
+
 
 class Kind(Enum):
     GUESS = auto()  # a size or an argument that the code does not fix

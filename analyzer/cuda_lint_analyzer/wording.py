@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import PureWindowsPath
 
 from cuda_lint_ir.findings import Related
@@ -12,6 +12,7 @@ from cuda_lint_ir.source import Location, Site, Span, user_spans
 
 from .lanes.records import Access, Mode, Trip
 from .lanes.values import in_lane
+from .taints import HOLDS_CERTAIN_VALUES, Cause
 
 VERBS = {
     Mode.READ: "reads",
@@ -96,3 +97,15 @@ def when(trip: Trip | None, lane: int, other: Trip | None = None) -> str:
     ):
         return f", on trip {shown.number + 1} of the loop"
     return f", when {shown.counter} = {in_lane(shown.value, lane)}"
+
+
+def assumed(causes: Sequence[Cause]) -> list[str]:
+    """What a fault rests on, with one phrase for all the buffers whose contents were made up."""
+    buffers = [each for each in causes if each.text == f"{each.key} {HOLDS_CERTAIN_VALUES}"]
+    if len(buffers) < 2:
+        return [each.text for each in causes]
+    *others, last = (str(each.key) for each in buffers)
+    return [
+        *(each.text for each in causes if each not in buffers),
+        f"{', '.join(others)} and {last} hold certain values",
+    ]

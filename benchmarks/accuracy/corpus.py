@@ -49,7 +49,8 @@ class Tally:
             f"of those that share, checked {share(each.status == 'checked' for each in self.sharing)} "
             f"and proved {share(each.is_proved for each in self.sharing)}; "
             f"{severities['error']} errors, {severities['warning']} warnings, {severities['info']} hints; "
-            f"alarms labelled true {verdicts['true']}, false {verdicts['false']}, not labelled {verdicts[None]}"
+            f"alarms labelled bug {verdicts['bug']}, harmless {verdicts['harmless']}, false {verdicts['false']}, "
+            f"not labelled {verdicts[None]}"
         )
 
 
@@ -77,11 +78,11 @@ def _tally(repository: Repository, selection: Selection) -> Tally:
         if kernel.status != "checked":
             selection.detail(str(kernel))
     verdicts = {
-        (Place(row["path"], int(row["line"])), row["rule"]): row["model_labelled_verdict"]
+        (Place(row["path"], int(row["line"])), row["rule"], row["kernel"]): row["model_labelled_verdict"]
         for row in read_table("alarms")
         if row["repo"] == repository.snapshot.repo
     }
     for alarm in report.alarms:
-        tally.verdicts.append(verdicts.get((alarm.places[0], alarm.rule)))
+        tally.verdicts.append(verdicts.get((alarm.places[0], alarm.rule, alarm.kernel)))
         selection.detail(f"{alarm} [{tally.verdicts[-1] or 'not labelled'}]")
     return tally

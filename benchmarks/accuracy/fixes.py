@@ -39,7 +39,7 @@ class Bug(NamedTuple):
     """A row of `fixes.tsv`."""
 
     id: str
-    is_set_aside: bool
+    part: str  # of the table
     before: Snapshot
     after: Snapshot | None  # None where a finding after the fix may be fair
     entries: list[str]
@@ -47,8 +47,8 @@ class Bug(NamedTuple):
     rule: str
 
     @property
-    def half(self) -> str:
-        return "set-aside" if self.is_set_aside else "open"
+    def is_set_aside(self) -> bool:
+        return self.part == "set-aside"
 
     @property
     def group(self) -> str:
@@ -67,9 +67,9 @@ class Verdict(Enum):
 
 
 def measure(selection: Selection) -> Iterator[str]:
-    bugs = [each for each in map(_bug, read_table("fixes")) if selection.wants(each.id, each.half)]
-    for half in sorted({each.half for each in bugs}):
-        own = [each for each in bugs if each.half == half]
+    bugs = [each for each in map(_bug, read_table("fixes")) if selection.wants(each.id, each.part)]
+    for part in sorted({each.part for each in bugs}):
+        own = [each for each in bugs if each.part == part]
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             verdicts = list(zip(own, pool.map(_judge, own), strict=True))
         for bug, verdict in verdicts:
@@ -82,14 +82,14 @@ def measure(selection: Selection) -> Iterator[str]:
         found = share(each.is_found for _, each in verdicts)
         cleared = share(each is Verdict.CLEARED for _, each in verdicts if each.is_found)
         slow = sum(each is Verdict.SLOW for _, each in verdicts)
-        yield f"{half} rows: found {found}: {', '.join(groups)}; gone after the fix {cleared}; too slow {slow}"
+        yield f"{part} rows: found {found}: {', '.join(groups)}; gone after the fix {cleared}; too slow {slow}"
 
 
 def _bug(row: dict[str, str]) -> Bug:
     before = Snapshot(row["repo"], row["before"], row["folder"], row["needs"])
     after = before._replace(commit=row["after"]) if row["clean_after"] == "yes" else None
     places = [Place(row["path"], int(line)) for line in row["lines"].split(",")]
-    return Bug(row["id"], row["set_aside"] == "yes", before, after, row["entries"].split(","), places, row["rule"])
+    return Bug(row["id"], row["part"], before, after, row["entries"].split(","), places, row["rule"])
 
 
 def _judge(bug: Bug) -> Verdict:

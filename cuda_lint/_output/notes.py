@@ -27,7 +27,7 @@ def notes(finding: Finding) -> Iterator[str]:
         how = "reproduced in the simulator" if finding.evidence is Evidence.SIMULATED else "found, but not reproduced,"
         yield f"{how} with {witness.kernel}{witness.launch}{origin}"
     elif finding.evidence is Evidence.COMPUTED:
-        yield "computed from the launch and the limits"
+        yield "computed from the sizes in the host code"
     if finding.help:
         yield f"help: {finding.help}"
 

@@ -34,9 +34,6 @@ class Status(StrEnum):
     INACTIVE = "inactive"
 
 
-HOLDS_CERTAIN_VALUES = "holds certain values"  # ends the assumption about a buffer's contents
-
-
 class Related(NamedTuple):
     location: Location
     message: str

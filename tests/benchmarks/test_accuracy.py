@@ -33,12 +33,12 @@ def commits(tmp_path, monkeypatch):
         "repositories": ["repo|commit|folder|entries|needs", f"owner/name|{clean}|.||"],
         "production": ["repo|commit|folder|entries|needs", f"owner/name|{racy}|.|a.cu|owner/name@{clean}:."],
         "cute": ["repo"],
-        "alarms": ["repo|path|line|rule|model_labelled_verdict", "owner/name|a.cu|4|shared-race|true"],
+        "alarms": ["repo|path|line|kernel|rule|model_labelled_verdict", "owner/name|a.cu|4|declared|shared-race|bug"],
         "fixes": [
-            "id|set_aside|repo|before|after|folder|entries|needs|path|lines|rule|clean_after",
-            f"right|no|{fix}|4|warp-race|yes",
-            f"elsewhere|no|{fix}|1|shared-race|yes",
-            f"hidden|yes|{fix}|4|grid-limit|yes",
+            "id|part|repo|before|after|folder|entries|needs|path|lines|rule|clean_after",
+            f"right|open|{fix}|4|warp-race|yes",
+            f"elsewhere|open|{fix}|1|shared-race|yes",
+            f"hidden|set-aside|{fix}|4|grid-limit|yes",
         ],
         "suites": [
             "repo|commit|path|block|grid|defines|expected",
@@ -82,7 +82,7 @@ def test_an_existing_clone_spares_the_fetch(commits, tmp_path, monkeypatch, flag
 def test_corpus(commits):
     [line] = corpus.measure(Selection("production"))
     assert line.startswith("owner/name: checked 1/1 (100%), unlisted 0; ")
-    assert line.endswith("1 errors, 0 warnings, 0 hints; alarms labelled true 1, false 0, not labelled 0")
+    assert line.endswith("1 errors, 0 warnings, 0 hints; alarms labelled bug 1, harmless 0, false 0, not labelled 0")
 
 
 def test_mutants(commits):

@@ -10,7 +10,6 @@ import numpy as np
 
 from cuda_lint_ir import contents
 from cuda_lint_ir import nodes as ir
-from cuda_lint_ir.findings import HOLDS_CERTAIN_VALUES
 from cuda_lint_ir.launch import WARP_SIZE, Dim3, Fill, Pattern
 from cuda_lint_ir.meanings import NUMPY_TYPES, Number
 from cuda_lint_ir.operations import Coordinate
@@ -187,7 +186,7 @@ class Machine:
         if name not in self._addresses:
             trial = self.trial
             if name not in trial.buffers:
-                taint = trial.data(name, HOLDS_CERTAIN_VALUES)
+                taint = trial.data(name, taints.HOLDS_CERTAIN_VALUES)
                 trial.buffers[name] = Buffer(
                     name, shape, taint, contents.buffer_seed(name, 0), trial.candidate.fills.get(name)
                 )

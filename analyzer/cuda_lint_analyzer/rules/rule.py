@@ -63,7 +63,7 @@ class Run(NamedTuple):
             return
         candidate = trial.candidate
         named = causes.of(taint, Kind.GUESS, Kind.DATA, Kind.CALL, Kind.FORCED)
-        assumptions = tuple(dict.fromkeys((*(each.text for each in named), *self.assumptions)))
+        assumptions = tuple(dict.fromkeys((*wording.assumed(list(named)), *self.assumptions)))
         severity = Severity.WARNING if assumptions and finding.severity is Severity.ERROR else finding.severity
         is_sized = causes.has(taint, Kind.GUESS) and not (at_any_size and trial.is_free(taint))
         is_guessed = is_sized or candidate.kernel.is_guessed

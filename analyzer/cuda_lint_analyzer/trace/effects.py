@@ -92,11 +92,17 @@ def intrinsic(run: KernelRun, node: ir.Intrinsic) -> Value | None:
         case _ if effect in _HARMLESS:
             pass
         case _:
-            run.gap(f"the operation {effect.value.replace('_', ' ')}, which proofs do not cover", node.span)
+            run.gap(f"{_in_words(effect)}, which proofs do not cover", node.span)
             for value in values:
                 run.objects.lose(value)
                 run.scramble_locals(value)
     return run.objects.unknown("the result of an intrinsic", scalar, spread) if node.result else None
+
+
+def _in_words(effect: Effect) -> str:
+    if effect.value.startswith("split_"):
+        return "an mbarrier or a cuda::barrier"
+    return f"the operation {effect.value.replace('_', ' ')}"
 
 
 def _barrier(run: KernelRun, node: ir.Intrinsic, is_warp_wide: bool) -> None:
