@@ -1,0 +1,1 @@
+"""The workloads of `simulator.py`, and the tools that run them."""
