@@ -16,6 +16,7 @@ from ._batch.runner import RunnerOptions
 from ._config import values
 from ._config.configuration import Overrides
 from ._config.options import Build
+from ._project import notebooks
 from ._review.proofs import proof_of
 
 PathLike = str | os.PathLike[str]
@@ -29,11 +30,15 @@ class Place:
     line: int
     column: int
     message: str
+    cell: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    """Lines and columns start at 1. Columns count code points, and `end_column` is the one after the last."""
+    """Lines and columns start at 1. Columns count code points, and `end_column` is the one after the last.
+
+    In a notebook, `cell` is the number of the cell, from 1, and lines count within it.
+    """
 
     rule: str
     severity: Literal["error", "warning", "info"]
@@ -47,6 +52,7 @@ class Finding:
     message: str
     related: tuple[Place, ...]
     assumptions: tuple[str, ...]
+    cell: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +77,7 @@ class KernelStatus:
     reason: str | None
     proved: bool = False
     proof: Proof = Proof()
+    cell: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,11 +128,13 @@ def _absolute(paths: PathLike | Iterable[PathLike]) -> tuple[str, ...]:
 
 def public_finding(each: findings.Finding) -> Finding:
     at = each.location
+    file, cell = notebooks.split(at.path)
     return Finding(
         rule=each.rule,
         severity=each.severity.value,
         evidence=each.evidence.value,
-        path=Path(at.path),
+        path=Path(file),
+        cell=cell,
         line=at.line,
         column=at.column,
         end_line=at.end_line,
@@ -139,13 +148,16 @@ def public_finding(each: findings.Finding) -> Finding:
 
 def _place(each: findings.Related) -> Place:
     at = each.location
-    return Place(path=Path(at.path), line=at.line, column=at.column, message=each.message)
+    file, cell = notebooks.split(at.path)
+    return Place(path=Path(file), cell=cell, line=at.line, column=at.column, message=each.message)
 
 
 def _kernel(each: KernelReport) -> KernelStatus:
     at, proof = each.location, proof_of(each)
+    file, cell = notebooks.split(at.path)
     return KernelStatus(
-        path=Path(at.path),
+        path=Path(file),
+        cell=cell,
         line=at.line,
         name=each.name,
         status=each.status.value,

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 import cuda_lint
+from tests.cuda_lint.embedded.scripts import notebook
 from tests.cuda_lint.user import RACY, ROWS, launch_of_rows
 
 
@@ -20,6 +21,17 @@ def test_check_gives_findings_kernels_and_problems(user):
     assert (kernel.path, kernel.line, kernel.name, kernel.status, kernel.reason) == (path, 1, "mirror", "checked", None)
     assert isinstance(kernel, cuda_lint.KernelStatus) and not kernel.proved and kernel.proof.reason
     assert report.problems == {user.folder / "missing.cu": "no such file or directory"}
+
+
+def test_a_place_in_a_notebook_has_the_real_path_and_the_cell(user):
+    user.write({"a.cu": RACY, "l.ipynb": notebook("x = 1", f"%%cu\n{RACY}").encode()})
+    report = cuda_lint.check(".")
+    related = [place for each in report.findings for place in each.related]
+    for places in (report.findings, related, report.kernels):
+        assert [(each.path, each.cell) for each in places] == [
+            (user.folder / "a.cu", None),
+            (user.folder / "l.ipynb", 2),
+        ]
 
 
 def test_the_keywords_and_the_settings_count(user):
