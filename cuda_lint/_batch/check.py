@@ -71,7 +71,8 @@ class Check:
         reports = runner.check(sorted({*part.files, *others}))
         launched = {path for each in reports.values() for path in each.launches_into} - reports.keys()
         reports |= runner.check(sorted(path for path in launched if self._selection.may_add(path, part)))
-        return CheckedPart(part, project, reports, review(part.configuration, project, list(reports.values())))
+        seen = review(part.configuration.for_check(), project, list(reports.values()))
+        return CheckedPart(part, project, reports, seen)
 
     def outcome(self, parts: list[CheckedPart]) -> Outcome:
         outcome = Outcome(parts, problems=list(self._selection.problems))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -10,7 +11,7 @@ from cuda_lint_ir.launch import StatedLaunch
 
 from .._project.ignoring import Patterns
 from .._project.paths import is_under, upward
-from . import settings
+from . import rule_pages, settings
 from .build_files import BuildFiles
 from .options import Build, Options
 from .settings import Settings
@@ -64,6 +65,12 @@ class Configuration:
             found.confirm,
             found.large_sizes,
         )
+
+    def for_check(self) -> Configuration:
+        """The same, less the rules that only a run reports. A check cannot tell that their suppressions are unused."""
+        narrowed = copy(self)
+        narrowed.settings = replace(self.settings, ignore=(*self.settings.ignore, *rule_pages.ONLY_IN_RUNS))
+        return narrowed
 
     def excludes(self, path: str, is_folder: bool = False) -> bool:
         if not self.settings.exclude or not is_under(path, self.root):

@@ -1,4 +1,4 @@
-"""Every rule that users can name: the checker's, and those about comments and settings."""
+"""Every rule that users can name: the checker's, those that only a run finds, and those about comments and settings."""
 
 from __future__ import annotations
 
@@ -132,7 +132,120 @@ STREAM_RACE = RulePage(
         }
     """,
 )
-_OWN = (STREAM_RACE, LAUNCH_MISMATCH, NOT_PROVED, INVALID_COMMENT, UNUSED_SUPPRESSION)
+DEADLOCK = RulePage(
+    name="deadlock",
+    summary="Threads wait for something that can never happen.",
+    explanation="""
+        Every thread that is left spins or waits, and none of them can end another's wait. On a GPU the kernel hangs.
+        The message says who waits for whom.
+
+        Only a run finds this fault, and a check does not. If you suppress it, the run still stops.
+    """,
+    bad="""
+        __global__ void hand_over() {
+          __shared__ int ready;
+          if (threadIdx.x == 0) ready = 0;
+          __syncthreads();
+          if (threadIdx.x == 0) while (atomicAdd(&ready, 0) == 0) {}
+          __syncthreads();
+          if (threadIdx.x == 32) atomicExch(&ready, 1);
+        }
+        int main() { hand_over<<<1, 64>>>(); }
+    """,
+    good="""
+        __global__ void hand_over() {
+          __shared__ int ready;
+          if (threadIdx.x == 0) ready = 0;
+          __syncthreads();
+          if (threadIdx.x == 32) atomicExch(&ready, 1);
+          if (threadIdx.x == 0) while (atomicAdd(&ready, 0) == 0) {}
+          __syncthreads();
+        }
+        int main() { hand_over<<<1, 64>>>(); }
+    """,
+)
+ASSERTION = RulePage(
+    name="assertion",
+    summary="A thread fails an `assert`.",
+    explanation="""
+        A failed assertion aborts the launch, and the program's later CUDA calls fail with `cudaErrorAssert`.
+
+        Only a run finds this fault, and a check does not. If you suppress it, the launch still aborts.
+    """,
+    bad="""
+        #include <cassert>
+        __global__ void one_warp() { assert(blockDim.x == 32); }
+        int main() { one_warp<<<1, 64>>>(); }
+    """,
+    good="""
+        #include <cassert>
+        __global__ void one_warp() { assert(blockDim.x == 32); }
+        int main() { one_warp<<<2, 32>>>(); }
+    """,
+)
+TRAP = RulePage(
+    name="trap",
+    summary="A thread reaches `__trap()` or a `trap` instruction.",
+    explanation="""
+        A trap aborts the launch, and the program's later CUDA calls fail with `cudaErrorLaunchFailure`. Code traps
+        where it cannot go on, so the cause is in the condition that leads there.
+
+        Only a run finds this fault, and a check does not. If you suppress it, the launch still aborts.
+    """,
+    bad="""
+        __global__ void in_pairs(int count) { if (count % 2) __trap(); }
+        int main() { in_pairs<<<1, 32>>>(7); }
+    """,
+    good="""
+        __global__ void in_pairs(int count) { if (count % 2) __trap(); }
+        int main() { in_pairs<<<1, 32>>>(8); }
+    """,
+)
+STACK_OVERFLOW = RulePage(
+    name="stack-overflow",
+    summary="A thread's calls nest too deeply for its stack.",
+    explanation="""
+        A thread has a small stack, and a recursion that exhausts it aborts the launch. Bound the recursion, or turn it
+        into a loop. The simulator's stack is not the size of a GPU's, so a deep recursion may fit in only one of them.
+
+        Only a run finds this fault, and a check does not. If you suppress it, the launch still aborts.
+    """,
+    bad="""
+        __device__ int steps(int n) { return n == 0 ? 0 : 1 + steps(n - 2); }
+        __global__ void count(int n) { printf("%d", steps(n)); }
+        int main() { count<<<1, 1>>>(7); }
+    """,
+    good="""
+        __device__ int steps(int n) { return n <= 0 ? 0 : 1 + steps(n - 2); }
+        __global__ void count(int n) { printf("%d", steps(n)); }
+        int main() { count<<<1, 1>>>(7); }
+    """,
+)
+BAD_CALL = RulePage(
+    name="bad-call",
+    summary="A thread calls through a pointer that leads to no device function of that type.",
+    explanation="""
+        The pointer may be null, cast from another type, or the address of a host function. Such a call aborts the
+        launch. Take a function's address in device code, and make an object with virtual functions there too.
+
+        Only a run finds this fault, and a check does not. If you suppress it, the launch still aborts.
+    """,
+    bad="""
+        __device__ int twice(int n) { return 2 * n; }
+        __device__ int (*steps[2])(int) = {twice};
+        __global__ void apply() { printf("%d", steps[threadIdx.x](21)); }
+        int main() { apply<<<1, 2>>>(); }
+    """,
+    good="""
+        __device__ int twice(int n) { return 2 * n; }
+        __device__ int (*steps[2])(int) = {twice, twice};
+        __global__ void apply() { printf("%d", steps[threadIdx.x](21)); }
+        int main() { apply<<<1, 2>>>(); }
+    """,
+)
+_OF_RUNS = (STREAM_RACE, DEADLOCK, ASSERTION, TRAP, STACK_OVERFLOW, BAD_CALL)
+ONLY_IN_RUNS = tuple(each.name for each in _OF_RUNS)  # a check never reports these
+_OWN = (*_OF_RUNS, LAUNCH_MISMATCH, NOT_PROVED, INVALID_COMMENT, UNUSED_SUPPRESSION)
 
 
 @cache

@@ -245,7 +245,8 @@ class Workspace:
 
     def _reviewed(self, files: Sequence[FileState]) -> Iterator[ReportedFinding]:
         reports = [each.report for each in files if each.has_checked_all or each.path in self.buffers]
-        seen = review(self.projects.configuration(files[0].path), self.projects.project(files[0].path), reports)
+        configuration = self.projects.configuration(files[0].path).for_check()
+        seen = review(configuration, self.projects.project(files[0].path), reports)
         for finding, home in zip(seen.findings, seen.homes, strict=True):
             is_early = finding.rule == rule_pages.UNUSED_SUPPRESSION.name and not self._files[home].has_checked_all
             if not is_early and (home in self.buffers or notebooks.file_of(finding.location.path) in self.buffers):

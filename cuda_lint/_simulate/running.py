@@ -13,6 +13,7 @@ from cuda_lint_ir.launch import Fill
 from cuda_lint_simulator.results import Ending, Progress, Run
 from cuda_lint_simulator.run import DEFAULT_STEPS, Argument, ArgumentError, LaunchError, simulate
 
+from .._config import rule_pages
 from . import buffers, guesses, replaying
 from .messages import problems
 from .records import BLOCK, GRID, SHARED_BYTES, ZEROS, Choice, Difference, Origin, Problem, SimulationResult, Watcher
@@ -48,8 +49,11 @@ class LaunchRunner:
         found: list[Problem] = []
         suppressed: list[Problem] = []
         for each in problems.told(choice, run, self._seed):
-            is_hidden = not (choice.replayed or _is_fatal(each, run)) and is_suppressed(each.finding)
+            # What was suppressed for a check's sake must not hide why this run ended.
+            is_cause = _is_fatal(each, run) and each.finding.rule not in rule_pages.ONLY_IN_RUNS
+            is_hidden = not (choice.replayed or is_cause) and is_suppressed(each.finding)
             (suppressed if is_hidden else found).append(each)
+        found = [each for each in found if not (suppressed and _is_side_effect(each, run))]
         found = problems.distinct(list(_replayed(choice, run, found) if choice.replayed else self._rated(run, found)))
         found = [replaying.as_reported(choice, each) for each in found]
         found[:0] = (Problem(each) for each in choice.launch_findings if not is_suppressed(each))
@@ -138,6 +142,12 @@ def _is_comparable(run: Run) -> bool:
 
 def _is_fatal(problem: Problem, run: Run) -> bool:
     return run.ending in _FATAL and problem.fault is run.faults[-1]
+
+
+def _is_side_effect(problem: Problem, run: Run) -> bool:
+    """Whether it only follows from another fault. Suppressing that one must not bring it to light."""
+    assert problem.fault
+    return problems.follows(problem.fault, list(run.faults)) and not _is_fatal(problem, run)
 
 
 def _copied(arguments: Mapping[str, Argument]) -> dict[str, Argument]:

@@ -100,7 +100,7 @@ def assuming(problem: Problem, assumptions: Collection[str], is_warning: bool = 
 def distinct(problems: list[Problem]) -> list[Problem]:
     """Errors first, and otherwise in the order that they happened, which puts causes before their effects."""
     faults = [each.fault for each in problems if each.fault]
-    problems = [each for each in problems if not (each.fault and _follows(each.fault, faults))]
+    problems = [each for each in problems if not (each.fault and follows(each.fault, faults))]
     merged = {(each.location, each.message): each for each in merge([each.finding for each in problems])}
     kept = [
         each._replace(finding=finding)
@@ -110,7 +110,7 @@ def distinct(problems: list[Problem]) -> list[Problem]:
     return sorted(kept, key=lambda each: each.finding.severity.rank)
 
 
-def _follows(fault: Fault, faults: list[Fault]) -> bool:
+def follows(fault: Fault, faults: list[Fault]) -> bool:
     """Whether the fault is only an effect of another.
 
     Threads stay out of step after a missed barrier. A barrier that was used too early loses count. An element is
