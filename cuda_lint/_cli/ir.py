@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from .._config.configuration import configure
 from .._errors import UsageError
 from .._output.terminal import harmless
+from .._project.notebooks import file_of
+from .._project.paths import is_container
 from .._project.project import Project, UnreadableFile
 from .._stack import with_deep_stack
 from . import arguments
@@ -37,6 +39,8 @@ def _listings(args: argparse.Namespace) -> Iterator[str]:
     from .._analysis.units import Units
 
     path = os.path.abspath(args.file)
+    if is_container(file_of(path)):
+        raise UsageError("it is not CUDA C++: put the kernel in a .cu file")
     configuration = configure(path, arguments.overrides(args))
     units = Units(Project(configuration.root), configuration.options)
     homes = [each.homes for each in FileAnalysis(units, path).subjects if each.homes]

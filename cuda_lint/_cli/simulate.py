@@ -18,7 +18,7 @@ from .parser import one_of, read_by
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "cuda-lint simulate FILE [OPTION...]"
-    parser.add_argument("file", metavar="FILE")
+    parser.add_argument("file", metavar="FILE", help="CUDA C++, or a Python file or a notebook with kernels in it")
 
     group = parser.add_argument_group("inputs (default: made up)")
     group.add_argument("--finding", metavar="[FILE:]LINE", type=read_by(_place), help="replay the finding on this line")

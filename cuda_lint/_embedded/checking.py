@@ -62,7 +62,7 @@ def _check_source(units: Units, source: EmbeddedSource, path: str, check: Check)
     report = check(Units(Overlay(units.project, source, is_mapped=True), options), source.path)
     own = [each for each in report.kernels if file_of(each.location.path) == path]
     foreign = {each.name for each in report.kernels} - {each.name for each in own}
-    findings = [_assuming(each, source) for each in report.findings if each.kernel not in foreign]
+    findings = [assuming(each, source) for each in report.findings if each.kernel not in foreign]
     if source.gap:
         findings += (
             not_analyzed.finding(each.name, each.location, source.gap) for each in own if each.status is Status.CHECKED
@@ -74,7 +74,8 @@ def _check_source(units: Units, source: EmbeddedSource, path: str, check: Check)
     )
 
 
-def _assuming(finding: Finding, source: EmbeddedSource) -> Finding:
+def assuming(finding: Finding, source: EmbeddedSource) -> Finding:
+    """The finding, with what was guessed to put its source together."""
     if finding.rule == rule_pages.NOT_ANALYZED:
         return finding
     for guess in source.guesses:

@@ -24,7 +24,7 @@ def report(kernels: Iterable[KernelReport], findings: Iterable[Finding]) -> Json
 def kernel(each: KernelReport) -> Json:
     at, proof = each.location, proof_of(each)
     return {
-        **_file(at.path),
+        **file_keys(at.path),
         "line": at.line,
         "name": each.name,
         "status": each.status.value,
@@ -40,11 +40,11 @@ def finding(each: Finding) -> Json:
         "severity": each.severity.value,
         "evidence": each.evidence.value,
         **each.location._asdict(),
-        **_file(each.location.path),
+        **file_keys(each.location.path),
         "kernel": each.kernel,
         "message": each.message,
         "related": [
-            {**_file(at.path), "line": at.line, "column": at.column, "message": message}
+            {**file_keys(at.path), "line": at.line, "column": at.column, "message": message}
             for at, message, _ in each.related
         ],
         "assumptions": list(each.assumptions),
@@ -53,7 +53,7 @@ def finding(each: Finding) -> Json:
     }
 
 
-def _file(path: str) -> Json:
+def file_keys(path: str) -> Json:
     """In a notebook, lines count within a cell."""
     file, cell = notebooks.split(path)
     return {"path": shown_path(file), **({"cell": cell} if cell else {})}

@@ -35,15 +35,16 @@ def notes(finding: Finding) -> Iterator[str]:
 def replay_command(entry: Entry, flags: Sequence[str]) -> str | None:
     """The command that simulates a finding's launch. `flags` are those of this check that it needs too."""
     at = entry.finding.location
-    if entry.finding.witness is None or entry.project.has_embedded_cuda(entry.home):
+    if entry.finding.witness is None:
         return None
     home = shown_path(entry.home)
     place = str(at.line) if at.path == entry.home else shown_line(at)
     words = ["cuda-lint", "simulate", os.path.join(".", home) if home.startswith("-") else home, "--finding", place]
-    return " ".join(map(_quoted, [*words, *flags]))
+    return " ".join(map(quoted, [*words, *flags]))
 
 
-def _quoted(word: str) -> str:
+def quoted(word: str) -> str:
+    """As one word of a shell's command."""
     if os.name != "nt":
         return shlex.quote(word)
     return word if re.fullmatch(r"[\w.:=\\/-]+", word) else '"' + word.replace('"', '\\"') + '"'

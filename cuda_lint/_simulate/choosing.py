@@ -21,8 +21,9 @@ from .._analysis.pipeline import FileAnalysis, KernelAnalysis
 from .._analysis.subjects import ListedKernel
 from .._analysis.units import Units
 from .._config import stated_launches
+from .._embedded.readings import readings
 from .._errors import UsageError
-from . import buffers, kernels, replaying, sizes
+from . import buffers, embedded, kernels, replaying, sizes
 from .records import (
     BLOCK,
     GRID,
@@ -55,16 +56,18 @@ def choose(units: Units, request: Request) -> Choice:
 
 
 def _launching(units: Units, request: Request) -> Choice:
-    name = units.options.kernel
-    candidates = kernels.homes(units, request.path, name)
+    found = kernels.homes_in(readings(units, request.path), request.path, units.options.kernel)
+    candidates = list(found)
     candidates = [each for each in candidates if each.definition.span.line == request.kernel_line] or candidates
     home = kernels.likeliest(candidates, request.arguments)
+    reading = found[home]
+    units, request = reading.units, replace(request, path=reading.path)
     stated = _stated_launch(units, home)
     choice = _as_stated(units, home, stated, request) or _inferred(units, home, stated, request)
     others = dict.fromkeys(each.definition.name for each in candidates if each.definition.name != home.definition.name)
     fills = {**dict.fromkeys(counters(choice.kernel), ZEROS), **choice.fills}
     launch = choice.launch._replace(cluster=request.cluster or choice.launch.cluster)
-    return replace(choice, launch=launch, fills=fills, other_kernels=tuple(others))
+    return embedded.qualified(replace(choice, launch=launch, fills=fills, other_kernels=tuple(others)), reading)
 
 
 def _stated_launch(units: Units, home: Home) -> StatedLaunch:

@@ -14,6 +14,7 @@ from .._analysis.results import KernelReport
 from .._analysis.units import Units
 from .._config.configuration import Configuration
 from .._errors import UsageError
+from .._project.notebooks import file_of
 from .._project.paths import shown_path
 from .._project.project import Project, UnreadableFile
 from .._review.suppressions import FileComments, Suppression
@@ -69,7 +70,8 @@ def require_readable(project: Project, path: str) -> None:
 def suppressor(configuration: Configuration, project: Project, choice: Choice) -> Callable[[Finding], bool]:
     """A test of whether a comment or the settings' `ignore` suppresses a finding, as it would in a check."""
     definition = choice.definition
-    home = definition.span.source.path
+    home = definition.span.location.path
+    file = file_of(home)
     kernel = KernelReport(definition.name, definition.span.location, definition.extent.location, Status.CHECKED)
 
     @cache
@@ -79,6 +81,6 @@ def suppressor(configuration: Configuration, project: Project, choice: Choice) -
     def is_suppressed(finding: Finding) -> bool:
         paths = {home, finding.location.path, *(each.location.path for each in finding.related)}
         comments = (each for path in paths for each in suppressions(path))
-        return finding.rule in configuration.settings.ignore or any(each.covers(finding, home) for each in comments)
+        return finding.rule in configuration.settings.ignore or any(each.covers(finding, file) for each in comments)
 
     return is_suppressed

@@ -10,7 +10,6 @@ from cuda_lint_ir.source import Location, user_spans
 
 from .._output import json_report
 from .._output.json_report import Json
-from .._project.paths import shown_path
 from . import buffers
 from .records import BLOCK, GRID, SHARED_BYTES, SimulationResult
 
@@ -67,4 +66,4 @@ def _number(value: object) -> object:
 
 
 def _place(at: Location) -> Json:
-    return {"path": shown_path(at.path), "line": at.line}
+    return {**json_report.file_keys(at.path), "line": at.line}

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.scalars import Scalar
@@ -15,7 +16,8 @@ from .._analysis.launches import launched_kernels
 from .._analysis.pipeline import FileAnalysis
 from .._analysis.units import Unit, Units
 from .._config.options import plain_kernel_name
-from .._errors import UsageError
+from .._embedded.readings import Reading
+from .._errors import UsageError, unknown
 from .._project.paths import shown_path
 from . import guesses
 from .records import Request
@@ -43,6 +45,27 @@ def homes(units: Units, path: str, name: str | None = None) -> list[Home]:
     if not found:
         raise UsageError(f"{shown_path(path)} defines no kernel")
     return found
+
+
+def homes_in(readings: Sequence[Reading], path: str, name: str | None) -> dict[Home, Reading]:
+    """As `homes`, over all the readings of the file or the cell at `path`."""
+    if len(readings) == 1 and not readings[0].source:
+        return dict.fromkeys(homes(readings[0].units, path, name), readings[0])
+
+    def named(name: str | None) -> dict[Home, Reading]:
+        found: dict[Home, Reading] = {}
+        for each in readings:
+            with suppress(UsageError):  # another reading may have the kernel
+                found |= dict.fromkeys(homes(each.units, each.path, name), each)
+        return found
+
+    if found := named(name):
+        return {home: each for home, each in found.items() if home.definition.span.location.path == path} or found
+    if name and (others := named(None)):
+        if same := [each for home, each in others.items() if home.definition.name == plain_kernel_name(name)]:
+            homes(same[0].units, same[0].path, name)  # for its message, which says what is wrong with the rest
+        raise unknown("kernel", name, sorted({each.definition.name for each in others}))
+    raise UsageError(f"{shown_path(path)} defines no kernel")
 
 
 def _groups(units: Units, path: str) -> Iterator[list[Home]]:

@@ -18,6 +18,8 @@ from .._analysis.units import Units
 from .._config.configuration import Overrides, configure
 from .._errors import UsageError
 from .._output.progress import announce_compile
+from .._project.notebooks import file_of
+from .._project.paths import is_container, shown_path
 from .._project.project import Project
 from .._stack import with_deep_stack
 from . import kernels
@@ -34,6 +36,8 @@ class LoadedFile:
 
     def __init__(self, path: str, text: str | None, overrides: Overrides, seed: int, max_steps: int) -> None:
         """With a `text`, the file need not exist. Raises `UsageError`."""
+        if is_container(file_of(path)):
+            raise UsageError(f"{shown_path(path)} is not CUDA C++: give the source of its kernels to cuda_lint.loads")
         self.path = path
         self._configuration = configure(path, overrides)
         self.project = Project(self._configuration.root, {} if text is None else {path: text})

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from cuda_lint_ir.findings import Evidence, Finding
 from cuda_lint_ir.source import Location
@@ -10,30 +12,47 @@ from cuda_lint_ir.source import Location
 from .._analysis.pipeline import FileAnalysis, KernelAnalysis
 from .._analysis.subjects import ListedKernel
 from .._analysis.units import Units
+from .._embedded.readings import Reading, readings
 from .._errors import UsageError
+from .._output.notes import quoted
+from .._project.notebooks import file_of
 from .._project.paths import shown_line, shown_path
-from . import kernels
+from . import embedded, kernels
 from .messages.words import Names
 from .records import BLOCK, GRID, SHARED_BYTES, Choice, FindingAt, Origin, Problem, Request, Role, Suspected
 
 
-def choose_witness(units: Units, request: Request, wanted: FindingAt) -> Choice:
-    """The launch and the inputs that show the finding on a line. Raises `UsageError`."""
-    found: list[tuple[Finding, KernelAnalysis, ListedKernel]] = []
-    for path in dict.fromkeys((request.path, wanted.path)):
-        analysis = FileAnalysis(units, path)
+class _Found(NamedTuple):
+    finding: Finding
+    checked: KernelAnalysis
+    subject: ListedKernel
+    reading: Reading
+
+
+def _findings(units: Units, path: str) -> Iterator[_Found]:
+    for reading in readings(units, path):
+        analysis = FileAnalysis(reading.units, reading.path)
         for subject in analysis.subjects:
             checked = analysis.kernel(subject)
-            found += [(each, checked, subject) for each in checked.concluded(confirm=True)]
-        if matches := [each for each in found if _closeness(each[0], wanted)]:
+            yield from (_Found(each, checked, subject, reading) for each in checked.concluded(confirm=True))
+
+
+def choose_witness(units: Units, request: Request, wanted: FindingAt) -> Choice:
+    """The launch and the inputs that show the finding on a line. Raises `UsageError`."""
+    found: list[_Found] = []
+    for path in dict.fromkeys((request.path, file_of(wanted.path))):
+        found += _findings(units, path)
+        if matches := [each for each in found if _closeness(each.finding, wanted)]:
             break
     else:
         places = dict.fromkeys(shown_line(each.location) for each, *_ in found if each.witness)
         hint = f"there are some at {', '.join(places)}" if places else "the checker has none to replay in this file"
         raise UsageError(f"there is no finding at {shown_path(wanted.path)}:{wanted.line}; {hint}")
-    finding, checked, subject = max(
-        matches, key=lambda each: (bool(each[0].witness), _closeness(each[0], wanted), -each[0].severity.rank)
-    )
+    cells = {each.finding.location.path for each in matches if _closeness(each.finding, wanted) == 2}
+    if len(cells) > 1:
+        example = quoted(f"{shown_path(min(cells))}:{wanted.line}")
+        raise UsageError(f"several cells have a finding on line {wanted.line}; name one, as in --finding {example}")
+    finding, checked, subject, reading = max(matches, key=lambda each: _fit(each, wanted))
     witness = finding.witness
     if witness is None:
         raise UsageError(
@@ -44,7 +63,7 @@ def choose_witness(units: Units, request: Request, wanted: FindingAt) -> Choice:
     kernel, home = suspicions[0].kernel, subject.homes[0]
     arguments = kernels.completed_arguments(kernel, request, witness.arguments)
     origins = dict.fromkeys((GRID, BLOCK, SHARED_BYTES, *arguments), Origin.WITNESS)
-    return Choice(
+    choice = Choice(
         kernel,
         checked.device or home.unit.device,
         witness.launch,
@@ -58,13 +77,20 @@ def choose_witness(units: Units, request: Request, wanted: FindingAt) -> Choice:
         finding,
         replayed_offset=next((each.offset for each in suspicions if each.finding.message == finding.message), None),
     )
+    return embedded.qualified(choice, reading)
+
+
+def _fit(found: _Found, wanted: FindingAt) -> tuple[int, ...]:
+    """Among equals, a kernel that Python compiles is replayed as Python compiles it, which is how it is checked."""
+    finding = found.finding
+    return bool(finding.witness), _closeness(finding, wanted), -finding.severity.rank, bool(found.reading.source)
 
 
 def _closeness(finding: Finding, wanted: FindingAt) -> int:
     """2 for a finding on that line, 1 for one that involves it, and else 0."""
 
     def covers(at: Location) -> bool:
-        return at.path == wanted.path and at.line <= wanted.line <= at.end_line
+        return wanted.path in (at.path, file_of(at.path)) and at.line <= wanted.line <= at.end_line
 
     if wanted.rule not in (None, finding.rule):
         return 0

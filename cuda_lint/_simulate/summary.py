@@ -13,6 +13,7 @@ from cuda_lint_ir.shapes import ArrayShape, Shape
 from cuda_lint_ir.source import user_spans
 from cuda_lint_simulator.results import Buffer, Ending
 
+from .._output.notes import quoted
 from .._output.terminal import listed
 from .._project.paths import shown_line
 from . import buffers, kernels
@@ -123,7 +124,7 @@ def missed(outcome: SimulationResult) -> Iterator[str]:
     for finding in outcome.missed:
         yield (
             f"the checker reports {finding.rule} under another launch or other inputs; "
-            f"replay that with --finding {shown_line(finding.location)}"
+            f"replay that with --finding {quoted(shown_line(finding.location))}"
         )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
@@ -107,7 +108,7 @@ def _highlighted(text: str, marks: Sequence[Mark]) -> Iterator[Content]:
 def profile(outcome: SimulationResult, lines: Sequence[LineCounts], sources: Sources) -> Element:
     """Lists the kernel and the lines of its helpers that ran, each with its counts."""
     extent = outcome.choice.definition.extent.location
-    counts = {(each.source.path, each.line): each for each in lines}
+    counts = _by_place(lines)
     marks = [mark for problem in outcome.problems for mark in marks_of(problem) if mark.tone != "plain"]
     listings, room, dropped = [], _MOST_LINES, 0
     for path in dict.fromkeys((extent.path, *(path for path, _ in counts))):
@@ -125,6 +126,16 @@ def profile(outcome: SimulationResult, lines: Sequence[LineCounts], sources: Sou
     )
     rest = tag("p.note", f"{dropped:,} more lines ran, and are left out.") if dropped else None
     return figure("Line by line", listings, rest, caption=caption)
+
+
+def _by_place(lines: Sequence[LineCounts]) -> dict[tuple[str, int], LineCounts]:
+    """The counts by the file and the line that users see. For a kernel in a string, that is where the string is."""
+
+    @cache
+    def paths(source: Source) -> dict[int, str]:
+        return {at.line: at.path for at in (source.locate(each, each) for each in reversed(source.line_starts))}
+
+    return {(paths(each.source).get(each.line) or each.source.locate(0, 0).path, each.line): each for each in lines}
 
 
 def _counted_listing(
