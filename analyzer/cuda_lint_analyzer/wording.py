@@ -37,9 +37,8 @@ def calls(*sites: Site) -> Iterator[Related]:
 
 def line(span: Span, beside: Span) -> str:
     """Such as "line 11", or "main.cu:11" if that is another file than `beside`'s."""
-    return (
-        f"line {span.line}" if span.source is beside.source else f"{PureWindowsPath(span.source.path).name}:{span.line}"
-    )
+    at = span.location
+    return f"line {at.line}" if at.path == beside.location.path else f"{PureWindowsPath(at.path).name}:{at.line}"
 
 
 def quoted(site: Site) -> str:

@@ -15,7 +15,11 @@ from .units import GENERATIONS, Unit, Units
 
 
 def elsewhere(
-    units: Units, subject: ListedKernel, home: tuple[Unit, ir.KernelDefinition], kernel: ir.Function | None, only_traps: bool
+    units: Units,
+    subject: ListedKernel,
+    home: tuple[Unit, ir.KernelDefinition],
+    kernel: ir.Function | None,
+    only_traps: bool,
 ) -> Iterator[ListedKernel]:
     """The subject on each other target where it has a body, if the check of `kernel` in `home` found none.
 
