@@ -200,3 +200,19 @@ def test_a_float_atomic_flushes_subnormal_numbers_in_global_memory_alone(mode):
     sums = np.zeros(2, np.float32)
     Kernel(source, mode).run(block=1, sums=sums, tiny=2.0**-140)
     assert sums.tolist() == [0, 2.0**-140]
+
+
+@pytest.mark.parametrize("index", ["t", "t / 8", "t % 8 + t / 8 * 9", "t ^ 1", "t + (t == 31)", "t / 8 + (t == 31)"])
+@pytest.mark.parametrize(("kind", "dtype"), [("char", "i1"), ("short", "i2"), ("int", "i4"), ("long long", "i8")])
+def test_a_whole_warp_moves_elements_in_any_pattern(index, kind, dtype, mode):
+    source = f"""
+    __global__ void k({kind}* in, {kind}* read, {kind}* written, int* places) {{
+      int t = threadIdx.x, at = places[t] = {index};
+      read[t] = in[at];
+      written[at] = in[at];
+    }}"""
+    given, places = np.arange(1, 41, dtype=dtype), np.zeros(32, np.int32)
+    read, written = np.zeros(32, dtype), np.zeros(40, dtype)
+    done = Kernel(source, mode).run(**{"in": given}, read=read, written=written, places=places)
+    assert done.faults == () and read.tolist() == given[places].tolist()
+    assert written.tolist() == [given[at] * (at in places) for at in range(40)]

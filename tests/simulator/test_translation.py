@@ -56,7 +56,7 @@ class Generator:
         for _ in range(self.random.randint(1, 4)):
             self.random.choice(
                 [self.assign, self.store, self.copy, self.call, self.call, self.leave]
-                + [self.branch, self.loop, self.labelled] * bool(depth)
+                + [self.branch, self.loop, self.counted, self.labelled] * bool(depth)
             )(depth - 1)
 
     def assign(self, _):
@@ -92,6 +92,15 @@ class Generator:
     def loop(self, depth):
         with self.builder.count(0, self.builder.let(self.value(0) & 3)):
             self.block(depth)
+
+    def counted(self, _):
+        """A loop that can be unrolled."""
+        with self.builder.count(self.random.randrange(2), self.random.randrange(5)) as counter:
+            self.fixed.append(counter)
+            for _ in range(self.random.randint(1, 3)):
+                self.random.choice([self.assign, self.store])(0)
+            self.fixed.pop()
+        self.builder.set(self.numbers[-1], self.numbers[-1] + counter)
 
     def labelled(self, depth):
         self.labels.append(ir.Label())

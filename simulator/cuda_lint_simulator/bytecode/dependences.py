@@ -104,7 +104,6 @@ def _merge(marks: dict[int, int], others: Mapping[int, int]) -> None:
 
 def _private_pointers(bytecode: Bytecode) -> Iterator[int]:
     areas = bytecode.space.areas
-    for register, value in enumerate(bytecode.assembler.template):
-        number = int(value) >> codes.REGION_SHIFT if value.dtype.char in "LQ" and not value.ndim else 0
-        if 0 < number < len(areas) and areas[number].region.space == codes.LOCAL:
+    for register in range(len(bytecode.assembler.template)):
+        if areas[bytecode.region_in(register)].region.space == codes.LOCAL:
             yield register

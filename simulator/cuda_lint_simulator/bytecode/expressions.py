@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.meanings import Number
 from cuda_lint_ir.operations import Coordinate, Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import ArrayShape, Leaf, Shape
@@ -14,6 +15,7 @@ from ..engine import codes
 from ..engine.operations import MEANINGS, SCALARS, opcode
 from ..engine.state import Access, Instruction, Tally
 from .address_space import ALIGNMENT, aligned
+from .hoisting import Invariants, outermost
 from .packing import load_bytes
 from .program import GRID, AccessNote, Bytecode, LaunchValue
 from .rewrites import overflows
@@ -41,6 +43,7 @@ class Evaluator:
         self.async_group: Register | None = None  # while the stores being translated are asynchronous
         self.follows_fence = False
         self.incidental: ir.Load | None = None  # in the statement being translated
+        self.loops: list[Invariants] = []  # those that arithmetic may be hoisted out of, the outermost first
         self._in_memory = in_memory
         self._spares: dict[Scalar, Register] = {}
         self._prologue = self.assembler.gap()
@@ -104,17 +107,32 @@ class Evaluator:
             return self.apply(cheaper, result, operands[0], constant(scalar, right))
         numbers = [self.operand(operand) for operand in operands]
         self.assembler.release(*operands)
-        register = self.assembler.temporary(result)
-        instruction = self.assembler.emit(code, result=register.number, size=result.size)
-        instruction.first, instruction.second, instruction.third = (*numbers, 0, 0)[:3]
+        rule = self._poison_rule(op, scalar, known)
+        loop = outermost(self.loops, operands, self._coordinates.values()) if self.loops else None
+        if not loop:
+            return self._compute(self.assembler.temporary(result), code, rule, *numbers)
+        key = code, rule, *numbers
+        if key not in loop.hoisted:
+            with self.assembler.filling(loop.before):
+                loop.hoisted[key] = self._compute(loop.scope.register(result), *key)
+            loop.registers.add(loop.hoisted[key])
+        return loop.hoisted[key]
+
+    def _poison_rule(self, op: Op | None, scalar: Scalar, known: list[Number]) -> int:
         if op is Op.SELECT:
-            instruction.number = codes.FROM_CHOSEN_OPERAND
-        elif op in _POISON_RULES and scalar is Scalar.BOOL:
-            instruction.number = _POISON_RULES[op]
-        elif op is Op.AND and not self.incidental and all(int(mask) >> (8 * scalar.size - 1) for mask in known):
+            return codes.FROM_CHOSEN_OPERAND
+        if op in _POISON_RULES and scalar is Scalar.BOOL:
+            return _POISON_RULES[op]
+        if op is Op.AND and not self.incidental and all(int(mask) >> (8 * scalar.size - 1) for mask in known):
             # A computed mask may keep just the written bytes, and one like ~0xff makes room for new ones.
-            instruction.number = codes.FROM_BOTH_OPERANDS
-        return register
+            return codes.FROM_BOTH_OPERANDS
+        return codes.FROM_ANY_OPERAND
+
+    def _compute(self, result: Register, code: int, rule: int, *operands: int) -> Register:
+        instruction = self.assembler.emit(code, result=result.number, size=result.type.size)
+        instruction.first, instruction.second, instruction.third = (*operands, 0, 0)[:3]
+        instruction.number, instruction.blends = rule, not result.is_temporary
+        return result
 
     def move(self, target: Register, value: Value) -> None:
         last = self.assembler.last()
@@ -130,13 +148,14 @@ class Evaluator:
 
     def coordinate(self, coordinate: Coordinate) -> Value:
         if coordinate not in self._coordinates:
+            loops, self.loops = self.loops, []
             with self.assembler.filling(self._prologue):
                 value = self._compute_coordinate(coordinate)
                 if isinstance(value, Register) and value.is_temporary:
                     kept = self.assembler.register(Scalar.U32)
                     self.move(kept, value)
                     value = kept
-            self._coordinates[coordinate] = value
+            self._coordinates[coordinate], self.loops = value, loops
         return self._coordinates[coordinate]
 
     def _compute_coordinate(self, coordinate: Coordinate) -> Value:

@@ -83,6 +83,16 @@ class Bytecode:
     def pinned(self) -> PinnedCode:
         return PinnedCode(self.code)
 
+    def region_in(self, register: int) -> int:
+        """The number of the region that a register points into at the start of a run, or 0."""
+        value = self.assembler.template[register]
+        number = (
+            (int(value) + codes.REGION_REACH) >> codes.REGION_SHIFT
+            if value.dtype.char in "LQ" and not value.ndim
+            else 0
+        )
+        return number if number < len(self.space.areas) else 0
+
     @property
     def has_transfers(self) -> bool:
         return any(each.op in (codes.BULK_COPY, codes.TENSOR_COPY, codes.ASYNC_PRODUCT) for each in self.code)

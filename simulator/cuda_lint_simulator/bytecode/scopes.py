@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.scalars import Scalar
@@ -64,6 +65,15 @@ class Scope:
     def register(self, scalar: Scalar) -> Register:
         self._registers.append(self.unit.take(scalar, self._opened))
         return self._registers[-1]
+
+    @contextmanager
+    def binding(self, variable: ir.Variable, value: Value) -> Iterator[None]:
+        """Lets a value stand in for a variable that has a register."""
+        register, self.bindings[variable] = self.bindings[variable], value
+        try:
+            yield
+        finally:
+            self.bindings[variable] = register
 
     def close(self) -> None:
         self.unit.give_back(self._registers)

@@ -19,9 +19,11 @@ from .address_space import aligned
 from .assembler import Section, Target
 from .effects import Effects
 from .expressions import Evaluator
+from .hoisting import Invariants
 from .program import Bytecode
 from .rewrites import plain_assignments
 from .scopes import Scope, Unit, count_assignments
+from .unrolling import Counting, counting
 from .values import Constant, LocalAddress, Register, Value, constant
 
 MAX_INLINED_STATEMENTS = 20_000  # beyond this calls stay calls, as inlining may grow the code without bound
@@ -63,6 +65,7 @@ class Translator:
         self._callees: dict[ir.Function, Callee] = {}
         self._results: dict[Scalar, Register] = {}
         self._statement_count = 0
+        self._is_unrolling = False
 
     def translate(self) -> None:
         evaluator, bytecode = self._evaluator, self._bytecode
@@ -112,13 +115,13 @@ class Translator:
     # Statements
 
     def _block(self, body: Sequence[ir.Statement]) -> None:
-        for node in body:
+        for previous, node in zip((None, *body), body, strict=False):
             if not self._assembler.is_reachable:
                 return
             self._statement_count += 1
             if not isinstance(node, ir.Block | ir.Loop):
                 self._count_lanes(node.span)
-            self._statement(node)
+            self._statement(node, previous)
             self._assembler.end_statement()
 
     def _nested(self, body: Sequence[ir.Statement]) -> None:
@@ -136,18 +139,19 @@ class Translator:
         if self._evaluator.is_tracing and not span.source.is_library:
             self._assembler.emit(codes.TALLY, None, tally=self._evaluator.tally(span), size=size, **test)
 
-    def _statement(self, node: ir.Statement) -> None:
+    def _statement(self, node: ir.Statement, previous: ir.Statement | None) -> None:
         evaluator = self._evaluator
         scope = evaluator.scope
         match node:
             case ir.Set():
-                evaluator.assign(node.variable, evaluator.evaluate(node.value), scope.assignments[node.variable] == 1)
+                is_only_value = scope.assignments[node.variable] == 1 and not self._is_unrolling
+                evaluator.assign(node.variable, evaluator.evaluate(node.value), is_only_value)
             case ir.Store():
                 self._effects.store(node)
             case ir.If():
                 self._if(node)
             case ir.Loop():
-                self._loop(node)
+                self._loop(node, previous)
             case ir.Block():
                 end = scope.exits[node.label] = Target()
                 self._nested(node.body)
@@ -232,9 +236,33 @@ class Translator:
             choices = (value, other) if at < len(node.then) else (other, value)
             evaluator.assign(each.variable, evaluator.apply(Op.SELECT, scalar, condition, *choices))
 
-    def _loop(self, node: ir.Loop) -> None:
+    def _loop(self, node: ir.Loop, previous: ir.Statement | None) -> None:
+        evaluator, before = self._evaluator, self._assembler.gap()
+        # A witness runs too few trips to gain, and a function that is not inlined has to save each register it takes.
+        if self._bytecode.space.inputs.is_witness or not evaluator.scope.unit.is_kernel:
+            self._repeat(node, before)
+            return
+        evaluator.loops.append(Invariants(node, evaluator.scope, before))
+        if counted := counting(evaluator, previous, node):
+            self._unroll(node, counted)
+        else:
+            self._repeat(node, before)
+        evaluator.loops.pop()
+
+    def _unroll(self, node: ir.Loop, counted: Counting) -> None:
+        self._is_unrolling = True
+        for value in counted.values[:-1]:
+            self._count_lanes(node.span)
+            with self._evaluator.scope.binding(counted.counter, value):
+                self._nested(node.body)
+            self._count_lanes(node.step[0].span)
+        self._is_unrolling = False
+        self._count_lanes(node.span)
+        self._evaluator.assign(counted.counter, counted.values[-1])
+
+    def _repeat(self, node: ir.Loop, before: Section) -> None:
         evaluator, assembler = self._evaluator, self._assembler
-        loop, top, end = OpenLoop(evaluator.scope, assembler.gap()), Target(), Target()
+        loop, top, end = OpenLoop(evaluator.scope, before), Target(), Target()
         evaluator.scope.exits[node.label] = end
         self._loops.append(loop)
         assembler.place(top)

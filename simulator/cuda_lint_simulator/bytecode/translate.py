@@ -10,6 +10,7 @@ from .address_space import AddressSpace, Inputs
 from .dependences import follow_reads
 from .polling import mark_polling
 from .program import Bytecode, Checks
+from .read_only import mark_read_only
 from .statements import Translator
 from .watching import choose_checks
 
@@ -33,4 +34,6 @@ def translate(kernel: ir.Function, inputs: Inputs, checks: Checks) -> Bytecode:
     mark_polling(bytecode.code)
     follow_reads(bytecode)
     choose_checks(bytecode, checks.claims)
+    if not inputs.is_witness:
+        mark_read_only(bytecode)
     return bytecode

@@ -176,6 +176,7 @@ def _settle_barrier(vm: Machine, block: Block) -> bool:
     is_divergent = False
     has_exited = False
     is_for_grid = True
+    only_reads = True
     votes = 0
     for index in range(vm.warp_count):
         warp = block.warps[index]
@@ -184,10 +185,12 @@ def _settle_barrier(vm: Machine, block: Block) -> bool:
         while group:
             is_divergent |= not _is_same_barrier(vm, first, group)
             is_for_grid &= vm.code[group.pc - 1].op == GRID_BARRIER
+            only_reads &= vm.code[group.pc - 1].starts_reading
             votes += group.votes
             group = group.next
     if (is_divergent or has_exited) and _is_newly_missed(vm, block, BARRIER_MISSED, AT_BARRIER, is_divergent):
         return True
+    block.only_reads = only_reads
     for index in range(vm.warp_count):
         warp = block.warps[index]
         group = warp.waiting.next

@@ -75,6 +75,7 @@ def _start_block(vm: Machine, block: Block, rank: int) -> None:
     block.started = block.resumed
     block.synced = block.resumed
     block.has_exited = False
+    block.only_reads = False
     block.knows = None
     block.gates = None
     block.visits = None
@@ -162,6 +163,7 @@ def _new_page(vm: Machine, size: int) -> Page:
 
 def _clear_shared(vm: Machine, page: Page) -> None:
     fill_bytes(page.data, 0, page.size, 0)
+    page.clean = 0
     if vm.tracks_poison:
         move_bytes(page.marks, 0, vm.shared_marks, 0, page.size)
     elif page.marks:

@@ -11,7 +11,7 @@ from .fences import acquire, publish
 from .ordering import tick
 from .pages import note_extent, page_at, prepare_write
 from .pointers import offset_of, rank_field, region_number
-from .poison import cleanse, load_poison, poison_unwritten, store_poison, use, use_as_data
+from .poison import cleanse, is_clean, load_poison, poison_unwritten, store_poison, use, use_as_data
 from .primitives import (
     all_bits,
     fill_bits,
@@ -59,14 +59,14 @@ def load_plainly(vm: Machine, warp: Warp, instruction: Instruction, lanes: int) 
     site = warp.frame.sites + instruction.site
     vm.reached[site] = vm.round
     gather(registers, instruction.result, instruction.size, page.data, lanes, instruction.blends and lanes != warp.live)
-    if page.marks:
+    if page.marks and not is_clean(page, region.base + region.end):
         load_poison(vm, warp, instruction, page, lanes, site)
     manner = access.manner
-    if manner and is_quiet(vm, warp.block):
+    if not manner or not is_quiet(vm, warp.block):
+        _observe(vm, warp, instruction, SHARED, page, origin, lanes, 0)
+    elif not warp.block.only_reads:
         stamp = vm.now | site << THREAD_BITS | warp.number * 32
         put_off(vm, warp, manner, access.shift, stamp, all_bits(registers, OFFSETS, 8, vm.scratch), lanes)
-    else:
-        _observe(vm, warp, instruction, SHARED, page, origin, lanes, 0)
     return True
 
 
@@ -157,7 +157,7 @@ def access_memory(vm: Machine, warp: Warp, instruction: Instruction, lanes: int)
                 check_sums(vm, warp, instruction, origin, some)
             else:
                 check_access(vm, warp, instruction, page, origin, some)
-        if region.space != LOCAL:
+        if region.space != LOCAL and (access.synchronizes or not region.is_read_only):
             _observe(vm, warp, instruction, region.space, page, origin, some, unchanged)
 
 
@@ -241,6 +241,7 @@ def _has_reads(page: Page) -> bool:
 def _write(vm: Machine, warp: Warp, instruction: Instruction, region: Region, page: Page, lanes: int) -> None:
     registers = warp.registers
     size = instruction.size
+    region.is_read_only = False
     if region.filling:
         prepare_write(vm, region, page, size)
         if instruction.op == ATOMIC:

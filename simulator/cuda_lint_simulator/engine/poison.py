@@ -145,6 +145,13 @@ def poison_unwritten(vm: Machine, warp: Warp, instruction: Instruction, page: Pa
         vm.unwritten_count += 1
 
 
+def is_clean(page: Page, end: int) -> bool:
+    """Whether all of a block's shared memory is written and clean up to there, as tiles are while they are read."""
+    while page.clean < end and peek(page.marks, page.clean, 8) == -1:
+        page.clean += 8
+    return page.clean >= end
+
+
 def load_poison(vm: Machine, warp: Warp, instruction: Instruction, page: Page, lanes: int, site: int) -> None:
     """For a read of shared or local memory with marks, whose result has been cleansed."""
     size = instruction.size
@@ -172,6 +179,7 @@ def store_poison(vm: Machine, warp: Warp, register: int, size: int, page: Page, 
     if not page.marks:
         page.marks = new_bytes(vm, page.size)
         fill_bytes(page.marks, 0, page.size, WRITTEN)
+    page.clean = 0
     if not page.tags:
         page.tags = new_ints(vm, page.size)
     offsets = all_bits(warp.registers, OFFSETS, 8, vm.scratch)

@@ -25,6 +25,7 @@ class Instruction(Record):
     source: Access  # of a bulk copy, whose `access` is to its target
     product: Product
     orders_reads: bool  # a shuffle or a vote that carries a value from memory on to a store
+    starts_reading: bool  # a barrier after which nothing writes shared memory until the next
 
 
 class Access(Record):
@@ -99,6 +100,7 @@ class Region(Record):
     marks: Bytes  # of such a one, unless all its bytes are written
     filling: Filling | None  # of a made-up one
     is_written: bool
+    is_read_only: bool  # no instruction writes it, so its plain reads need no shadow
     starts_unwritten: bool  # the host has stored nothing in it
     page_shift: int
     recent: Page | None
@@ -116,6 +118,7 @@ class Page(Record):
     size: int
     data: Bytes
     marks: Bytes  # missing while all its bytes are written and clean
+    clean: int  # of shared memory, how many of the first bytes are known to be written and clean
     tags: list[int]  # by byte, the origin of its poison
     narrowest: int  # of the writes to a made-up page
     planes: Plane | None
@@ -291,6 +294,7 @@ class Block(Record):
     started: int  # times
     resumed: int
     synced: int
+    only_reads: bool  # of its shared memory, until the next barrier
     knows: Fact | None
     fenced: list[Fact | None]  # by scope, what its threads fenced before its last barrier
     facts: Fact | None

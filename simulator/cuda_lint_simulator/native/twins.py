@@ -14,6 +14,7 @@ from ..engine.state import Filling, Instruction, Machine
 from ..engine.storage import Bytes
 from .heap import REGISTER_BYTES
 from .vectors import (
+    agreeing,
     apply,
     blend,
     broadcast,
@@ -26,10 +27,12 @@ from .vectors import (
     offsets_within,
     population,
     read,
+    read_lanes,
     trailing_zeros,
     unit_bits,
     widen,
     write,
+    write_rows,
 )
 
 CHUNK = 1 << 20
@@ -282,7 +285,7 @@ def _scramble(seed: int, index: int) -> int:
     return word ^ word >> 13
 
 
-# Memory, at the offsets in the register OFFSETS. Each loop is inlined for the common size, and for a full warp.
+# Memory, at the offsets in the register OFFSETS.
 
 
 def locate(registers: int, pointers: int, origin: int, least: int, most: int, align: int, stride: int) -> int:
@@ -295,55 +298,36 @@ def locate(registers: int, pointers: int, origin: int, least: int, most: int, al
 
 
 def gather(registers: int, result: int, size: int, data: int, lanes: int, blends: bool) -> None:
-    offsets = list_at(_at(registers, OFFSETS))
+    offsets = _at(registers, OFFSETS)
     target = _at(registers, result)
-    if size == 4 and lanes == ALL_LANES:
-        for lane in range(32):
-            write(target + 4 * lane, 4, read(data + offsets[lane], 4))
-    else:
-        for lane in lanes_in(lanes):
-            write(target + size * lane, size, read(data + offsets[lane], size))
+    if lanes == ALL_LANES:
+        read_lanes(target, data, offsets, size)
+        return
+    for lane in lanes_in(lanes):
+        write(target + size * lane, size, read(data + list_at(offsets)[lane], size))
 
 
 def scatter(registers: int, source: int, size: int, data: int, lanes: int) -> None:
-    offsets = list_at(_at(registers, OFFSETS))
-    for lane in lanes_in(lanes):
-        write(data + offsets[lane], size, read(_at(registers, source) + size * lane, size))
+    offsets = _at(registers, OFFSETS)
+    values = _at(registers, source)
+    if lanes != ALL_LANES or not write_rows(values, data, offsets, size):
+        for lane in lanes_in(lanes):
+            write(data + list_at(offsets)[lane], size, read(values + size * lane, size))
 
 
 def unchanged_lanes(registers: int, source: int, size: int, data: int, lanes: int) -> int:
-    offsets = list_at(_at(registers, OFFSETS))
-    values = _at(registers, source)
-    same = 0
-    if size == 4 and lanes == ALL_LANES:
-        for lane in range(32):
-            same |= (read(data + offsets[lane], 4) == read(values + 4 * lane, 4)) << lane
-    else:
-        for lane in lanes_in(lanes):
-            same |= (read(data + offsets[lane], size) == read(values + size * lane, size)) << lane
-    return same
+    gather(registers, SCRATCH, size, data, lanes, False)
+    return agreeing(_at(registers, SCRATCH), _at(registers, source), size) & lanes
 
 
 def mark_written(registers: int, size: int, marks: int, lanes: int) -> None:
-    offsets = list_at(_at(registers, OFFSETS))
-    for lane in lanes_in(lanes):
-        write(marks + offsets[lane], size, -1)
+    broadcast(_at(registers, SCRATCH), size, -1)
+    scatter(registers, SCRATCH, size, marks, lanes)
 
 
 def not_written(registers: int, size: int, marks: int, lanes: int) -> int:
-    offsets = list_at(_at(registers, OFFSETS))
-    written = -1 if size == 8 else (1 << 8 * size) - 1
-    if size == 4 and lanes == ALL_LANES:
-        common = written
-        for lane in range(32):
-            common &= read(marks + offsets[lane], 4)
-        if common == written:
-            return 0
-    missing = 0
-    for lane in lanes_in(lanes):
-        if read(marks + offsets[lane], size) != written:
-            missing |= 1 << lane
-    return missing
+    gather(registers, SCRATCH, size, marks, lanes, False)
+    return lanes & ~matching(_at(registers, SCRATCH), size, -1)
 
 
 # Memory, at one place

@@ -51,9 +51,9 @@ def _load_vector(builder: Any, address: Any, element: Any) -> Any:
     return builder.load(_at(builder, address, ir.VectorType(element, 32)), align=32)
 
 
-def _splat(builder: Any, value: Any) -> Any:
-    single = builder.insert_element(ir.Constant(ir.VectorType(value.type, 32), None), value, MASK(0))
-    return builder.shuffle_vector(single, single, ir.Constant(ir.VectorType(MASK, 32), None))
+def _splat(builder: Any, value: Any, count: int = 32) -> Any:
+    single = builder.insert_element(ir.Constant(ir.VectorType(value.type, count), None), value, MASK(0))
+    return builder.shuffle_vector(single, single, ir.Constant(ir.VectorType(MASK, count), None))
 
 
 def _lanes_of(builder: Any, flags: Any) -> Any:
@@ -186,6 +186,18 @@ def matching(builder: Any, source: Any, size: Any, bits: Any) -> Any:
 
 
 @Routine
+def agreeing(builder: Any, one: Any, other: Any, size: Any) -> Any:
+    """The lanes where two registers have the same bits."""
+
+    def emit(kind: Any) -> Any:
+        return _lanes_of(
+            builder, builder.icmp_unsigned("==", *(_load_vector(builder, at, kind) for at in (one, other)))
+        )
+
+    return _by_size(builder, size, emit)
+
+
+@Routine
 def widen(builder: Any, target: Any, source: Any, size: Any) -> Any:
     def emit(kind: Any) -> None:
         value = builder.zext(_load_vector(builder, source, kind), ir.VectorType(WORD, 32))
@@ -204,6 +216,73 @@ def offsets_within(builder: Any, target: Any, source: Any, origin: Any, least: A
     signs = builder.or_(above, builder.sub(_splat(builder, span), above))
     signs = builder.or_(signs, builder.sub(ir.Constant(offsets.type, None), excess))
     return _lanes_of(builder, builder.icmp_signed(">=", signs, ir.Constant(offsets.type, None)))
+
+
+_RUN = 8  # lanes
+
+
+def _runs(builder: Any, offsets: Any, step: int) -> Any:
+    """Whether the offsets rise by `step` from each lane to the next, within every run of lanes."""
+    vector = _load_vector(builder, offsets, WORD)
+    places = ir.Constant(ir.VectorType(MASK, 32), [lane - lane % _RUN for lane in range(32)])
+    rises = ir.Constant(vector.type, [lane % _RUN * step for lane in range(32)])
+    expected = builder.add(builder.shuffle_vector(vector, vector, places), rises)
+    return builder.icmp_unsigned("==", _lanes_of(builder, builder.icmp_unsigned("!=", vector, expected)), WORD(0))
+
+
+def _run_starts(builder: Any, data: Any, offsets: Any) -> list[Any]:
+    places = (builder.gep(_at(builder, offsets, WORD), [WORD(lane)]) for lane in range(0, 32, _RUN))
+    return [builder.add(data, builder.load(place)) for place in places]
+
+
+def _joined(builder: Any, parts: list[Any]) -> Any:
+    while len(parts) > 1:
+        count = 2 * parts[0].type.count
+        places = ir.Constant(ir.VectorType(MASK, count), list(range(count)))
+        parts = [builder.shuffle_vector(*pair, places) for pair in zip(parts[::2], parts[1::2], strict=True)]
+    return parts[0]
+
+
+@Routine
+def read_lanes(builder: Any, target: Any, data: Any, offsets: Any, size: Any) -> Any:
+    """For a whole warp. Neighbouring lanes mostly read neighbouring elements or the same one, in few loads."""
+
+    def emit(kind: Any) -> None:
+        def keep(parts: list[Any]) -> None:
+            builder.store(_joined(builder, parts), _at(builder, target, ir.VectorType(kind, 32)), align=32)
+
+        def load(address: Any, kind: Any) -> Any:
+            return builder.load(_at(builder, address, kind), align=1)
+
+        starts = _run_starts(builder, data, offsets)
+        with builder.if_else(_runs(builder, offsets, kind.width // 8)) as (in_rows, otherwise):
+            with in_rows:
+                keep([load(start, ir.VectorType(kind, _RUN)) for start in starts])
+            with otherwise, builder.if_else(_runs(builder, offsets, 0)) as (alike, scattered):
+                with alike:
+                    keep([_splat(builder, load(start, kind), _RUN) for start in starts])
+                with scattered:
+                    for lane in map(WORD, range(32)):
+                        offset = builder.load(builder.gep(_at(builder, offsets, WORD), [lane]))
+                        value = load(builder.add(data, offset), kind)
+                        builder.store(value, builder.gep(_at(builder, target, kind), [lane]))
+
+    return _by_size(builder, size, emit)
+
+
+@Routine
+def write_rows(builder: Any, source: Any, data: Any, offsets: Any, size: Any) -> Any:
+    """For a whole warp, if neighbouring lanes write neighbouring elements. Says whether they do."""
+
+    def emit(kind: Any) -> Any:
+        row, in_rows = ir.VectorType(kind, _RUN), _runs(builder, offsets, kind.width // 8)
+        with builder.if_then(in_rows):
+            for place, start in enumerate(_run_starts(builder, data, offsets)):
+                values = builder.load(builder.gep(_at(builder, source, row), [WORD(place)]), align=8)
+                builder.store(values, _at(builder, start, row), align=1)
+        return builder.zext(in_rows, WORD)
+
+    return _by_size(builder, size, emit)
 
 
 @Routine
@@ -245,10 +324,7 @@ def unit_bits(builder: Any, numerator: Any) -> Any:
 
 def _add_multiple(builder: Any, target: Any, factor: Any, row: Any, is_fused: bool) -> None:
     eight = ir.VectorType(ir.DoubleType(), 8)
-    single = builder.insert_element(
-        ir.Constant(eight, None), builder.load(_at(builder, factor, eight.element)), MASK(0)
-    )
-    factors = builder.shuffle_vector(single, single, ir.Constant(ir.VectorType(MASK, 8), None))
+    factors = _splat(builder, builder.load(_at(builder, factor, eight.element)), 8)
     terms, sums = (builder.load(_at(builder, address, eight), align=32) for address in (row, target))
     if is_fused:
         total = _c_call(builder, "llvm.fma.v8f64", eight, factors, terms, sums)
