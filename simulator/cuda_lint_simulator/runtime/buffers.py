@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from functools import partial
 from typing import Any
 
@@ -15,8 +14,7 @@ from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import ArrayShape, Leaf, Shape, parts
 
 from ..bytecode.address_space import Area
-from ..engine import codes
-from ..engine.pointers import region_number
+from ..engine.state import Region
 from ..results import Buffer
 from .arguments import element_scalar
 from .execution import Execution
@@ -32,7 +30,6 @@ def collect_buffers(execution: Execution) -> dict[str, Buffer]:
     if execution.plan.inputs.memory:
         return {}
     vm, buffers = execution.vm, {}
-    written = _written_pages(execution)
     for number, area in enumerate(execution.bytecode.space.areas):
         region = vm.regions[number]
         if area.array is not None:
@@ -42,8 +39,9 @@ def collect_buffers(execution: Execution) -> dict[str, Buffer]:
         elif region.filling:
             extent = range(region.touched_start, region.touched_end) or range(0)
             if extent or not area.name.startswith("*"):
-                contents = partial(_contents, area, extent, written[number])
-                buffers[area.name] = Buffer(True, extent, contents, bool(written[number]))
+                written = _written_pages(region)
+                contents = partial(_contents, area, extent, written)
+                buffers[area.name] = Buffer(True, extent, contents, bool(written))
     for name, pointee in execution.plan.inputs.pointees.items():
         whole = buffers.get(pointee.buffer)
         if whole and name not in buffers:
@@ -62,16 +60,14 @@ def _from_offset(whole: Buffer, offset: int) -> Buffer:
     return whole._replace(extent=extent or range(0), contents=contents)
 
 
-def _written_pages(execution: Execution) -> defaultdict[int, Written]:
-    vm = execution.vm
-    written: defaultdict[int, Written] = defaultdict(list)
-    for page in vm.pages[: codes.PAGE_BUCKETS] if vm.pages else ():
-        while page:
-            if page.marks:
-                number = region_number(vm, page.address)
-                data, marks = page.data.prefix(page.size).copy(), page.marks.prefix(page.size).copy()
-                written[number].append((page.address - (number << codes.REGION_SHIFT), data, marks))
-            page = page.next
+def _written_pages(region: Region) -> Written:
+    written: Written = []
+    page = region.newest if region.is_written else None
+    while page:
+        if page.marks:
+            data, marks = page.data.prefix(page.size).copy(), page.marks.prefix(page.size).copy()
+            written.append((page.address - region.origin, data, marks))
+        page = page.older
     return written
 
 
