@@ -33,7 +33,7 @@ def commits(tmp_path, monkeypatch):
         "repositories": ["repo|commit|folder|entries|needs", f"owner/name|{clean}|.||"],
         "production": ["repo|commit|folder|entries|needs", f"owner/name|{racy}|.|a.cu|owner/name@{clean}:."],
         "cute": ["repo"],
-        "alarms": ["repo|path|line|kernel|rule|model_labelled_verdict", "owner/name|a.cu|4|declared|shared-race|bug"],
+        "alarms": ["repo|path|line|kernel|rule|model_labelled_verdict", "owner/name|a.cu|4|mirror|shared-race|bug"],
         "fixes": [
             "id|part|repo|before|after|folder|entries|needs|path|lines|rule|clean_after",
             f"right|open|{fix}|4|warp-race|yes",
