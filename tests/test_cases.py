@@ -9,7 +9,6 @@ import pytest
 
 import cuda_lint
 from benchmarks.accuracy import cases, product
-from cuda_lint._project import notebooks
 from tests.analyzer.marked import describe, require_no_guessed_error
 
 SETS = {name: each for name, each in cases.SETS.items() if not each.cuts_host_code}
@@ -36,8 +35,7 @@ def check(name, folder):
     """The case, its report, and its findings as the markers place them. None is an alarm that they do not allow."""
 
     def place(at):
-        file, cell = notebooks.split(str(at.path))
-        return product.Place(Path(file).relative_to(folder).as_posix(), at.line, cell)
+        return product.Place(at.path.relative_to(folder).as_posix(), at.line, at.cell)
 
     case = cases.read(PATHS[name])
     case.write(folder, SETS[name.partition("/")[0]].target)

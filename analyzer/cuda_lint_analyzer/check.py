@@ -83,12 +83,15 @@ class Checker:
 
         is_refused = sites and not runnable and not any(each.has_handed_in_block for each in sites)
         judged = [each for each in traced[:most_families] if each.kernel not in exploration.stubs and not is_refused]
-        in_memory, leads = memory_check.check_kernel(judged, tracer, self._targets)
+        in_memory, leads, memory_gap = memory_check.check_kernel(judged, tracer, self._targets)
         runner.follow(leads)
 
         proof = attempt and _standing(attempt, exploration, sites, traced)
         best, reason = exploration.best, None
-        if gap := exploration.gap(best.kernel if best else instances()[0], bool(proof and proof.is_proved)):
+        if (
+            gap := exploration.gap(best.kernel if best else instances()[0], bool(proof and proof.is_proved))
+            or memory_gap
+        ):
             reason, finding = explain_gap(definition, gap)
             findings.append(finding)
         return KernelCheck(

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice
-
-import numpy as np
 
 from cuda_lint_ir.launch import Dim3
 
 from .. import taints
 from .machine import Trial
-from .records import Access, Mode
+from .records import Mode
 
 _CHEAP_STEPS = 400  # a block that takes no more is worth running again, just to compare it with a neighbour
 _COSTLY_STEPS = 2500
@@ -52,24 +49,9 @@ def _rivals(trial: Trial) -> Iterator[Dim3]:
         ignores_axis = any(not each.address_taint & taints.BLOCK_X << axis for each in (*exact, *plain))
         if ignores_axis or (exact and trial.steps <= _CHEAP_STEPS):
             yield Dim3.along(axis, 1)
-    # Two stores into one buffer often work from its two ends, as in a reversal or a real FFT.
-    is_mirrored = len({each.site for each in exact}) > len({each.region for each in exact})
     is_tiny = trial.steps <= _CHEAP_STEPS // 4
-    if is_mirrored and is_tiny and grid.x > 3 and not trial.grid_taint:
-        yield from (Dim3(x, 0, 0) for x in (2, grid.x - 2, grid.x - 1))
     if exact and is_tiny and trial.blocks[0].branch_taint & taints.BLOCK and trial.coverage.facts.asks_grid:
         yield _last(trial)  # it may gather what the others wrote
-    if trial.steps <= _CHEAP_STEPS:
-        owners = (_owner(read, write) for write in exact[:4] for read in accesses if read.mode is Mode.READ)
-        yield from islice((Dim3(x, 0, 0) for x in owners if 1 < x < grid.x), 1)
-
-
-def _owner(read: Access, write: Access) -> int:
-    """The block that would write what is read, if each block's part follows that of the one before."""
-    if read.region is not write.region or not write.address_taint & taints.BLOCK_X:
-        return 0
-    start, end = int(np.min(write.offsets)), int(np.max(write.offsets)) + write.size
-    return (int(np.max(read.offsets)) - start) // (end - start)
 
 
 def _exceptions(trial: Trial) -> Iterator[Dim3]:
@@ -80,8 +62,6 @@ def _exceptions(trial: Trial) -> Iterator[Dim3]:
     polls = any(each.is_volatile for _, each in first.global_accesses)
     if any(taint & taints.BLOCK for taint in steering) or first.grid_barriers or polls:
         yield _last(trial)
-    if steering[0] & taints.BLOCK_X and not trial.grid_taint:
-        yield from islice(_where_counts_end(trial), 2)
 
 
 def _with_jobs_of_their_own(trial: Trial) -> Iterator[Dim3]:
@@ -106,11 +86,3 @@ def _varying_causes(trial: Trial) -> int:
     first = trial.blocks[0]
     is_enough = trial.steps > _COSTLY_STEPS and min(first.most_trips.values(), default=0) >= 2
     return first.lane_taint if is_enough else taints.BLOCK
-
-
-def _where_counts_end(trial: Trial) -> Iterator[Dim3]:
-    """A grid may be larger than its data, which then ends in a block in the middle."""
-    grid, block, *_ = trial.candidate.launch
-    for count in trial.candidate.arguments.values():
-        if isinstance(count, int) and count % block.x and 0 < count // block.x < grid.x - 1:
-            yield Dim3(count // block.x, 0, 0)

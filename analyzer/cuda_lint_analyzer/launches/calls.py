@@ -24,6 +24,7 @@ class CallPolicy:
     def __init__(self) -> None:
         self.entered: Counter[ir.Function] = Counter()
         self.passed_over: dict[ir.Function, None] = {}  # for a limit's sake, though they may make new launches
+        self.is_too_deep = False  # a call that may launch was nested too deeply to be followed
         self._instances: Counter[Span] = Counter()
         self._fruitless: Counter[ir.Function] = Counter()
         self._constants: set[tuple[object, ...]] = set()  # each function with the constants that it was given
@@ -44,6 +45,7 @@ class CallPolicy:
         if callee.may_launch or any(each.space is Space.CODE for each in regions):
             is_new = _constants(callee, arguments) not in self._constants
             has_room &= self.entered[callee] < _MOST_VISITS and (is_new or self._fruitless[callee] < _MOST_FRUITLESS)
+            self.is_too_deep |= len(stack) >= _DEEPEST_CALL
             if is_new and not has_room:
                 self.passed_over[callee] = None
             return has_room

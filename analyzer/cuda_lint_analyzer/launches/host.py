@@ -83,7 +83,7 @@ class HostRun:
         return bool(self.executor.open_loops)
 
     def run(self, check_cancelled: Callable[[], None]) -> bool:
-        """Gives whether it got to the root's end within its steps."""
+        """Gives whether it got to the root's end within its limits."""
         self._check_cancelled, is_complete = check_cancelled, False
         parameters = [each for each in self.root.body.parameters if isinstance(each.shape, Leaf)]
         arguments = [self.unknowns.symbols.new(each.name, INPUT, each.shape.scalar) for each in parameters]  # type: ignore[union-attr]
@@ -94,7 +94,7 @@ class HostRun:
             result = self._enter(self.root, arguments, None)
             if isinstance(result, Term) and bounds(result) == (0, 1):
                 self.reactions.answered |= result.symbols  # it tells its caller whether it could do the work
-            is_complete = True
+            is_complete = not self.calls.is_too_deep
         self.recorder.mark_probes()
         self.tensors.suggest_strides()
         return is_complete

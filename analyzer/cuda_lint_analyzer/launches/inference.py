@@ -34,7 +34,7 @@ class _RootRun(NamedTuple):
     reactions: Reactions
     entered: set[Span]
     passed_over: dict[Span, ir.Function]  # functions that a limit kept it from, by where they are written
-    is_complete: bool  # it did not run out of steps
+    is_complete: bool  # no limit on steps or depth cut it short
 
 
 class _Runs(NamedTuple):

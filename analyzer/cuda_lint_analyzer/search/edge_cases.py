@@ -50,7 +50,7 @@ def _run_ragged(runner: Runner, candidates: Iterable[Candidate], best: Candidate
         if candidate.kernel is not best.kernel or not (is_natural or (best.block_follows_size and uses_warps)):
             continue
         known = set(runner.spans)
-        run = runner.run(preconditions.pinned(candidate), edge_only=True)
+        run = runner.run(candidate, edge_only=True)
         if run.is_valid:
             rules = all_rules()
             standing = [

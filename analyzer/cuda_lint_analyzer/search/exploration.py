@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from cuda_lint_ir import nodes as ir
 
 from ..lanes.machine import Trial
 from ..lanes.records import Gap
-from . import edge_cases, families, fitness, mutations, preconditions, reaching
+from . import edge_cases, families, fitness, mutations, reaching
 from .candidate import Candidate
 from .families import Family
 from .fitness import JudgedRun
@@ -27,6 +27,7 @@ class Exploration:
         self.best_of: dict[ir.Function, Candidate] = {}  # the launch that suits each instance best
         self.needed_families = 2  # how many of the first ones it took to show all that was found, at least
         self.stubs: set[ir.Function] = set()  # instances that do nothing but trap
+        self._left_out: list[ir.Function] = []  # instances with code of their own, for which no steps were left
         self._misfit: Trial | None = None  # the first of a family of which no member fits
 
     @property
@@ -51,7 +52,10 @@ class Exploration:
             if self.best and most is not None and number >= most:
                 break
             is_cheap = runner.steps <= (2 * _THOROUGH_STEPS if number < 2 else _THOROUGH_STEPS // number)
-            if not self.best or is_cheap or (not is_proved and self._may_add(family.kernel)):
+            may_add = bool(self.best) and not is_cheap and not is_proved and self._may_add(family.kernel)
+            if may_add and runner.steps > KERNEL_STEPS // 2:
+                self._left_out += [family.kernel] * (family.kernel not in runner.gaps)
+            elif not self.best or is_cheap or may_add:
                 places = self._places()
                 if best := self._vote(self._run_members(family)):
                     edge_cases.run_all(runner, family, best, is_proved)
@@ -65,8 +69,6 @@ class Exploration:
 
     def _may_add(self, kernel: ir.Function) -> bool:
         runner = self.runner
-        if runner.steps > KERNEL_STEPS // 2:
-            return False
         if kernel in runner.gaps:
             return bool(runner.coverage[kernel].open_lists())
         explored = [runner.facts(each).point_spans for each in runner.gaps]
@@ -129,7 +131,7 @@ class Exploration:
 
     def _fitted(self, candidate: Candidate) -> JudgedRun:
         """An assertion is a precondition, so the guesses are moved to where it holds."""
-        run = self.runner.run(candidate := preconditions.pinned(candidate))
+        run = self.runner.run(candidate)
         for _ in range(_MOST_REFITS):
             changed = mutations.required(candidate, run.trial.assertion_flips)
             if changed == candidate:
@@ -151,4 +153,5 @@ class Exploration:
             for coverage, statements, _ in runner.unreached()
             if not is_proved
         )
-        return next((gap for gaps in runner.gaps.values() for gap in gaps), None) or next(unreached, None)
+        left_out = (Gap(f"{each.name}, for which no steps were left", (kernel.span,)) for each in self._left_out)
+        return next(chain((gap for gaps in runner.gaps.values() for gap in gaps), unreached, left_out), None)

@@ -23,15 +23,6 @@ _MOST_MEETINGS = 3
 _MOST_ACCESSES = 40  # that are held against each other
 
 
-def pinned(candidate: Candidate) -> Candidate:
-    """After `assert(n == 64)`, n is no guess."""
-    for name, op, value in list(_comparisons(candidate)):
-        if op is Op.EQ:
-            guessed = {part: mask for part, mask in candidate.guessed.items() if part != name}
-            candidate = candidate._replace(arguments={**candidate.arguments, name: value}, guessed=guessed)
-    return candidate
-
-
 def accepted(trial: Trial, family: Family) -> Iterator[Candidate]:
     """After `assert(n >= 0 && n <= 512)`: n at 512, and at the values in that range that make two accesses meet."""
     candidate = trial.candidate

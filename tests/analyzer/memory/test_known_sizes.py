@@ -208,3 +208,13 @@ def test_a_finding_shows_both_ends():
     [finding] = alarms(report(host("float* x;\ncudaMalloc(&x, 1000);\nfill<<<4, 256>>>(x, 1000);")))
     assert finding.message == "thread 250 of block 0 writes x[250]; x has 250 elements (line 8)"
     assert ([each.line for each in finding.related], finding.evidence) == ([8], "simulated")
+
+
+def test_the_last_of_many_launches_is_judged_too():
+    launches = "".join(f"clear<<<1, {threads}>>>(x);\n" for threads in range(1, 66))
+    [error] = alarms(
+        report(f"""
+            __global__ void clear(float* x) {{ x[threadIdx.x] = 0; }}
+            int main() {{ float* x; cudaMalloc(&x, 64 * sizeof(float));\n{launches} }}""")
+    )
+    assert (error.rule, error.severity) == ("global-out-of-bounds", "error")
