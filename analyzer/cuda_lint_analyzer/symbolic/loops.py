@@ -84,6 +84,8 @@ def _trip(executor: Executor, loop: ir.Loop) -> Value:
     executor.jump_unless(holds, loop.label)
     executor.run(loop.body)
     executor.run(loop.step)
+    if executor.is_alive:
+        executor.world.leave_trip()
     return holds
 
 

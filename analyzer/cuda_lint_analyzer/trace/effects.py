@@ -23,7 +23,9 @@ if TYPE_CHECKING:
     from .kernel import KernelRun
 
 _ALL_LANES = 0xFFFFFFFF
-_COPY_SLOTS = Copies._fields
+# Slots that count a thread's groups of asynchronous copies: all that it has committed, those of them that it has not
+# awaited, and those that it had not awaited at the latest barrier. The last tells of a copy that is in no group yet.
+_COMMITTED, _PENDING, _UNPUBLISHED, _UNCOMMITTED = _COPY_SLOTS = "committed", "pending", "unpublished", "uncommitted"
 _HARMLESS = frozenset(
     {Effect.SHUFFLE, Effect.BALLOT, Effect.MATCH, Effect.ACTIVE_MASK, Effect.FENCE, Effect.PROXY_FENCE}
     | {Effect.BULK_COMMIT, Effect.BULK_WAIT, Effect.PRODUCT_FENCE, Effect.PRODUCT_COMMIT, Effect.PRODUCT_WAIT}
@@ -32,7 +34,20 @@ _HARMLESS = frozenset(
 
 def copies(run: KernelRun) -> Copies:
     slots = run.executor.slots
-    return Copies(*(slots[each] for each in _COPY_SLOTS)) if _COPY_SLOTS[0] in slots else Copies()
+    if _COMMITTED not in slots:
+        return Copies()
+    committed = slots[_COMMITTED]
+    return Copies(committed, *(algebra.subtract(committed, slots[each]) for each in (_PENDING, _UNPUBLISHED)))
+
+
+def round_up_commits(run: KernelRun) -> None:
+    """With no copy in flight, empty groups change nothing. So each conditional commit may count, for a closed form."""
+    slots = run.executor.slots
+    if _COMMITTED in slots and all(slots[each] == 0 for each in (_PENDING, _UNPUBLISHED, _UNCOMMITTED)):
+        constant, summands = algebra.parts(slots[_COMMITTED])
+        flags = {term: n for term, n in summands.items() if (term.low, term.high) == (0, 1) and n > 0}
+        rest = {term: n for term, n in summands.items() if term not in flags}
+        slots[_COMMITTED] = algebra.total(constant + sum(flags.values()), rest)
 
 
 def start_copies(run: KernelRun) -> None:
@@ -109,18 +124,20 @@ def _barrier(run: KernelRun, node: ir.Intrinsic, is_warp_wide: bool) -> None:
     executor = run.executor
     site = (*executor.chain, node.span)
     run.trace.events.append(Barrier(site, executor.guard, run.facts, is_warp_wide, executor.ended))
-    if not is_warp_wide and "awaited" in executor.slots:
-        executor.slots["published"] = executor.slots["awaited"]
+    if not is_warp_wide and _PENDING in executor.slots:
+        executor.slots[_UNPUBLISHED] = executor.slots[_PENDING]
 
 
 def _asynchronous(run: KernelRun, node: ir.Intrinsic, values: list[Value]) -> None:
     slots = run.executor.slots
     if node.effect is Effect.ASYNC_COMMIT:
-        slots["committed"] = algebra.add(slots["committed"], 1)
+        slots |= {each: algebra.add(slots[each], 1) for each in (_COMMITTED, _PENDING, _UNPUBLISHED)}
+        slots[_UNCOMMITTED] = 0
     elif node.effect is Effect.ASYNC_WAIT:
-        slots["awaited"] = algebra.subtract(slots["committed"], values[0])
+        slots[_PENDING] = values[0]
     else:
         target, source, size, read = values
+        slots[_UNCOMMITTED] = 1
         assert isinstance(size, int)
         run.record(source, size, Mode.READ, node.span, size, condition=algebra.at_most(size, read))
         run.record(target, size, Mode.WRITE, node.span, size, is_async=True)

@@ -319,6 +319,9 @@ class KernelRun:
     def remembers_exit(self, conditions: Sequence[Term]) -> bool:
         return True
 
+    def leave_trip(self) -> None:
+        effects.round_up_commits(self)
+
     def leave_loop(self) -> None:
         pass
 
