@@ -50,7 +50,7 @@ class Structure:
 
     @staticmethod
     def may_skip_a_commit(loop: ir.Loop) -> bool:
-        """Then the number of groups of asynchronous copies has no closed form, as at the end of a pipeline."""
+        """It commits asynchronous copies under a condition, as a pipeline does that starts or drains in its loop."""
         branches = (each for each in loop.body if isinstance(each, ir.If))
         inner = (each for branch in branches for each in walk.statements([*branch.then, *branch.otherwise]))
         return any(isinstance(each, ir.Intrinsic) and each.effect is Effect.ASYNC_COMMIT for each in inner)

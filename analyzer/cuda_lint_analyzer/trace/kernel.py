@@ -304,13 +304,12 @@ class KernelRun:
         trips, steps, holds, left = progress
         if holds == 0 or left == 1:
             return True
-        if not trips and isinstance(left, Term) and self.executor.structure.may_skip_a_commit(loop):
+        if not trips and left is not None and self.executor.structure.may_skip_a_commit(loop):
             return True  # a pipeline's first trip differs from the rest
         if isinstance(holds, Term) or steps > _UNROLLED_STEPS or self.executor.steps > STEPS // 2:
             return False
         if isinstance(left, int):
-            shapes = self.executor.structure
-            is_worth = shapes.carries_integers(loop, self.executor.stack[-1]) or shapes.may_skip_a_commit(loop)
+            is_worth = self.executor.structure.carries_integers(loop, self.executor.stack[-1])
             return trips + left <= _MOST_UNROLLED and is_worth
         return (
             holds is not None and left is None and trips < _MOST_UNROLLED and not isinstance(loop.condition, ir.Const)

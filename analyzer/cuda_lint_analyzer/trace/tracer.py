@@ -12,7 +12,7 @@ from ..launches.sites import LaunchSite
 from .events import Trace
 from .kernel import STEPS, trace_of
 
-_KERNEL_STEPS = 6 * STEPS
+_KERNEL_STEPS = 8 * STEPS
 _OVERHEAD = 150  # steps that a trace costs before its first statement
 
 
