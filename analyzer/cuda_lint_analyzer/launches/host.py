@@ -308,8 +308,8 @@ class HostRun:
             self.guards.restricted |= conditions[-1].symbols
         return is_plain
 
-    def leave_trip(self) -> None:
-        pass
+    def round_counts(self) -> bool:
+        return False
 
     def leave_loop(self) -> None:
         self.recorder.note_going_on(self._tested_statuses)

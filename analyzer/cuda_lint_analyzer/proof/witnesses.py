@@ -30,7 +30,10 @@ def solved(trace: Trace, counterexample: Counterexample, device: Device) -> list
     """Where an address is loaded, made-up contents may lead outside the array, so zeros are tried too."""
     is_ragged = counterexample.fault is Fault.DIVERGENCE and by_thread(trace.site)
     found = (_solved(trace, counterexample, device, size) for size in (FIRST_SIZE, *RAGGED_SIZES[: bool(is_ragged)]))
-    if not (candidate := next(filter(None, found), None)):
+    candidate = next(filter(None, found), None)
+    if candidate is None and counterexample.is_undecided:  # a run of the likeliest launch may still tell
+        candidate = concrete.candidate(trace.site, device, concrete.likely_values(trace.site, device, FIRST_SIZE))
+    if candidate is None:
         return []
     is_lookup = counterexample.fault is Fault.RACE and origins_of(*counterexample.addresses) & (DATA | FORGOTTEN)
     return [candidate, *[candidate._replace(fill=Fill(Pattern.CONSTANT, 0))] * bool(is_lookup)]

@@ -63,6 +63,7 @@ class Executor:
         self.chain: Site = ()  # the calls that are open
         self.stack: list[ir.Function] = []
         self.steps = 0
+        self.roundings = 0  # how often the world has rounded a count of its own
         self.open_loops: list[ir.Loop] = []
         self.frame = 0  # numbers the calls
         self.is_peeking = False  # an expression is evaluated only to look ahead, so its loads do not count

@@ -64,6 +64,7 @@ def run(executor: Executor, loop: ir.Loop) -> None:
     executor.open_loops.append(loop)
     while executor.is_alive:
         if not executor.world.unrolls(loop, Progress(trips, executor.steps - start, *_look_ahead(executor, loop))):
+            executor.roundings += executor.world.round_counts()
             _GeneralTrip(executor, loop).run()
             break
         _trip(executor, loop)
@@ -85,7 +86,7 @@ def _trip(executor: Executor, loop: ir.Loop) -> Value:
     executor.run(loop.body)
     executor.run(loop.step)
     if executor.is_alive:
-        executor.world.leave_trip()
+        executor.roundings += executor.world.round_counts()
     return holds
 
 
@@ -143,6 +144,7 @@ class _GeneralTrip:
 
     def run(self) -> None:
         executor, jumps, may_derive = self._executor, len(self._executor.jumps), True
+        roundings = executor.roundings
         for rounds in range(_MOST_ROUNDS + 1):
             executor.guard, executor.is_alive = self._guard, True
             mark, head = self._world.begin_trip(), self._head(is_last=rounds == _MOST_ROUNDS)
@@ -151,9 +153,12 @@ class _GeneralTrip:
             if rounds == _MOST_ROUNDS or not executor.is_alive:
                 break
             if self._holds_again(head, executor.slots):
-                if not (may_derive and self._derive(head, executor.slots, holds)):
+                if executor.roundings > roundings and self._drop_stale_counts(executor.slots):
+                    may_derive = True
+                elif may_derive and self._derive(head, executor.slots, holds):
+                    may_derive = False
+                else:
                     break
-                may_derive = False
             self._world.discard_trip(mark)
             del executor.jumps[jumps:]
         self._leave(mark, jumps, holds)
@@ -161,7 +166,7 @@ class _GeneralTrip:
     def _head(self, is_last: bool) -> Slots:
         """The state at the start of the general trip."""
         slots = self._entry.copy()
-        for place in [*self._unknown, *self._suggested] if is_last else ():
+        for place in [*self._unknown, *self._suggested, *self._derived] if is_last else ():
             self._forget(place, WIDEST_SPREAD)
             self._unbased.add(place)
         for region in [*self._scrambled, *(key for key in slots if is_last and type(key) is Region)]:
@@ -201,6 +206,16 @@ class _GeneralTrip:
             if old is not None and only_target(old)[0] is not only_target(value)[0]:
                 self._unbased.add(place)
         return before == (self._unknown, len(self._scrambled), len(self._unbased))
+
+    def _drop_stale_counts(self, end: Slots) -> bool:
+        """A count that the world has rounded need not come out the same in each round, as a variable does."""
+        following = Substitution({self._trip: algebra.add(self._trip, 1)})
+        counts = {place: form for place, form in self._derived.items() if isinstance(place.key, str)}
+        stale = [place for place, form in counts.items() if place.read(end) != following(form)]
+        for place in stale:
+            del self._derived[place]
+            self._forget(place)
+        return bool(stale)
 
     def _changed(self, head: Slots, end: Slots) -> Iterator[Place]:
         for key, old in head.items():

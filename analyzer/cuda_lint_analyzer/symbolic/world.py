@@ -52,8 +52,8 @@ class World(Protocol):
     def remembers_exit(self, conditions: Sequence[Term]) -> bool:
         """Whether the other paths go on knowing that these did not all hold. To forget that only admits more paths."""
 
-    def leave_trip(self) -> None:
-        """A trip has run to its end."""
+    def round_counts(self) -> bool:
+        """Between two trips, it may give a count of its own a simpler form. Gives whether it has."""
 
     def leave_loop(self) -> None:
         """Is told that some path has got past a loop."""

@@ -26,6 +26,7 @@ _ALL_LANES = 0xFFFFFFFF
 # Slots that count a thread's groups of asynchronous copies: all that it has committed, those of them that it has not
 # awaited, and those that it had not awaited at the latest barrier. The last tells of a copy that is in no group yet.
 _COMMITTED, _PENDING, _UNPUBLISHED, _UNCOMMITTED = _COPY_SLOTS = "committed", "pending", "unpublished", "uncommitted"
+_MOST_OPTIONAL = 8  # commits under one condition; a part of the count that varies more is a number of trips
 _HARMLESS = frozenset(
     {Effect.SHUFFLE, Effect.BALLOT, Effect.MATCH, Effect.ACTIVE_MASK, Effect.FENCE, Effect.PROXY_FENCE}
     | {Effect.BULK_COMMIT, Effect.BULK_WAIT, Effect.PRODUCT_FENCE, Effect.PRODUCT_COMMIT, Effect.PRODUCT_WAIT}
@@ -40,14 +41,16 @@ def copies(run: KernelRun) -> Copies:
     return Copies(committed, *(algebra.subtract(committed, slots[each]) for each in (_PENDING, _UNPUBLISHED)))
 
 
-def round_up_commits(run: KernelRun) -> None:
+def round_up_commits(run: KernelRun) -> bool:
     """With no copy in flight, empty groups change nothing. So each conditional commit may count, for a closed form."""
     slots = run.executor.slots
     if _COMMITTED in slots and all(slots[each] == 0 for each in (_PENDING, _UNPUBLISHED, _UNCOMMITTED)):
         constant, summands = algebra.parts(slots[_COMMITTED])
-        flags = {term: n for term, n in summands.items() if (term.low, term.high) == (0, 1) and n > 0}
-        rest = {term: n for term, n in summands.items() if term not in flags}
-        slots[_COMMITTED] = algebra.total(constant + sum(flags.values()), rest)
+        optional = {term: n for term, n in summands.items() if n > 0 and term.high - term.low <= _MOST_OPTIONAL}
+        rest = {term: n for term, n in summands.items() if term not in optional}
+        slots[_COMMITTED] = algebra.total(constant + sum(term.high * n for term, n in optional.items()), rest)
+        return bool(optional)
+    return False
 
 
 def start_copies(run: KernelRun) -> None:

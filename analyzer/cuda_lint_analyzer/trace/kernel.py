@@ -318,8 +318,8 @@ class KernelRun:
     def remembers_exit(self, conditions: Sequence[Term]) -> bool:
         return True
 
-    def leave_trip(self) -> None:
-        effects.round_up_commits(self)
+    def round_counts(self) -> bool:
+        return effects.round_up_commits(self)
 
     def leave_loop(self) -> None:
         pass

@@ -12,7 +12,7 @@ from ..launches.sites import LaunchSite
 from .events import Trace
 from .kernel import STEPS, trace_of
 
-_KERNEL_STEPS = 8 * STEPS
+_KERNEL_STEPS = 12 * STEPS  # dispatch code launches a dozen instances of a large kernel
 _OVERHEAD = 150  # steps that a trace costs before its first statement
 
 

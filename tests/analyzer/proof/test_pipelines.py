@@ -45,13 +45,42 @@ SWIZZLED = """
     void run(const float4* in, float4* out) {{ load<<<1, 64>>>(in, out); }}
 """
 
+EVERY_OTHER_TRIP = """
+    #include <cuda_pipeline.h>
+    __global__ void sum(const float* in, float* out, int tiles) {{
+      __shared__ float tile[128];
+      int t = threadIdx.x;
+      for (int k = 0; k < tiles; k++) {{
+        if (k % 2 == 0) {{
+          __pipeline_memcpy_async(&tile[t], in + k * 128 + t, 4);
+          {commit}
+          __pipeline_wait_prior(0);
+          __syncthreads();
+        }}
+        out[t] += tile[127 - t];
+        __syncthreads();
+      }}
+    }}
+    void run(const float* in, float* out, int tiles) {{ sum<<<1, 128>>>(in, out, tiles); }}
+"""
 
-@pytest.mark.parametrize("source", [PIPELINE.format(last=0), SWIZZLED.format(column="i")])
+
+@pytest.mark.parametrize(
+    "source",
+    [PIPELINE.format(last=0), SWIZZLED.format(column="i"), EVERY_OTHER_TRIP.format(commit="__pipeline_commit();")],
+)
 def test_a_right_pipeline_is_proved(source):
     result = report(source)
     assert result.kernels[0].proved and not alarms(result)
 
 
-@pytest.mark.parametrize("source", [PIPELINE.format(last=1), SWIZZLED.format(column="i / 2")])
+@pytest.mark.parametrize(
+    "source",
+    [
+        PIPELINE.format(last=1),
+        SWIZZLED.format(column="i / 2"),
+        EVERY_OTHER_TRIP.format(commit="if (k < 90) __pipeline_commit();"),
+    ],
+)
 def test_a_pipeline_with_a_slip_is_not_proved(source):
     assert not report(source).kernels[0].proved
