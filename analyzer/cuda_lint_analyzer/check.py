@@ -28,6 +28,7 @@ from .search.runner import Runner
 from .suspicion import Suspicion, family
 from .trace.tracer import Tracer, distinct
 
+_MOST_FOR_LEADS = 6  # launches; the least alike come first
 _PROVED_RULES = ("shared-race", "divergent-barrier", "shared-out-of-bounds")  # with their families
 
 
@@ -58,8 +59,12 @@ class Checker:
         sites: Sequence[LaunchSite],
         stated: StatedLaunch,
         most_families: int | None = None,
+        is_partial: bool = False,
     ) -> KernelCheck:
-        """`instances` is asked only where none of the launches can be run. With `most_families` nothing is proved."""
+        """`instances` is asked only where none of the launches can be run. With `most_families` nothing is proved.
+
+        `is_partial` says that launches are missing already, so only a few are given to the prover, for its leads.
+        """
         tracer = Tracer(self._structure, self._check_cancelled)
         runner = Runner(self._compiler, self._targets, tracer.facts, self._check_cancelled)
         exploration = Exploration(runner)
@@ -67,7 +72,8 @@ class Checker:
         runnable = [each for each in sites if families.can_run(each, self._device)]
         launched = families.launched(runnable, self._device)
         traced = distinct([*(each.site for each in launched if each.site), *runnable])
-        attempt = prove_kernel(traced, tracer, self._device) if traced and not most_families else None
+        proving = traced[: _MOST_FOR_LEADS if is_partial else None]
+        attempt = prove_kernel(proving, tracer, self._device) if traced and not most_families else None
         exploration.explore(launched, most_families, bool(attempt and attempt.settles_barriers))
 
         findings: list[Finding] = []

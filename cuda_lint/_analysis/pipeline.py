@@ -95,7 +95,12 @@ class FileAnalysis(FileKernels):
         sites = [site for home, own in subject.homes for site in home.launches.of(own)]
         sites = [site for site in sites if only is None or site.kernel.name == only.name]
         check = unit.checker.check(
-            definition, lambda: [only] if only else unit.program.instances(definition), sites, stated, most_families
+            definition,
+            lambda: [only] if only else unit.program.instances(definition),
+            sites,
+            stated,
+            most_families,
+            bool(subject.search_cuts),
         )
         findings = list(check.findings)
         if not is_stale:

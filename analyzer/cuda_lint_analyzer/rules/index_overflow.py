@@ -18,6 +18,7 @@ from ..symbolic.overflows import Narrow
 from ..terms import algebra
 from ..terms.evaluation import Numbers
 from ..terms.operations import limits
+from ..terms.substitution import Substitution
 from ..terms.term import (
     ADDRESS,
     BLOCK,
@@ -26,6 +27,7 @@ from ..terms.term import (
     Kind,
     Symbol,
     Term,
+    Value,
     in_order,
     origins_of,
     subterms,
@@ -38,6 +40,7 @@ _LARGE_SIZES = (448, 3328, 3 << 16)
 """Large enough for a product of four, three or two sizes to pass 2^32."""
 
 _LARGER = 1 << 24  # for one size times a large constant
+_LARGEST_CODE = 255  # a loaded byte selects a type or a mode, and is no size
 _LARGEST_LOADED = 1 << 17
 _HUGE = 1 << 33  # for a size whose type has 64 bits
 
@@ -73,13 +76,16 @@ def _is_fixed(launch: TracedLaunch, use: Access) -> bool:
 
 
 def _loaded(launch: TracedLaunch, uses: Iterable[Access], size: int) -> dict[Symbol, int]:
-    """What the kernel loads may be as large as any size: a row's length, or a row's number. A start is taken as 0."""
+    """What the kernel loads may be as large as any size: a row's length, or a row's number. A start or a code is 0."""
     values = [each.offset for each in uses]
     sums = (algebra.parts(each)[1] for each in subterms(values) if each.kind is Kind.SUM)
     starts = {term for summands in sums for term, scale in summands.items() if scale < 0}
     numbers = (each for each in in_order(symbols_of(values)) if not each.origins & ADDRESS)
     loaded = (each for each in numbers if each.origins & DATA or each in launch.trace.unseen_values)
-    return {each: 0 if each in starts else min(size - 1, _LARGEST_LOADED, each.high) for each in loaded}
+    return {
+        each: 0 if each in starts or each.high <= _LARGEST_CODE else min(size - 1, _LARGEST_LOADED, each.high)
+        for each in loaded
+    }
 
 
 def _operations(launch: TracedLaunch) -> dict[Narrow, Access]:
@@ -93,11 +99,20 @@ def _operations(launch: TracedLaunch) -> dict[Narrow, Access]:
         for narrow in each.overflows
     ]
     for narrow, conditions, offset in (*uses, *((each, each.guard, 0) for each in launch.trace.counters)):
+        narrow = narrow._replace(exact=_on_first_trips(launch, narrow.exact))
         key = narrow.site[-1], narrow.exact
         if key not in known and isinstance(narrow.exact, Term) and _is_index(launch, narrow.exact):
             known.add(key)
             found[narrow] = Access(narrow.site, None, narrow.exact, 0, Mode.READ, conditions, value=offset)
     return found
+
+
+def _on_first_trips(launch: TracedLaunch, value: Value) -> Value:
+    """A loop variable with no closed form is still known at its start."""
+    firsts = launch.trace.first_values
+    while lost := symbols_of([value]) & firsts.keys():
+        value = Substitution({each: firsts[each] for each in lost})(value)
+    return value
 
 
 def _is_index(launch: TracedLaunch, value: Term) -> bool:
@@ -124,10 +139,17 @@ def _overflows(samples: Samples | None, operations: dict[Narrow, Access]) -> lis
         wraps = _wraps(samples, narrow)
         if np.any(wraps) and use.value is not None and samples.knows(use.value):
             wraps = wraps & (abs(samples(use.value)) < sizes.LARGEST_BUFFER)
-        where = samples.where(tuple(filter(samples.knows, use.guard))) if np.any(wraps) else None
+        tests = (each for each in use.guard if samples.knows(each) and not _selects_by_data(each))
+        where = samples.where(tuple(tests)) if np.any(wraps) else None
         if where and (sample := samples.least(where.mask & wraps, samples(narrow.exact))):
             found.append(_Overflow(narrow, Hit(use, sample, where)))
     return found
+
+
+def _selects_by_data(test: Term) -> bool:
+    """It compares a loaded value with a constant for equality, which some data passes whatever was supposed."""
+    compared = test.operands[0] if test.kind is Kind.NOT else test
+    return isinstance(compared, Term) and compared.kind is Kind.IS_ZERO and compared.origins == DATA
 
 
 def _report(launch: TracedLaunch, found: Sequence[_Overflow], severity: Severity) -> Suspicion:

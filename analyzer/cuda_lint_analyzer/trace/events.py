@@ -113,6 +113,7 @@ class Trace:
     assumptions: dict[str, None] = field(default_factory=dict)  # that a proof from it makes
     unseen_writes: set[Region] = field(default_factory=set)  # handed to code that was not followed
     unseen_values: set[Symbol] = field(default_factory=set)  # that code out of sight gives
+    first_values: dict[Symbol, Value] = field(default_factory=dict)  # of loop variables with no closed form
     names: dict[Region, str] = field(default_factory=dict)  # of the buffers, by the first argument that leads there
     opportunistic: dict[Effect, Site] = field(default_factory=dict)  # the first over __activemask() in a parted warp
     flags: set[Symbol] = field(default_factory=set)  # volatile loads from one place, which may change between threads

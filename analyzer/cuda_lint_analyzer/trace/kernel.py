@@ -326,7 +326,10 @@ class KernelRun:
 
     def forgotten(self, name: str, scalar: Scalar, first: Value | None, spread: int) -> Value:
         self.objects.lose(first)
-        return self.objects.unknown(name, scalar, spread, FORGOTTEN)
+        symbol = self.objects.unknown(name, scalar, spread, FORGOTTEN)
+        if first is not None and scalar.is_integer:
+            self.trace.first_values[symbol] = first
+        return symbol
 
     def scrambled(self, region: Region, contents: Contents) -> int:
         for cell in contents.cells.values():

@@ -57,3 +57,13 @@ def test_an_overflow_is_followed_through_a_choice_and_from_an_unseen_function():
           start[threadIdx.x] = 0;
         }""").findings
     assert (hint.rule, hint.severity) == ("index-overflow", "info")
+
+
+def test_an_overflow_is_found_on_the_first_trip_of_an_irregular_loop():
+    [hint] = report("""
+        __global__ void walk(char* tiles, const char* modes, int width, int end) {
+          if (modes[0] == 3)
+            for (int tile = blockIdx.x; tile < end; tile += 1 + tile % 3) tiles[tile * width + threadIdx.x] = 0;
+        }
+        void run(char* tiles, char* modes, int width, int n) { walk<<<n, 32>>>(tiles, modes, width, n); }""").findings
+    assert (hint.rule, hint.severity) == ("index-overflow", "info")
