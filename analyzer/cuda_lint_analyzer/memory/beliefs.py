@@ -92,8 +92,11 @@ def _is_count(trace: Trace, belief: Belief, count: Symbol) -> bool:
 
 def _guards_an_array(trace: Trace, belief: Belief) -> bool:
     """That makes it a bounds test, and no choice between two formulas."""
-    guarded = (each for each in trace.accesses if each.region and _is_guarded(each, belief))
-    return any(each.region and each.region.space in GLOBAL and stride(each, belief) for each in guarded)
+    indexed = [each for each in trace.accesses if each.region and each.region.space in GLOBAL]
+    guarded = {each.region for each in indexed if _is_guarded(each, belief) and stride(each, belief)}
+    opposite = algebra.negation(belief.holds if belief.test is None else belief.test)
+    otherwise = (each for each in indexed if opposite in each.guard and each.mode is Mode.READ)
+    return bool(guarded - {each.region for each in otherwise if stride(each, belief)})
 
 
 def _is_looser(belief: Belief, beliefs: dict[tuple[Term, Term], Belief]) -> bool:
