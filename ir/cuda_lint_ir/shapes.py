@@ -47,7 +47,6 @@ class RecordShape(NamedTuple):
     members: tuple[Member, ...]  # those of a union overlap
     size: int
     align: int
-    is_bare: bool = False  # users know its members by their names alone, as they do a lambda's captures
 
 
 Shape = Leaf | ArrayShape | RecordShape
@@ -71,18 +70,18 @@ def parts(shape: Shape, path: str = "", offset: int = 0) -> Iterator[Part]:
     else:
         members = sorted(shape.members, key=lambda member: (member.offset, -member.shape.size))
         if any(later.offset < earlier.offset + earlier.shape.size for earlier, later in pairwise(members)):
-            yield from (part._replace(offset=offset + part.offset) for part in _overlapping(shape, members, path))
+            yield from (part._replace(offset=offset + part.offset) for part in _overlapping(members, path))
             return
         for member in members:
-            yield from parts(member.shape, _member_path(shape, path, member), offset + member.offset)
+            yield from parts(member.shape, _dotted(path, member.name), offset + member.offset)
 
 
-def _overlapping(shape: RecordShape, members: list[Member], path: str) -> list[Part]:
+def _overlapping(members: list[Member], path: str) -> list[Part]:
     """The scalars of the first members, and those of later ones that lie in their padding."""
     taken: set[int] = set()
     found, left_over = [], set[int]()
     for member in members:
-        for part in parts(member.shape, _member_path(shape, path, member), member.offset):
+        for part in parts(member.shape, _dotted(path, member.name), member.offset):
             span = range(part.offset, part.offset + part.leaf.size)
             if taken.isdisjoint(span):
                 taken.update(span)
@@ -117,7 +116,7 @@ def element_name(name: str, shape: Shape, offset: int, size: int) -> str:
             if not inside:
                 return name
             member = min(inside, key=lambda member: innermost(member.shape).size != size)
-            name, shape, offset = _member_path(shape, name, member), member.shape, offset - member.offset
+            name, shape, offset = _dotted(name, member.name), member.shape, offset - member.offset
         else:
             return name
         if offset == 0 and size >= shape.size:
@@ -128,7 +127,5 @@ def innermost(shape: Shape) -> Shape:
     return innermost(shape.element) if isinstance(shape, ArrayShape) else shape
 
 
-def _member_path(record: RecordShape, path: str, member: Member) -> str:
-    if record.is_bare:
-        return member.name
-    return f"{path}.{member.name}" if member.name else path
+def _dotted(path: str, name: str) -> str:
+    return f"{path}.{name}" if name else path

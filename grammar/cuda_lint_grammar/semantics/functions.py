@@ -11,7 +11,7 @@ from cuda_lint_ir import nodes as ir
 
 from ..errors import Unsupported
 from ..syntax import declarations as syntax
-from ..syntax import extents, parallel_algorithms, parser, tree
+from ..syntax import extents, parser, tree
 from . import constraints, deduction, evaluation, kernels, outside, resolve, templates, types
 from .entities import Entity, FunctionValue, Template
 from .types import Class, Pointer, Signature, Type
@@ -292,8 +292,7 @@ class Instance:
         owner = self.overload.record.declaration.name if self.overload.record else ""
         special = {syntax.CONVERSION: "operator", syntax.CONSTRUCTOR: owner, syntax.DESTRUCTOR: f"~{owner}"}
         name = self.scope.prefix + special.get(self.declaration.name, self.declaration.name)
-        takes_job = self.is_kernel and parallel_algorithms.JOB in self.declaration.parameters.texts  # of our own type
-        return templates.spelled(name, self.arguments) if self.arguments and not takes_job else name
+        return templates.spelled(name, self.arguments) if self.arguments else name
 
     def _declared_result(self) -> Type:
         written = self.declaration.result

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.launch import Dim3
-from cuda_lint_ir.shapes import Leaf, Member, RecordShape, Shape
+from cuda_lint_ir.shapes import Leaf, Shape
 
 from ..errors import Unsupported
-from ..syntax import parallel_algorithms, parser
+from ..syntax import parser
 from ..syntax.stream import Run
 from . import resolve, types
 from .entities import Constant
-from .types import Class, Pointer, Signature, Type
+from .types import Pointer, Signature, Type
 
 if TYPE_CHECKING:
     from .functions import Instance
@@ -28,7 +26,10 @@ def describe(instance: Instance, definition: ir.KernelDefinition) -> ir.Kernel:
     attributes: dict[str, Run] = {}
     for each in (*instance.overload.prototypes, instance.overload):
         attributes |= each.declaration.launch_attributes
-    parameters = [_parameter(each.name or f"#{at + 1}", each.type) for at, each in enumerate(instance.parameters)]
+    parameters = [
+        ir.Parameter(each.name or f"#{at + 1}", _parameter_shape(each.type), str(each.type.plain))
+        for at, each in enumerate(instance.parameters)
+    ]
     bounds = _sizes(attributes.get("__launch_bounds__"), scope)
     fixed = attributes.get("__block_size__")
     tuples = [each.stream.inside(each.start) for each in fixed.items() if each.texts[:1] == ["("]] if fixed else []
@@ -56,30 +57,6 @@ def _sizes(written: Run | None, scope: Scope) -> list[int | None]:
 def _dimensions(written: Run | None, scope: Scope) -> Dim3 | None:
     sizes = _sizes(written, scope)
     return Dim3(*filter(None, sizes)) if 0 < len(sizes) <= 3 and all(sizes) else None
-
-
-def _parameter(name: str, type: Type) -> ir.Parameter:
-    """A library's job has no name in the source, so what it holds goes by the names that the source has for it."""
-    shape = _parameter_shape(type)
-    if name != parallel_algorithms.JOB:
-        return ir.Parameter(name, shape, str(type.plain))
-    assert isinstance(type, Class) and isinstance(shape, RecordShape)
-    named: dict[str, Member] = {}
-    for _, member in sorted(_held(type, 0), key=lambda each: each[0]):
-        unique = next(each for count in itertools.count() if (each := member.name + "_" * count) not in named)
-        named[unique] = member._replace(name=unique)
-    members = tuple(sorted(named.values(), key=lambda each: each.offset))
-    return ir.Parameter("", shape._replace(members=members, is_bare=True), str(type.plain))
-
-
-def _held(holder: Class, offset: int) -> Iterator[tuple[bool, Member]]:
-    """Its fields, with each lambda's captures in its place. Each follows whether its name is the library's."""
-    is_library = holder.record.declaration.span.source.is_library
-    for field in holder.record.layout.ordered:
-        if is_library and isinstance(field.type, Class) and field.type.record.captures is not None:
-            yield from _held(field.type, offset + field.offset)
-        else:
-            yield is_library, Member(field.name, offset + field.offset, _parameter_shape(field.type))
 
 
 def _parameter_shape(type: Type) -> Shape:

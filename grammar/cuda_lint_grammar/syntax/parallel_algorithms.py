@@ -16,9 +16,8 @@ ALGORITHMS = {
     "thrust": frozenset({"for_each", "for_each_n", "transform", "tabulate"}),
     "Kokkos": frozenset({"parallel_for", "parallel_reduce"}),
 }
-JOB = "__cl_job"  # the kernel's one parameter
 _KERNEL = """namespace SITE {
-  template < class Job > __global__ void NAME ( Job __cl_job ) { __cl_job . run ( ) ; }
+  template < class Job > __global__ void NAME ( Job job ) { job . run ( ) ; }
   template < class Job > auto launch ( Job job ) {
     if ( job . count > 0 ) NAME <<< ( job . count + 255 ) / 256 , 256 > > > ( job ) ;
     return job . finish ( ) ;
