@@ -96,9 +96,11 @@ class Linker:
         several times, so instances of one place and name are told apart by their order.
         """
         assert self._device
+        if instance not in self._parents:
+            return None  # a library's function, or a lambda's own, which is not linked
         if instance not in self._twins:
             self._twins[instance] = None
-            device, key, parent = self._device, (instance.declaration.span, instance.name), self._parents.get(instance)
+            device, key, parent = self._device, (instance.declaration.span, instance.name), self._parents[instance]
             parent_twin = self._twin(parent) if parent else None
             if parent_twin:
                 _ = parent_twin.function.body

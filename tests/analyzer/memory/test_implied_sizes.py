@@ -146,7 +146,8 @@ def test_a_guard_on_a_look_ahead_does_not_end_the_array():
 def test_a_choice_between_two_halves_is_no_bounds_test():
     source = """
         __global__ void rotate(float* out, const float* in, const float* scale, int n) {
-          for (int i = threadIdx.x; i < n; i += 32) out[i] = scale[i] * (i + n / 2 < n ? in[i + n / 2] : in[i + n / 2 - n]);
+          for (int i = threadIdx.x; i < n; i += 32)
+            out[i] = scale[i] * (i + n / 2 < n ? in[i + n / 2] : in[i + n / 2 - n]);
         }
         void run(float* out, float* in, float* scale, int n) { rotate<<<1, 32>>>(out, in, scale, n); }"""
     assert rules_of(source) == []
