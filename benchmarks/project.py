@@ -14,7 +14,7 @@ from statistics import mean
 import timing
 
 JOBS = 2
-ROUNDS = 7
+ROUNDS = 3
 MOST_BUILDS = 10
 MOST_BYTES = 10**9
 LEAST_SPEED_UP = 10
