@@ -131,3 +131,50 @@ def test_a_word_inside_a_name_makes_no_barrier(name):
 
 def test_missing_cute_headers_are_named():
     assert "cute/tensor.hpp with -I" in opaques(kernel(AROUND.format("cute::copy(a, b);")))[0].what
+
+
+@pytest.mark.parametrize("macro", ["SYNC_WARPS", "COUNT_STEP"])
+@pytest.mark.parametrize(
+    "code",
+    [
+        "@",
+        "@\n  @\n  p[0] = 3;",
+        "@\n  *p = 3;",
+        "@\n  int x = 3; p[0] = x;",
+        "@\n  for (int i = 0; i < *p; ++i) p[i] = 3;",
+        "@\n  if (*p) p[0] = 3;",
+        "if (*p) { @ }",
+        "if (*p) @\n  for (int i = 0; i < *p; ++i) p[i] = 3;",
+        "if (*p) @ else p[0] = 3;",
+        "switch (*p) { case 1: @ break; }",
+    ],
+)
+def test_an_undefined_macro_needs_no_semicolon(macro, code):
+    bare, ended = (kernel(AROUND.format(code.replace("@", macro + end))) for end in ("", ";"))
+    assert [type(each) for each in statements(bare)] == [type(each) for each in statements(ended)]
+    assert [type(each) for each in bare.body.statements] == [type(each) for each in ended.body.statements]
+    assert gaps(bare) == {f"{macro}(), whose definition was not found"}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "typedef int CELL;\n  CELL\n  x = 3; p[0] = x;",
+        "typedef struct { int x; } CELL;\n  CELL\n  c; c.x = 0;",
+        "PRAGMA_UNROLL\n  for (int i = 0; i < 2; ++i) p[i] = 3;",
+    ],
+)
+def test_a_type_or_a_hint_on_a_line_of_its_own_is_no_statement(code):
+    assert gaps(kernel(AROUND.format(code))) == set()
+
+
+@pytest.mark.parametrize("guarded", ["\n  { p[0] = 3; }", "\n    p[0] = 3;"])
+def test_what_an_undefined_macro_may_guard_is_not_run_unguarded(guarded):
+    assert 3 not in stored(kernel(AROUND.format(f"ONLY_LEADER{guarded}")))
+
+
+def test_a_macro_before_a_loop_stays_with_it_in_a_body_without_braces():
+    function = kernel(
+        AROUND.format("for (int i = 0; i < 2; ++i)\n    NO_SIMD\n    for (int j = 0; j < 2; ++j) p[i] = j;")
+    )
+    assert gaps(function) == {"NO_SIMD(), whose definition was not found"}

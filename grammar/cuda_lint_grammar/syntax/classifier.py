@@ -75,7 +75,7 @@ class Classifier(Lookahead):
             self.expression(self.emit("RPAR", stream.partner[opener]), end)
         else:
             self.clauses(at, end)
-            if is_macro(word) and texts[at + 1] == "(" and stream.skip(at + 1) == end:
+            if is_macro(word) and (at + 1 == end or (texts[at + 1] == "(" and stream.skip(at + 1) == end)):
                 self.emit("_SEMICOLON", end)  # a macro from a missing header may bring its own
 
     def body(self, at: int, end: int) -> int:

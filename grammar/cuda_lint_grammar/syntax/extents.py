@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from cuda_lint_ir.source import Span
+
 from ..guesses.names import Spelling, is_macro
 from ..preprocess.tokens import is_word
 from . import keywords
@@ -9,6 +11,9 @@ from .stream import Run, Stream
 
 _HEADED = frozenset({"if", "for", "while", "switch"})
 _STARTERS = keywords.STATEMENTS - {"default", "namespace"}
+_LOOPS = frozenset({"for", "while"})
+_BEFORE_STATEMENT = frozenset({";", "{", "}", ")", ":", "else", "do"})
+_OPENING_SIGNS = frozenset({"{", "*", "++", "--"})  # of a statement
 
 
 def statements(block: Run) -> list[Run]:
@@ -18,7 +23,8 @@ def statements(block: Run) -> list[Run]:
     if key not in stream.parsed:
         stream.parsed[key] = runs = []
         while (at := skip_hints(stream, at, block.end)) < block.end:
-            end = min(label_end(stream, at, block.end) or statement_end(stream, at, block.end), block.end)
+            end = at + 1 if is_bare_macro(stream, at) else label_end(stream, at, block.end)
+            end = min(end or statement_end(stream, at, block.end), block.end)
             if stream.texts[at] != ";":
                 runs.append(Run(stream, at, end))
             at = end
@@ -87,6 +93,9 @@ def statement_end(stream: Stream, at: int, end: int) -> int:
             unfinished.append(word)
             at = at + 1 if word == "do" else stream.skip(at + 1 + is_word(texts[at + 1]))
             continue
+        if word and texts[at + 1] in _LOOPS and is_bare_macro(stream, at) and _indent_after(stream, at) == 0:
+            at += 1  # it may be a hint for the loop, so a body without braces holds both
+            continue
         while word and (after := label_end(stream, at, end)) and after < end:
             at = after
         at = _simple_end(stream, at, end)
@@ -110,6 +119,8 @@ def _simple_end(stream: Stream, start: int, end: int) -> int:
         while texts[at] == "catch":
             at = stream.skip(stream.skip(at + 1))
         return at
+    if is_bare_macro(stream, start):
+        return start + 1
     if _is_long_macro(texts[start]) and texts[start + 1] == "(":
         # A macro from a missing header may bring its own `;`, or be the head of a loop.
         after = stream.skip(start + 1)
@@ -135,13 +146,65 @@ def skip_hints(stream: Stream, at: int, end: int) -> int:
             at = next((each for each in range(at, end) if texts[each] in _STARTERS), at + 2)
         elif texts[at] == "[" == texts[at + 1]:
             at = stream.skip(at)
-        elif texts[at + 1] in _HEADED and _is_long_macro(texts[at]):
+        elif texts[at + 1] in _HEADED and _is_long_macro(texts[at]) and not is_bare_macro(stream, at):
             at += 1
         elif texts[at + 1] == "(" and texts[stream.skip(at + 1)] in _HEADED and Spelling.HINT_MACRO.matches(texts[at]):
             at = stream.skip(at + 1)
         else:
             break
     return at
+
+
+def is_bare_macro(stream: Stream, at: int) -> bool:
+    """Whether the statement that starts here is only an undefined macro, which brings its own `;`.
+
+    One that a block or deeper indentation follows may instead be the head of a loop or a condition.
+    """
+    word, following = stream.texts[at], stream.texts[at + 1]
+    if not _is_long_macro(word) or following == ";" or not _ends_statement(stream, at):
+        return False
+    if not Spelling.BARRIER.matches(word):
+        is_hint = following in _HEADED and (Spelling.HINT_MACRO.matches(word) or not _ends_line(stream, at))
+        if (
+            is_hint
+            or following == "{"
+            or (following != "}" and _ends_line(stream, at) and _indent_after(stream, at) > 0)
+        ):
+            return False
+    key = (f"only statements of {word}", 0, 0)
+    if key not in stream.parsed:  # any other use shows it to be a type, a qualifier or a value
+        stream.parsed[key] = all(_stands_alone(stream, each) for each in stream.occurrences(word))
+    return bool(stream.parsed[key])
+
+
+def _stands_alone(stream: Stream, at: int) -> bool:
+    before = stream.texts[at - 1]
+    if before == "}" and stream.texts[at + 1] == ";":
+        return _ends_line(stream, at - 1)  # or else it ends a `typedef struct`
+    starts = before in _BEFORE_STATEMENT or (_is_long_macro(before) and _ends_line(stream, at - 1))
+    return starts and _ends_statement(stream, at)
+
+
+def _ends_statement(stream: Stream, at: int) -> bool:
+    following = stream.texts[at + 1]
+    if following in (";", "}") or following in _STARTERS:
+        return True
+    return (is_word(following) or following in _OPENING_SIGNS) and _ends_line(stream, at)
+
+
+def _ends_line(stream: Stream, at: int) -> bool:
+    own, following = _written(stream, at), _written(stream, at + 1)
+    return own.source is not following.source or own.line != following.line
+
+
+def _indent_after(stream: Stream, at: int) -> int:
+    """How much further to the right the next token starts."""
+    return stream.tokens[at + 1].span.location.column - stream.tokens[at].span.location.column
+
+
+def _written(stream: Stream, at: int) -> Span:
+    token = stream.tokens[at]
+    return token.spelling or token.span
 
 
 def _is_long_macro(word: str) -> bool:
