@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.devices import device_named
 from cuda_lint_ir.source import Span
 
+from .._project.project import UnreadableFile
 from .units import Unit, Units
 
 MOST_HOMES = 8  # for one kernel; each costs a run of its host code
 _SAMPLED_HOMES = 2  # where there are more: the check is partial either way, so it may as well be quick
 MOST_BRANCHES = 4  # that are turned on for one kernel, each in a unit of its own
+_MOST_WIDER = 3  # units that are read for the classes that a template needs
 
 
 class Home(NamedTuple):
@@ -44,7 +47,7 @@ def choose(units: Units, defining: Sequence[Home], read: Sequence[Unit]) -> Chos
             cuts.append(f"it is launched under over the limit of {MOST_BRANCHES} conditionals that are off")
         turned_on = (units.with_branches(unit, branches) for branches, unit in list(places.items())[:MOST_BRANCHES])
         naming = (each for each in turned_on if each.program.survey.names_instance(name))
-        homes = _distinct(list(defining_in(naming, name, span))) or homes
+        homes = _distinct(list(defining_in(naming, name, span))) or [_with_more_classes(units, each) for each in homes]
     if len(homes) > MOST_HOMES:
         cuts.append(f"it has instances in over the limit of {MOST_HOMES} translation units")
         homes = homes[:_SAMPLED_HOMES]
@@ -88,6 +91,27 @@ def _lacks_context(home: Home, homes: Sequence[Home]) -> bool:
         return False
     names = home.unit.program.survey.undefined_names(home.definition)
     return any(not each.unit.program.survey.defined_names.isdisjoint(names) for each in homes)
+
+
+def _with_more_classes(units: Units, home: Home) -> Home:
+    """Where a template needs classes that its unit lacks, another that includes the kernel may have them."""
+    unit, definition = home
+    if not (lacking := unit.program.survey.unsupplied_classes(definition)):
+        return home
+    project, folders = units.project, units.options.build_of(unit.path).include_folders
+    outermost = [
+        each for each in project.includers(definition.span.source.path, folders) if not project.includers(each, folders)
+    ]
+    for path in [each for each in outermost if each != unit.path][:_MOST_WIDER]:
+        with suppress(UnreadableFile):
+            for other in defining_in([units.variant(path, unit.variant)], definition.name, definition.span):
+                survey = other.unit.program.survey
+                has_launches = survey.launch_places(definition.name) >= unit.program.survey.launch_places(
+                    definition.name
+                )
+                if has_launches and survey.unsupplied_classes(other.definition) < lacking:
+                    return other
+    return home
 
 
 def _on_needed_target(units: Units, home: Home) -> Home:

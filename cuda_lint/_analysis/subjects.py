@@ -108,7 +108,18 @@ class FileKernels:
             subject.search_cuts += (
                 f"its translation unit is {cut}" for unit in self._seen_in for _, cut in unit.program.problems
             )
+        self._seen_in[:1] = map(self._as_checked, self._seen_in[:1])
         self._see_foreign_launches()
+
+    def _as_checked(self, unit: Unit) -> Unit:
+        """The unit on the target that all the kernels which the file launches need, so that its host code runs once."""
+        launched = {each.span.location for each in unit.program.kernels_launched_from(self.path)}
+        own = {each.span.location: each for each in self._subjects.values()}
+        if not launched <= own.keys():
+            return unit
+        checked = {home.unit for at in launched for home in own[at].homes}
+        other = checked.pop() if len(checked) == 1 else unit
+        return other if (other.path, other.forced) == (unit.path, unit.forced) else unit
 
     def _homeless(self) -> list[ListedKernel]:
         return [

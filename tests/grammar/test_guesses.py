@@ -36,6 +36,30 @@ from tests.support import lower
             "template <class curandState> __global__ void k(curandState* s) { curand_init(1, 2, 0, s); }",
             "curandStateXORWOW",
         ),
+        (
+            """template <class Cell> __device__ void mma(Cell* p) { static_assert(sizeof(Cell) == 2, "16 bits"); }
+            template <class Cell> __global__ void k(Cell* p) { mma(p); }""",
+            "__half",
+        ),
+        ("template <class C> __global__ void k(C* count) { count->fetch_add(1); }", "cuda::atomic<int, 0>"),
+        ("template <class It> __global__ void k(It in, int* out) { *out = in[0].first; }", "std::pair<int, int>*"),
+        (
+            """struct Map { void erase(int); struct View { int n; __device__ void erase(int) { n = 0; } }; };
+            template <class V> __global__ void k(V* views) { views[0].erase(1); }""",
+            "View",
+        ),
+        (
+            """template <class Key> struct Set {
+                static_assert(std::is_integral_v<Key>); Key* slots; int size, used; };
+            template <class S> __global__ void k(S s) { s.slots[s.used % s.size] = 0; }""",
+            "Set<int>",
+        ),
+        (
+            """template <int N, class T> struct Unused {}; template <int N, class T> struct Queue { T items[N]; };
+            template <template <int, class> class Q> void run(); void all() { run<Queue>(); }
+            template <template <int, class> class Q> __global__ void k() { __shared__ Q<4, int> q; q.items[0] = 0; }""",
+            "Queue",
+        ),
     ],
 )
 def test_arguments(text, arguments):
@@ -70,3 +94,48 @@ def test_a_class_that_cannot_be_laid_out_is_passed_over():
     function = kernel("""template <class T> struct Broken { typename T::cell cell; __device__ void erase(); };
         template <class R> __global__ void k(R r) { r.erase(); }""")
     assert function.name == "k<R>"
+
+
+def launched(text):
+    program = lower(text)
+    (root,) = program.host_roots()
+    return [each.kernel.function.name for each in launches([root])], root.assumptions
+
+
+def test_a_launcher_guesses_its_classes_by_what_its_kernel_uses():
+    names, assumptions = launched("""struct Few { int rows; };
+        template <bool Masked> struct Sizes { int rows, columns; float* data; };
+        template <class Params> __global__ void k(Params p) { p.data[p.rows * p.columns] = 0; }
+        template <class Params> void run(Params p) { k<Params><<<1, 1>>>(p); }""")
+    assert (names, assumptions) == (["k<Sizes<false>>"], ["the template argument Params is Sizes<false>"])
+
+
+def test_the_class_of_a_launching_method_is_guessed_and_named():
+    names, assumptions = launched("""template <class V> __global__ void k(V* p) { *p = 0; }
+        namespace a { template <class T> struct Table { T other; }; }
+        namespace b {
+        template <class T> struct Table { static_assert(std::is_integral_v<T>); T* cells; void clear(); };
+        template <class T> void Table<T>::clear() { k<<<1, 1>>>(cells); }
+        }""")
+    assert (names, assumptions) == (["k<int>"], ["the class is b::Table<int>"])
+
+
+def test_a_class_that_needs_classes_is_taken_as_its_owner_has_it():
+    names, _ = launched("""template <int N> __global__ void k() {}
+        template <class Policy> struct Impl { void run() { k<Policy::n><<<1, 1>>>(); } };
+        struct Wide { static constexpr int n = 96; };
+        template <class T, class Policy = Wide> struct Table { using impl = Impl<Policy>; };""")
+    assert names == ["k<96>"]
+
+
+def test_a_launch_that_fits_no_overload_takes_one_with_as_many_parameters():
+    program = lower("""struct A {}; __global__ void k(int*) {} __global__ void k(int*, A) {}
+        void run(int* p) { k<<<1, 1>>>(p, p); }""")
+    assert [len(each.arguments) for each in launches(program.host_roots())] == [2]
+
+
+def test_a_launcher_turns_off_the_flags_that_its_kernel_refuses():
+    names, _ = launched("""template <bool Fast> __device__ void step() { static_assert(!Fast, "not built"); }
+        template <bool Fast> __global__ void k() { step<Fast>(); }
+        template <bool Fast> void run() { k<Fast><<<1, 1>>>(); }""")
+    assert names == ["k<false>"]

@@ -178,3 +178,10 @@ def test_a_macro_before_a_loop_stays_with_it_in_a_body_without_braces():
         AROUND.format("for (int i = 0; i < 2; ++i)\n    NO_SIMD\n    for (int j = 0; j < 2; ++j) p[i] = j;")
     )
     assert gaps(function) == {"NO_SIMD(), whose definition was not found"}
+
+
+def test_an_alias_may_repeat_a_name_of_the_outer_class_as_nvcc_allows():
+    function = kernel("""template <class T> struct Outer { using cell = T;
+        struct Inner { using cell = cell; cell x; }; };
+        __global__ void k(int* p) { *p = sizeof(Outer<double>::Inner); }""")
+    assert stored(function) == [8]

@@ -48,7 +48,9 @@ class Spelling(Enum):
         r"(?i:(?:size|index|idx?|key|value|mapped|difference|offset|data|scalar|element)_?t(?:ype)?|dtype\w*)"
     )
     FLAG_MEMBER = r"(?:use|is|has|enable)_\w+|k?(?:Use|Is|Has|Enable)[A-Z]\w*"  # is true
-    FUNCTION_TYPE = r"(?:\w*(?:Lambda|Op|Fn|Func|Functor|Function|Comparator|Compare|Predicate))(?:T|Type|_t)?"
+    FUNCTION_TYPE = (
+        r"(?:\w*(?:Lambda|Op|Fn|Func|Functor|Function|Comparator|Compare|Predicate|Equal|Hash(?:er)?))(?:T|Type|_t)?"
+    )
     COMPARISON = r"(?i:.*(?:co?mp|less|greater|equal|pred).*)"  # a function object that gives a bool
 
     def matches(self, name: str) -> bool:

@@ -6,21 +6,25 @@ types until its code can be read: a float that is used as an index becomes an in
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
+from cuda_lint_ir.operations import Effect
 
 from ..errors import OverLimit, Unsupported
-from ..semantics import evaluation, resolve, templates, types
-from ..semantics.entities import Constant, Entity, Template
+from ..semantics import evaluation, resolve, types
+from ..semantics.entities import Constant, Entity
 from ..semantics.types import Enumeration, Pointer, Type, UnknownType
-from . import similar_classes
+from . import class_arguments
 from .misfits import Misfit, Need
 from .names import Spelling, template_values
+from .similar_classes import SURE_MEMBERS
 
 if TYPE_CHECKING:
     from ..semantics.functions import Instance, Overload
@@ -34,6 +38,7 @@ _MOST_TYPE_TRIALS = 12  # each lowers the function and its callees
 _TOKENS_ON_THE_DEVICE = 15_000  # lowered in one trial
 _TOKENS_ON_THE_HOST = 1_000  # fewer, since a dispatch leads to thousands of instances, and types matter less there
 _FULL_TRIALS = 3  # of that many tokens; shorter code gets more trials
+_MOST_ON_THE_WAY = 16  # host functions that are lowered to find a launcher's first kernel
 _STAND_INS = {"__cl_sum": "a function that adds its arguments", "__cl_comparison": "a function that compares with <"}
 
 Arguments = dict[str, Entity]
@@ -73,6 +78,41 @@ def mended(instance: Instance) -> Instance:
     return instance
 
 
+def _with_sound_flags(launcher: Instance) -> Instance:
+    """The launcher with its guessed flags off, if its kernel's assertions refuse them."""
+    overload, chosen = launcher.overload, dict(launcher.scope.names)
+    guessed = [each for each in overload.template_parameters if each.name in launcher.made_up]
+    off = {
+        each.name: Constant(types.BOOL, False) for each in guessed if chosen[each.name] == Constant(types.BOOL, True)
+    }
+    guesser = _Guesser(overload, guessed)
+    if off and not launcher.is_kernel and guesser.usage.has_assertions and (refusals := _refusals(launcher)):
+        with suppress(Unsupported):
+            if _refusals(other := guesser.instance(chosen | off)) < refusals:
+                return other
+    return launcher
+
+
+def _refusals(launcher: Instance) -> float:
+    """Counts the false assertions in the first kernel that a host function leads to. With no kernel it is infinite."""
+    unit, pending, seen = launcher.scope.unit, [launcher.own_function], set[ir.Function]()
+    while pending and len(seen) < _MOST_ON_THE_WAY:
+        function = pending.pop()
+        if function.kernel:
+            bodies = (each.body.statements for each in walk.reachable(function).functions)
+            return sum(map(_is_refuted_assertion, chain.from_iterable(map(walk.statements, bodies))))
+        if function not in seen and unit.instances.get(function) not in unit.being_lowered:
+            seen.add(function)
+            pending += (each for each in _callees(function) if each.kernel or each.may_launch)
+    return math.inf
+
+
+def _is_refuted_assertion(statement: ir.Statement) -> bool:
+    if not (isinstance(statement, ir.Intrinsic) and statement.effect is Effect.ASSERT):
+        return False
+    return isinstance(statement.arguments[0], ir.Const) and statement.span.text.startswith("static_assert")
+
+
 def _is_plain_guess(given: Entity | None) -> bool:
     return (given.to if isinstance(given, Pointer) else given) in (types.FLOAT, types.INT)
 
@@ -81,27 +121,23 @@ def _is_missing(parameter: TemplateParameter, given: Entity | None) -> bool:
     return isinstance(given, UnknownType) or (given is None and not parameter.default and not parameter.is_pack)
 
 
-def variants(overload: Overload, count: int) -> list[Instance]:
+def variants(overload: Overload, count: int, class_guesses: Sequence[str]) -> list[Instance]:
     """Up to `count` instances. A guess that the declaration itself refuses is passed over."""
     found: list[Instance] = []
     refusal = None
     for variant in range(VARIANTS if overload.template_parameters else 1):
         try:
-            found += [mended(complete(overload, {}, variant))] if len(found) < count else []
+            found += [_with_sound_flags(mended(complete(overload, {}, variant)))] if len(found) < count else []
         except Unsupported as error:
             refusal = error
     if refusal and not found:
         raise refusal
+    for instance in found if class_guesses else ():
+        instance.rest_on(class_guesses)
     return found
 
 
-def class_instance(template: Template) -> Entity:
-    """An instance of a class template with every argument unknown. For a launch in a method of a class template."""
-    declared = [each for each in templates.primary_parameters(template) if not each.default and not each.is_pack]
-    return templates.instantiate(template, tuple(_not_given(each.name) for each in declared))
-
-
-def _not_given(name: str) -> UnknownType:
+def not_given(name: str) -> UnknownType:
     return UnknownType(name, f"the template argument {name}, which no code in sight supplies", is_unsupplied=True)
 
 
@@ -109,10 +145,10 @@ def by_name(parameter: TemplateParameter, scope: Scope, variant: int = 0) -> Ent
     """A guess from the parameter's name and type alone."""
     name = parameter.name
     if parameter.is_template:
-        return _not_given(name)
+        return class_arguments.template_for(parameter, scope) or not_given(name)
     if parameter.value_type is None:
-        if name[0].islower() and isinstance(namesake := scope.unit.prelude.find_here(name), Type):
-            return namesake  # as in `template <class half, class curandState>`
+        if namesake := _namesake(name, scope):
+            return namesake
         if Spelling.FUNCTION_TYPE.matches(name):
             return _function_object(name, scope)
         return Pointer(_number_type(name)) if Spelling.POINTER_TYPE.matches(name) else _number_type(name)
@@ -121,14 +157,24 @@ def by_name(parameter: TemplateParameter, scope: Scope, variant: int = 0) -> Ent
         return Constant(type, variant != 1)
     if isinstance(type, Enumeration):
         names = list(type.info.declaration.enumerators)
-        return (type.info.enumerator(names[variant % len(names)]) if names else None) or _not_given(name)
+        return (type.info.enumerator(names[variant % len(names)]) if names else None) or not_given(name)
     if isinstance(type, UnknownType) or type == resolve.AUTO:
         type = types.INT
-    return Constant(type, template_values(name)[variant]) if isinstance(type, types.Arithmetic) else _not_given(name)
+    return Constant(type, template_values(name)[variant]) if isinstance(type, types.Arithmetic) else not_given(name)
+
+
+def _namesake(name: str, scope: Scope) -> Type | None:
+    """As in `template <class half, class curandState>`."""
+    found = scope.unit.prelude.find_here(name) if name[0].islower() else None
+    return found if isinstance(found, Type) else None
 
 
 def _function_object(name: str, scope: Scope) -> Entity:
-    found = scope.unit.prelude.find_here("__cl_comparison" if Spelling.COMPARISON.matches(name) else "__cl_sum")
+    return stand_in("__cl_comparison" if Spelling.COMPARISON.matches(name) else "__cl_sum", scope)
+
+
+def stand_in(name: str, scope: Scope) -> Entity:
+    found = scope.unit.prelude.find_here(name)
     assert found
     return found
 
@@ -143,6 +189,7 @@ class _Guesser:
         self.missing = missing
         self.open_types = [each.name for each in missing if not (each.value_type or each.is_template)]
         self.tokens_in_a_trial = _TOKENS_ON_THE_DEVICE if overload.declaration.runs_on_device else _TOKENS_ON_THE_HOST
+        self.usage = overload.scope.unit.usage(overload.declaration.extent)
         self.tokens_left = _FULL_TRIALS * self.tokens_in_a_trial
 
     @cached_property
@@ -164,25 +211,37 @@ class _Guesser:
         chosen = dict(known)
         scope = self.overload.scope.child(chosen)
         for each in self.missing:
-            chosen[each.name] = self._from_own_text(each, chosen) or by_name(each, scope, variant)
+            chosen[each.name] = self._from_own_text(each) or by_name(each, scope, variant)
+        floats = [name for name in self.open_types if chosen[name] == types.FLOAT]
+        if any(map(self.usage.is_two_bytes, floats)):
+            chosen |= dict.fromkeys(floats, types.HALF)
+        for name in self.open_types:
+            if len(members := self.usage.members(name)) >= SURE_MEMBERS and not _namesake(name, scope):
+                chosen[name] = next(self._classes(name, members, chosen), chosen[name])
         return chosen
 
-    def _from_own_text(self, parameter: TemplateParameter, chosen: Arguments) -> Entity | None:
-        """A type that an assertion asks for, or a class with the members that the function's head names."""
+    def _classes(self, name: str, members: Set[str], chosen: Arguments) -> Iterator[Entity]:
+        on_device = self.overload.declaration.runs_on_device
+        return class_arguments.having(self.overload.scope, members, name, chosen, self.usage, on_device)
+
+    def _from_own_text(self, parameter: TemplateParameter) -> Entity | None:
+        """A type that an assertion asks for, or an unknown one where the function uses it as a class."""
         name, texts = parameter.name, self.texts
         uses = [at for at, text in enumerate(texts[:-4]) if text == name] if parameter.value_type is None else []
         for at in uses:
             is_asserted = "static_assert" in texts[max(at - 7, 0) : at] and texts[at - 2] in ("is_same", "is_same_v")
             if is_asserted and texts[at + 1] == "," and texts[at + 3] == ">":
                 return resolve.one_word_type(texts[at + 2], self.overload.scope)
-        return _not_given(name) if any(texts[at + 1] == "::" for at in uses) else None
+        if not (uses and self.usage.own_members(name)):
+            return None
+        return _namesake(name, self.overload.scope) or not_given(name)
 
     def fit_declaration(self, chosen: Arguments) -> Arguments:
         """Changes the guesses until the declaration and its assertions accept them, if they can."""
         changes: list[Arguments] = [{}]
         for name in self.open_types:
-            changes += [{name: types.INT}, {name: _not_given(name)}]
-        changes.append({name: _not_given(name) for name in self.open_types})
+            changes += [{name: types.INT}, {name: not_given(name)}]
+        changes.append({name: not_given(name) for name in self.open_types})
         return self._fit_numbers(next((chosen | each for each in changes if self._is_accepted(chosen | each)), chosen))
 
     def _is_accepted(self, chosen: Arguments) -> bool:
@@ -248,16 +307,18 @@ class _Guesser:
         for name in sorted(open_names, key=lambda each: not isinstance(chosen[each], UnknownType)):
             if isinstance(unknown := chosen[name], UnknownType):
                 members = {each.member for each in found if each.found == unknown and each.member}
-                members |= {
-                    self.texts[at + 2]
-                    for at, text in enumerate(self.texts[:-2])
-                    if text == name and self.texts[at + 1] == "::"
-                } - {"template"}
-                yield from ((name, each) for each in similar_classes.find(self.overload.scope, name, members, chosen))
+                yield from (
+                    (name, each) for each in self._classes(name, members | self.usage.own_members(name), chosen)
+                )
+        pointers = [name for name in open_names if isinstance(chosen[name], Pointer) and _is_plain_guess(chosen[name])]
+        if any(each.member in ("first", "second") and _is_plain_guess(each.found) for each in found):
+            yield from ((name, stand_in("__cl_pairs", self.overload.scope)) for name in pointers)
         for misfit in dict.fromkeys(each._replace(member="") for each in found if each.need is not Need.OTHER):
             for name in sorted(open_names, key=lambda each: not self._is_used_as(each, misfit.need)):
                 if other := self._mended(name, chosen[name], misfit):
                     yield name, other
+        if any(each.need is Need.OTHER for each in found) and any("pair" in each for each in self.texts):
+            yield from ((name, stand_in("__cl_pairs", self.overload.scope)) for name in pointers)
 
     def _is_used_as(self, name: str, need: Need) -> bool:
         """Whether a variable of that type is followed by what the need suggests. Such a parameter is tried first."""
@@ -272,13 +333,13 @@ class _Guesser:
         if misfit.need is Need.INTEGER and guess == Pointer(misfit.found):
             return Pointer(types.INT)
         if misfit.need is Need.CLASS and guess == Pointer(misfit.found) and not types.is_unknown(misfit.found):
-            return _not_given(name)
+            return not_given(name)
         if guess != misfit.found:
             return None
         if misfit.need is Need.CALLABLE:
             return _function_object(name, self.overload.scope)
         if misfit.need is Need.CLASS:
-            return None if isinstance(guess, UnknownType) else _not_given(name)
+            return None if isinstance(guess, UnknownType) else not_given(name)
         return Pointer(_number_type(name)) if misfit.need is Need.POINTER else types.INT
 
     def _misfits(self, chosen: Arguments) -> list[Misfit]:

@@ -10,12 +10,14 @@ from cuda_lint_ir.source import Span
 
 from ..errors import Unsupported, excerpt
 from ..semantics import overloading, types
+from ..semantics.entities import Overloads
 from ..semantics.types import Class, Pointer, Signature, Type
 from ..syntax import tree
 from . import calls, conversions, expressions, folding, places, unknowns
 from .operands import FunctionSet, InitList, Operand
 
 if TYPE_CHECKING:
+    from ..semantics.functions import Instance
     from .builder import Builder
 
 
@@ -91,7 +93,7 @@ def _tolerantly(b: Builder, written: tree.Expression) -> list[Operand]:
 
 def _kernel(b: Builder, callee: Operand, arguments: list[Operand]) -> tuple[ir.Expression, tuple[Type, ...]]:
     if isinstance(callee, FunctionSet):
-        instance = overloading.choose(callee.overloads, arguments) or overloading.only_instance(callee.overloads)
+        instance = overloading.choose(callee.overloads, arguments) or _nearest(callee.overloads, len(arguments))
         if instance:
             arguments[:] = calls.with_defaults(b, instance, arguments)
             return ir.FunctionAddress(instance.function), instance.parameter_types
@@ -99,6 +101,13 @@ def _kernel(b: Builder, callee: Operand, arguments: list[Operand]) -> tuple[ir.E
     if isinstance(signature, Signature):
         return places.load(b, callee), signature.parameters
     return unknowns.value("the kernel", callee.span, scalar=Scalar.PTR), ()
+
+
+def _nearest(overloads: Overloads, count: int) -> Instance | None:
+    """Where no kernel fits the arguments' types, one that takes as many of them."""
+    taking = tuple(each for each in overloads.candidates if len(each.parameter_runs) >= count or each.is_open_ended)
+    exact = tuple(each for each in taking if len(each.parameter_runs) == count)
+    return overloading.only_instance(overloads._replace(candidates=exact or taking or overloads.candidates))
 
 
 def _passed(b: Builder, argument: Operand, type: Type) -> ir.Expression:

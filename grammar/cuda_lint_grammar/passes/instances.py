@@ -9,7 +9,7 @@ from itertools import chain
 from cuda_lint_ir import nodes as ir
 
 from ..errors import Unsupported
-from ..guesses import template_arguments
+from ..guesses import class_arguments, template_arguments
 from ..lowering.operands import stand_in
 from ..preprocess.files import SourceFile
 from ..preprocess.tokens import lex
@@ -21,6 +21,7 @@ from ..semantics.unit import Unit
 from ..syntax import declarations as syntax
 from ..syntax import parser, splitter
 from ..syntax.stream import Stream
+from .counterparts import Counterparts
 from .instance_search import InstanceSearch
 
 Defined = tuple[Path, syntax.FunctionDeclaration]
@@ -33,6 +34,8 @@ class Instances:
     def __init__(self, unit: Unit) -> None:
         self.search = InstanceSearch(unit)
         self._unit = unit
+        self._counterparts = Counterparts(unit)
+        self._guessed_classes: set[Entity] = set()
 
     def of(self, defined: Defined, variants: int, roots: Sequence[ir.Function]) -> list[ir.Function]:
         """For a template: its explicit instantiations, or those that the roots lead to, or else `variants` guesses."""
@@ -40,7 +43,12 @@ class Instances:
         found = [each.function for each in self._explicit_instances(overload, scope)]
         if not found and (overload.template_parameters or (scope.record and scope.record.template)):
             found = self.search.find(overload.declaration, roots)
-        return list(dict.fromkeys(found or (each.function for each in template_arguments.variants(overload, variants))))
+        guessed = [] if found else template_arguments.variants(overload, variants, self._guesses_around(scope))
+        return list(dict.fromkeys([*found, *(each.function for each in guessed)]))
+
+    def _guesses_around(self, scope: Scope) -> list[str]:
+        classes = (each.record.type for each in scope.enclosing() if each.record)
+        return [f"the class is {each}" for each in classes if each in self._guessed_classes]
 
     def matching(self, defined: Defined, wanted: functions.Instance) -> ir.Function | None:
         """The instance that has the name and the parameter types of `wanted`, which is another unit's."""
@@ -51,7 +59,8 @@ class Instances:
                 yield overload.instance({})
             elif wanted.arguments:
                 yield from self._explicit_instances(overload, scope)
-                yield self.spelled(defined, f"<{', '.join(map(str, wanted.arguments))}>", may_guess=False)
+                if not any(map(types.is_unknown, wanted.arguments)):
+                    yield _exact_instance(Overloads(wanted.name, (overload,), self._counterparts.of(wanted.arguments)))
 
         return next((each.function for each in candidates() if each and _signature(each) == _signature(wanted)), None)
 
@@ -78,6 +87,8 @@ class Instances:
     def _scope_of(self, path: Path, declaration: syntax.FunctionDeclaration) -> Scope:
         scope = self._unit.root
         owner = [splitter.last_name(declaration.qualifier)] if declaration.qualifier else []
+        if declaration.home:
+            scope = next((each for each in _namespaces(scope) if each.outline is declaration.home), scope)
         for name in (*path, *owner):
             found = scope.find(name) or next((s.find(name) for s in _namespaces(scope) if s.declarations(name)), None)
             if isinstance(found, Template):
@@ -94,7 +105,10 @@ class Instances:
                 if splitter.last_name(written) == template.name.rpartition("::")[2]:
                     with suppress(Unsupported):
                         return resolve.entity(parser.expression(written, template.scope.kind), template.scope)
-        return template_arguments.class_instance(template)
+        guess = class_arguments.owner_of_launcher(template)
+        if isinstance(guess, types.Class) and not all(map(types.is_unknown, guess.record.arguments)):
+            self._guessed_classes.add(guess)
+        return guess
 
     def _explicit_instances(self, overload: functions.Overload, scope: Scope) -> Iterator[functions.Instance]:
         if not overload.template_parameters:

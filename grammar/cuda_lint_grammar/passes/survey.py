@@ -9,6 +9,7 @@ from itertools import chain
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.source import Location
 
+from ..guesses.similar_classes import SURE_MEMBERS
 from ..preprocess.branches import is_dead
 from ..preprocess.files import Piece
 from ..semantics import functions
@@ -48,6 +49,20 @@ class Survey:
     def launch_places(self, kernel: str) -> set[Location]:
         """The host functions that name the kernel themselves."""
         return {each.span.location for _, each in self._host.host_code([kernel]).functions if kernel in each.words}
+
+    def unsupplied_classes(self, definition: ir.KernelDefinition) -> int:
+        """Counts the template parameters of the kernel and of its launchers that no class in sight fits."""
+        roots = self._host.host_code([definition.name]).template_roots
+        own = self._device.kernels[definition]
+        count = 0
+        for reading, (_, declaration) in [(self._device, own), *((self._host, each) for each in roots)]:
+            usage = reading.unit.usage(declaration.extent)
+            for name in (
+                each.texts[-1] for header in declaration.templates for each in header.items() if not each.is_empty
+            ):
+                members = usage.members(name) if name.isidentifier() else frozenset()
+                count += len(members) >= SURE_MEMBERS and not reading.unit.classes.having(members, name, False)
+        return count
 
     def fingerprint(self, definition: ir.KernelDefinition) -> frozenset[int]:
         """Hashes of the code that the kernel and its launches depend on. A unit with a subset shows nothing new."""

@@ -324,6 +324,12 @@ class Instance:
         """Its template arguments, or those of the function that first named it, were made up."""
         return bool(self.made_up) or self._follows_guess
 
+    def rest_on(self, guesses: Sequence[str]) -> None:
+        """Makes it a method of a class whose template arguments were guessed."""
+        self._follows_guess = True
+        for each in guesses:
+            self.assume(each)
+
     def assume(self, assumption: str) -> None:
         if assumption not in self.own_function.assumptions:
             self.own_function.assumptions.append(assumption)

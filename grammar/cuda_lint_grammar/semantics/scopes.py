@@ -117,7 +117,7 @@ class Scope:
             return self.names[name]
         entity = None
         if declarations := self.declarations(name):
-            self.names[name] = self._hidden_template(name, declarations) or UnknownType(name)  # if it mentions itself
+            self.names[name] = self._hidden(name, declarations) or UnknownType(name)  # if it mentions itself
             try:
                 with self.unit.nesting:
                     entity = declare.entity(self, name, declarations)
@@ -132,10 +132,14 @@ class Scope:
             self.names[name] = entity
         return entity
 
-    def _hidden_template(self, name: str, declarations: Sequence[syntax.Declaration]) -> Template | None:
-        """What the second `A` means in a class's `using A = A<T>;`."""
-        is_alias = _declared_kind(name, declarations) is Kind.TYPE and self.record is not None
-        found = self.parent.find(name) if is_alias and self.parent else None
+    def _hidden(self, name: str, declarations: Sequence[syntax.Declaration]) -> Entity | None:
+        """What the second `A` means in a class's `using A = A<T>;` or `using A = A;`."""
+        if not (self.record and self.parent and _declared_kind(name, declarations) is Kind.TYPE):
+            return None
+        alias = declarations[-1]
+        if isinstance(alias, syntax.AliasDeclaration) and alias.target.texts == [name]:
+            return self.parent.find(name) or self.record.inherited(name)
+        found = self.parent.find(name)
         return found if isinstance(found, Template) else None
 
     def find_qualifier(self, name: str) -> Entity | None:

@@ -30,7 +30,11 @@ class TemplateParameter(NamedTuple):
     value_type: tree.TypeId | None = None  # None for a type or a template
     default: Run | None = None
     concept: tree.Name | None = None  # that a type has to satisfy
-    is_template: bool = False
+    arity: int = 0  # the number of its own parameters, where it is a template
+
+    @property
+    def is_template(self) -> bool:
+        return self.arity > 0
 
     @property
     def placeholder(self) -> Entity:
@@ -72,9 +76,8 @@ def _read_parameters(header: Run, scope: Scope) -> list[TemplateParameter]:
             if concept := constraints.concept_of(value_type, scope):
                 value_type = None
         is_pack = "..." in head.texts[-2:]
-        found.append(
-            TemplateParameter(name or f"#{len(found)}", is_pack, value_type, default, concept, start > item.start)
-        )
+        arity = len(list(Run(stream, item.start + 2, start - 1).items()))
+        found.append(TemplateParameter(name or f"#{len(found)}", is_pack, value_type, default, concept, arity))
     return found
 
 

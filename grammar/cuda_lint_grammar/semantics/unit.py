@@ -12,9 +12,11 @@ from cuda_lint_ir import nodes as ir
 from .. import limits
 from ..errors import OverLimit
 from ..guesses.missing_macros import MissingMacros
+from ..guesses.similar_classes import Classes
+from ..guesses.usage import Usage
 from ..syntax import declarations as syntax
 from ..syntax import mentions, splitter, tree
-from ..syntax.stream import Stream
+from ..syntax.stream import Run, Stream
 from . import types
 from .call_graph import LAUNCH_WORDS, CallGraph
 from .scopes import PreludeScope, RootScope, Scope
@@ -31,6 +33,8 @@ class Unit:
         self.outline = splitter.outline(stream.whole)
         self.calls = CallGraph(self.outline, has_launches=not LAUNCH_WORDS.isdisjoint(stream.texts))
         self.missing_macros = MissingMacros(self, stream)
+        self.classes = Classes(self.outline, stream)
+        self._usages: dict[Run, Usage] = {}
         self.prelude: Scope = PreludeScope(self, None, syntax.Outline())
         self.prelude.names |= {"__half": types.HALF, "__nv_bfloat16": types.BFLOAT}
         self.root: Scope = RootScope(self, None, self.outline)
@@ -49,6 +53,11 @@ class Unit:
         self.nesting = Nesting()
         self.instantiations = 0
         self.tokens_lowered = 0  # a measure of the work done so far
+
+    def usage(self, template: Run) -> Usage:
+        if template not in self._usages:
+            self._usages[template] = Usage(template, self.calls)
+        return self._usages[template]
 
     def count_instantiation(self) -> None:
         self.instantiations += 1

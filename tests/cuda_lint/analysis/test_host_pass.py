@@ -122,3 +122,18 @@ def test_a_file_that_refuses_the_default_target_is_checked_on_one_that_it_accept
       k<<<1, 128, 200 * 1024>>>();
     }"""
     assert alarms(report(source)) == []
+
+
+def test_the_passes_agree_on_a_class_of_a_namespace_inside_a_template_argument():
+    result = report("""
+        #ifdef __CUDA_ARCH__
+        constexpr int THREADS = 64 + 0;
+        #else
+        constexpr int THREADS = 64;
+        #endif
+        namespace shapes { struct Small { static constexpr int size = 32; }; }
+        template <class T> struct Box { using inner = T; };
+        template <class B> __global__ void k() { __shared__ int s[B::inner::size]; s[threadIdx.x] = 0; }
+        void run() { k<Box<shapes::Small>><<<1, THREADS>>>(); }""")
+    assert [each.status for each in result.kernels] == ["checked"]
+    assert [(each.severity, each.rule) for each in alarms(result)] == [("error", "shared-out-of-bounds")]

@@ -255,3 +255,15 @@ def test_a_caller_and_its_launcher_share_their_global_variables(user, library, p
     user.write({"k.cu": library + wrapped("void go(float* d)")})
     user.write({"m.cpp": main(f"{program} void go(float*);", "threads = 64; go(d);")})
     assert user.alarms() == []
+
+
+def test_a_template_is_read_in_a_header_that_has_the_classes_it_needs(user):
+    template = """template <class Params> __global__ void k(Params p) {
+          __shared__ float s[Params::size];
+          s[threadIdx.x] = p.data[p.first];
+        }
+        template <class Params> void go(Params p) { k<<<1, Params::size>>>(p); }"""
+    user.write({"k.cuh": template, "other.cuh": '#include "k.cuh"\n'})
+    user.write({"params.h": "struct Plain { static constexpr int size = 32; float* data; int first; };"})
+    user.write({"whole.cuh": '#include "params.h"\n#include "k.cuh"\n'})
+    assert kernels(user, "k.cuh") == [("k", "checked")]

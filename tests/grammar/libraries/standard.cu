@@ -121,3 +121,14 @@ __global__ void storage_and_extremes() {
   int items[] = {3, 1, 2};
   assert(sizeof room == 12 && alignof(decltype(room)) == 4 && std::min_element(items, items + 3) == items + 1);
 }
+
+struct OwnPair { int first, second; };
+
+__global__ void fast_division_and_contiguous_iterators() {
+  cuda::fast_mod_div<unsigned> seven(7);
+  assert(30u / seven == 4 && 30u % seven == 2);
+  OwnPair both{1, 2};
+  thrust::get<1>(both) = 5;
+  assert(thrust::get<0>(both) == 1 && thrust::raw_reference_cast(both.second) == 5);
+  assert(thrust::is_contiguous_iterator_v<int*> && !thrust::is_contiguous_iterator_v<OwnPair>);
+}

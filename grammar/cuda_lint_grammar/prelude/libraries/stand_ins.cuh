@@ -1,5 +1,8 @@
-// What stands in for a function object, as the guessed argument of a template that nothing instantiates.
-// provides: __cl_sum __cl_comparison
+// What stands in for a function object or a class, as the guessed argument of a template that nothing instantiates.
+// provides: __cl_sum __cl_comparison __cl_atomic_int __cl_pairs
+
+using __cl_atomic_int = cuda::atomic<int>;
+using __cl_pairs = std::pair<int, int>*;
 
 struct __cl_sum {
   template <class A, class... Rest> A operator()(const A first, const Rest... rest) const {

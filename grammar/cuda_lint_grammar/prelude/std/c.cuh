@@ -5,7 +5,7 @@
 // provides std: isnan isinf isfinite signbit min max clamp gcd lcm lerp bit_(cast|ceil|floor|width) popcount
 // provides std: count[lr]_(zero|one) rot[lr] has_single_bit numbers (min|max)_element
 // provides: __cl_(min|max)_place
-// provides cuda: std ceil_div round_up round_down
+// provides cuda: std ceil_div round_up round_down fast_mod_div
 
 namespace std {
 
@@ -84,6 +84,14 @@ namespace std = ::std;
 template <class A, class B> constexpr auto ceil_div(A a, B b) { return (a + b - 1) / b; }
 template <class A, class B> constexpr auto round_up(A a, B b) { return ceil_div(a, b) * b; }
 template <class A, class B> constexpr auto round_down(A a, B b) { return a / b * b; }
+
+template <class T, bool IsNeverOne = false> struct fast_mod_div {
+  T divisor, multiplier;
+  unsigned add;
+  int shift;
+  explicit fast_mod_div(T divisor) : divisor(divisor), multiplier(0), add(0), shift(0) {}
+  operator T() const { return divisor; }
+};
 
 }  // namespace cuda
 
