@@ -45,9 +45,14 @@ def choose(units: Units, defining: Sequence[Home], read: Sequence[Unit]) -> Chos
         }
         if len(places) > MOST_BRANCHES:
             cuts.append(f"it is launched under over the limit of {MOST_BRANCHES} conditionals that are off")
-        turned_on = (units.with_branches(unit, branches) for branches, unit in list(places.items())[:MOST_BRANCHES])
-        naming = (each for each in turned_on if each.program.survey.names_instance(name))
-        homes = _distinct(list(defining_in(naming, name, span))) or [_with_more_classes(units, each) for each in homes]
+        turned_on = [units.with_branches(unit, branches) for branches, unit in list(places.items())[:MOST_BRANCHES]]
+        naming = [each for each in turned_on if each.program.survey.names_instance(name)]
+        if not (naming or any(unit.program.survey.launch_places(name) for unit, _ in homes)):
+            naming = [each for each in turned_on if each.program.survey.launch_places(name)]
+        homes = _distinct(list(defining_in(naming, name, span))) or homes
+        homes = [
+            each if each.unit.program.survey.names_instance(name) else _with_more_classes(units, each) for each in homes
+        ]
     if len(homes) > MOST_HOMES:
         cuts.append(f"it has instances in over the limit of {MOST_HOMES} translation units")
         homes = homes[:_SAMPLED_HOMES]

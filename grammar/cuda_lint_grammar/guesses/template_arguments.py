@@ -10,7 +10,7 @@ import math
 from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain
+from itertools import chain, product
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
@@ -121,8 +121,11 @@ def _is_missing(parameter: TemplateParameter, given: Entity | None) -> bool:
     return isinstance(given, UnknownType) or (given is None and not parameter.default and not parameter.is_pack)
 
 
-def variants(overload: Overload, count: int, class_guesses: Sequence[str]) -> list[Instance]:
-    """Up to `count` instances. A guess that the declaration itself refuses is passed over."""
+def variants(overload: Overload, count: int, guessed_classes: Sequence[Entity]) -> list[Instance]:
+    """Up to `count` instances. A guess that the declaration itself refuses is passed over.
+
+    `guessed_classes` are those around a method whose own arguments were guessed.
+    """
     found: list[Instance] = []
     refusal = None
     for variant in range(VARIANTS if overload.template_parameters else 1):
@@ -132,8 +135,9 @@ def variants(overload: Overload, count: int, class_guesses: Sequence[str]) -> li
             refusal = error
     if refusal and not found:
         raise refusal
-    for instance in found if class_guesses else ():
-        instance.rest_on(class_guesses)
+    for instance, owner in product(found, guessed_classes):
+        instance.rest_on(f"the class is {owner}")
+        instance.own_function.is_guessed |= _holds_number(owner)
     return found
 
 

@@ -157,7 +157,7 @@ def call_value(b: Builder, callee: Operand, arguments: Sequence[Operand], span: 
         ):
             misfits.note(b.scope, types.FLOAT, Need.INTEGER)
         if b.is_host or all(each.is_library or not each.declaration.body for each in callee.overloads.candidates):
-            if not b.is_host and not any(types.is_unknown(each.type) for each in arguments):
+            if not (b.is_host or b.is_unevaluated or any(types.is_unknown(each.type) for each in arguments)):
                 misfits.note(b.scope, types.VOID, Need.OTHER)
             return _call_unmatched(b, callee, arguments, span)
         raise Unsupported(f"a call of {callee.overloads.name}() that matches none of its overloads", span)

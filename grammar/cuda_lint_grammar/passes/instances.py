@@ -43,12 +43,12 @@ class Instances:
         found = [each.function for each in self._explicit_instances(overload, scope)]
         if not found and (overload.template_parameters or (scope.record and scope.record.template)):
             found = self.search.find(overload.declaration, roots)
-        guessed = [] if found else template_arguments.variants(overload, variants, self._guesses_around(scope))
+        guessed = [] if found else template_arguments.variants(overload, variants, self._guessed_around(scope))
         return list(dict.fromkeys([*found, *(each.function for each in guessed)]))
 
-    def _guesses_around(self, scope: Scope) -> list[str]:
+    def _guessed_around(self, scope: Scope) -> list[Entity]:
         classes = (each.record.type for each in scope.enclosing() if each.record)
-        return [f"the class is {each}" for each in classes if each in self._guessed_classes]
+        return [each for each in classes if each in self._guessed_classes]
 
     def matching(self, defined: Defined, wanted: functions.Instance) -> ir.Function | None:
         """The instance that has the name and the parameter types of `wanted`, which is another unit's."""

@@ -281,7 +281,8 @@ class Instance:
         self.made_up: frozenset[str] = frozenset()  # the template parameters whose arguments are guesses
         self.misfits: list[Misfit] = []
         self.is_guessed = False  # a value among them was made up
-        self._follows_guess = is_generic and any(each.rests_on_guess for each in scope.unit.being_lowered[-1:])
+        is_named_by_guess = any(each.rests_on_guess for each in scope.unit.being_lowered[-1:])
+        self._follows_guess = is_named_by_guess and (is_generic or bool(outside.templated_classes(scope)))
         self.deduced_result: Type | None = None
         self.results: dict[tuple[float, ...], ir.Const] = {}  # of calls on whole numbers that were folded
         self.declared_result = self._declared_result()
@@ -324,11 +325,10 @@ class Instance:
         """Its template arguments, or those of the function that first named it, were made up."""
         return bool(self.made_up) or self._follows_guess
 
-    def rest_on(self, guesses: Sequence[str]) -> None:
+    def rest_on(self, guess: str) -> None:
         """Makes it a method of a class whose template arguments were guessed."""
         self._follows_guess = True
-        for each in guesses:
-            self.assume(each)
+        self.assume(guess)
 
     def assume(self, assumption: str) -> None:
         if assumption not in self.own_function.assumptions:

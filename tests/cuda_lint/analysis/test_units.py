@@ -267,3 +267,27 @@ def test_a_template_is_read_in_a_header_that_has_the_classes_it_needs(user):
     user.write({"params.h": "struct Plain { static constexpr int size = 32; float* data; int first; };"})
     user.write({"whole.cuh": '#include "params.h"\n#include "k.cuh"\n'})
     assert kernels(user, "k.cuh") == [("k", "checked")]
+
+
+def test_a_template_that_is_included_and_launched_only_under_a_conditional_is_read_there(user):
+    kernel = "template <class T> __global__ void k(Sizes p, T* d) { __shared__ T s[64]; s[threadIdx.x % p.n] = *d; }"
+    whole = """struct Sizes { static constexpr int n = 64; };
+        #ifdef EXTRA
+        #include "k.cuh"
+        template <class T> void go(T* d) { k<<<1, 64>>>(Sizes(), d); }
+        #endif"""
+    user.write({"k.cuh": kernel, "whole.cuh": whole})
+    assert kernels(user, "k.cuh") == [("k", "checked")]
+
+
+@pytest.mark.parametrize(
+    "methods",
+    [
+        "void clear() { k<<<1, 64>>>(cells); }",
+        "struct Part { void wipe(T* p) { k<<<1, 64>>>(p); } }; void clear() { Part().wipe(cells); }",
+    ],
+)
+def test_a_fault_under_a_guessed_class_is_no_error(user, methods):
+    kernel = "template <class V> __global__ void k(V* p) { __shared__ char s[sizeof(V) * 8]; s[threadIdx.x] = 0; }"
+    user.write({"a.cu": f"{kernel}\ntemplate <class T> struct Table {{ T* cells; {methods} }};"})
+    assert (kernels(user)[0][0], errors(user)) == ("k", [])
