@@ -45,6 +45,7 @@ class Structure:
         self._named: dict[tuple[Span, ir.Function], list[ir.Variable]] = {}
         self._inductions: dict[ir.Loop, list[Induction]] = {}
         self._carried: dict[ir.Loop, list[ir.Variable]] = {}
+        self._counters: dict[ir.Loop, ir.Variable | None] = {}
         self._carrying: dict[ir.Loop, bool] = {}
         self._declarations: dict[ir.Function, set[ir.Statement]] = {}
 
@@ -130,6 +131,15 @@ class Structure:
             )
         return self._carrying[loop]
 
+    def counter(self, loop: ir.Loop) -> ir.Variable | None:
+        """The variable by which a person would tell the loop's trips apart."""
+        if loop not in self._counters:
+            tested = [each.variable for each in walk.expressions([loop.condition]) if isinstance(each, ir.Get)]
+            stepped = [variable for each in loop.step if (variable := walk.assigned(each))]
+            named = (each for each in (*tested, *stepped) if each.name and not each.in_memory)
+            self._counters[loop] = next((each for each in named if each in self.of(loop).assigned), None)
+        return self._counters[loop]
+
     def has_barrier(self, loop: ir.Loop) -> bool:
         return self.synchronizes(self.of(loop))
 
@@ -197,13 +207,6 @@ def is_geometric(loop: ir.Loop) -> bool:
                 if any(isinstance(each, ir.Get) and each.variable is statement.variable for each in inner):
                     return True
     return False
-
-
-def counter(loop: ir.Loop, assigned: frozenset[ir.Variable]) -> ir.Variable | None:
-    """The variable by which a person would tell the loop's trips apart."""
-    tested = [each.variable for each in walk.expressions([loop.condition]) if isinstance(each, ir.Get)]
-    stepped = [variable for each in loop.step if (variable := walk.assigned(each))]
-    return next((each for each in (*tested, *stepped) if each.name and each in assigned and not each.in_memory), None)
 
 
 def _is_in_variable(address: ir.Expression) -> bool:

@@ -57,7 +57,7 @@ class Loop:
         self.condition = statements.Condition(compiler, node)
         self.summary = self.condition.summary
         self.head, self.body, self.step = (compiler.sequence(each) for each in (node.head, node.body, node.step))
-        self.counter = structure.counter(node, self.summary.assigned)
+        self.counter = compiler.structure.counter(node)
         self.is_geometric = structure.is_geometric(node)
         self.inductions = {
             each.variable: (expressions.value(each.step), each.scale) for each in compiler.structure.inductions(node)

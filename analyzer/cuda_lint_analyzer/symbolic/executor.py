@@ -15,7 +15,7 @@ from cuda_lint_ir.source import Site, Span
 from ..facts.structure import Structure
 from ..terms import algebra
 from ..terms.operations import Machine, exact_result, limits
-from ..terms.term import ADDRESS, Term, Value, bounds, work
+from ..terms.term import ADDRESS, Term, Value, bounds, start_work, work
 from . import loops
 from .memory import Contents, Region, Space, Symbols, merged
 from .overflows import CARRIERS, Narrow, Overflows
@@ -51,6 +51,7 @@ class Jump(NamedTuple):
 
 class Executor:
     def __init__(self, world: World, symbols: Symbols, structure: Structure, most_steps: int) -> None:
+        start_work()
         self.world = world
         self.symbols = symbols
         self.structure = structure
@@ -69,7 +70,7 @@ class Executor:
         self.is_peeking = False  # an expression is evaluated only to look ahead, so its loads do not count
         self._frames = 0
         self._most_steps = most_steps
-        self._most_work = work() + _WORK_PER_STEP * most_steps
+        self._most_work = _WORK_PER_STEP * most_steps
         self._objects: dict[ir.Variable, Region] = {}  # of the open calls; no function is open twice
         self._span: Span | None = None
         self._too_deep: dict[Term, Value] = {}

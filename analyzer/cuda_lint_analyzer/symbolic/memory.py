@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
-from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,7 +14,7 @@ from cuda_lint_ir.source import Site
 
 from ..terms import algebra
 from ..terms.operations import limits
-from ..terms.term import ADDRESS, Kind, Symbol, Term, Value
+from ..terms.term import ADDRESS, Kind, Symbol, Term, Value, remembered
 
 _MOST_TARGETS = 8  # regions that one pointer is followed into
 _MOST_PICKED = 16  # cells among which an index that is no constant is followed
@@ -101,7 +100,7 @@ def targets(pointer: Value) -> Sequence[Target]:
     return _listed_targets(pointer) if is_address else (Target(1, None, pointer),)
 
 
-@lru_cache(1 << 12)
+@remembered
 def _listed_targets(pointer: Value) -> Sequence[Target]:
     found = list(islice(_targets(pointer, 1), _MOST_TARGETS + 1))
     return (*found[:_MOST_TARGETS], *[Target(1, None, pointer)] * (len(found) > _MOST_TARGETS))
@@ -124,7 +123,7 @@ def _targets(pointer: Value, condition: Value) -> Iterator[Target]:
     yield Target(condition, None, pointer)
 
 
-@lru_cache(1 << 10)
+@remembered
 def _may_be_pointer(value: Value) -> bool:
     if not isinstance(value, Term) or not value.origins & ADDRESS:
         return False

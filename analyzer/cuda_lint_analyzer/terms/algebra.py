@@ -6,17 +6,15 @@ Sums and products are multiplied out, so `(i + 1) * n - i * n` is `n`. Whatever 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from math import gcd
 from operator import attrgetter
 
-from .term import ADDRESS, UNBOUNDED, Kind, Term, Value, bounds, make
+from .term import ADDRESS, UNBOUNDED, Kind, Term, Value, bounds, make, remembered
 
 Parts = dict[Term, int]
 """The summands of a polynomial, each with its coefficient."""
 
 _RANK = attrgetter("rank")
-_remembered = lru_cache(1 << 13, typed=True)  # comparisons and choices simplify each other, again and again
 _LARGEST_EXPANSION = 64  # summands; a product that would have more keeps its factors
 
 
@@ -31,9 +29,10 @@ def parts(value: Value) -> tuple[int, Parts]:
 
 def total(constant: int, summands: Parts) -> Value:
     """The reverse of `parts`."""
-    terms = sorted((each for each, coefficient in summands.items() if coefficient), key=_RANK)
+    terms = [each for each, coefficient in summands.items() if coefficient]
     if not terms:
         return constant
+    terms.sort(key=_RANK)
     coefficients = tuple([summands[each] for each in terms])
     if not constant and coefficients == (1,):
         return terms[0]
@@ -44,6 +43,7 @@ def total(constant: int, summands: Parts) -> Value:
     return make(Kind.SUM, tuple(terms), low, high, (constant, coefficients))
 
 
+@remembered
 def add(left: Value, right: Value, scale: int = 1) -> Value:
     """`left + right * scale`."""
     if not isinstance(right, Term):
@@ -51,6 +51,9 @@ def add(left: Value, right: Value, scale: int = 1) -> Value:
             return left + right * scale
         if not right:
             return left
+        if left.kind is Kind.SUM and len(left.operands) > 1 and -UNBOUNDED < left.low <= left.high < UNBOUNDED:
+            step, (constant, coefficients) = int(right) * scale, left.detail
+            return make(Kind.SUM, left.operands, left.low + step, left.high + step, (constant + step, coefficients))
     constant, summands = parts(left)
     other, more = parts(right)
     for term, coefficient in more.items():
@@ -62,6 +65,7 @@ def subtract(left: Value, right: Value) -> Value:
     return add(left, right, -1)
 
 
+@remembered
 def multiply(left: Value, right: Value) -> Value:
     if not isinstance(right, Term):
         return add(0, left, int(right))
@@ -124,6 +128,7 @@ def split_multiples(value: Value, divisor: Value) -> tuple[Value, Value]:
     return quotient, total(constant, summands)
 
 
+@remembered
 def floor_divide(value: Value, divisor: Value) -> Value:
     """For a divisor that is positive."""
     quotient, rest = split_multiples(value, divisor)
@@ -135,6 +140,7 @@ def floor_divide(value: Value, divisor: Value) -> Value:
     return add(quotient, low if low == high else make(Kind.FLOOR_DIV, (rest, divisor), low, high))
 
 
+@remembered
 def modulo(value: Value, divisor: Value) -> Value:
     """For a divisor that is positive."""
     rest = split_multiples(_without_aligned(value, divisor), divisor)[1]
@@ -207,7 +213,7 @@ def choice(condition: Value, chosen: Value, other: Value, is_number: bool = True
     return _choice(condition, chosen, other, is_number)
 
 
-@_remembered
+@remembered
 def _choice(condition: Term, chosen: Value, other: Value, is_number: bool) -> Value:
     chosen, other = _arm(chosen, condition, 1), _arm(other, condition, 2)
     (low, high), (least, most) = bounds(chosen), bounds(other)
@@ -241,7 +247,7 @@ def at_most(left: Value, right: Value) -> Value:
     return _at_most_zero(subtract(left, right))
 
 
-@_remembered
+@remembered
 def _at_most_zero(difference: Value) -> Value:
     low, high = bounds(difference)
     if high <= 0 or low > 0:
@@ -264,7 +270,7 @@ def equal(left: Value, right: Value) -> Value:
     return _is_zero(subtract(left, right))
 
 
-@_remembered
+@remembered
 def _is_zero(difference: Value) -> Value:
     low, high = bounds(difference)
     if high < 0 or low > 0 or low == high:
@@ -305,7 +311,7 @@ def negation(condition: Value) -> Value:
     return make(Kind.NOT, (condition,), 0, 1)
 
 
-@_remembered
+@remembered
 def _above_zero(value: Value) -> Term:
     return make(Kind.AT_MOST_ZERO, (subtract(1, value),), 0, 1)
 
@@ -321,17 +327,25 @@ def both(conditions: Iterable[Value]) -> Value:
     """The conjunction of any number of conditions."""
     found: dict[Term, None] = {}
     for condition in conditions:
-        if not isinstance(condition, Term) and not condition:
-            return 0
-        found.update(dict.fromkeys(conjuncts(condition)))
-    if len(found) < 2:
-        return next(iter(found), 1)
-    for each in found:
+        if not isinstance(condition, Term):
+            if not condition:
+                return 0
+        elif condition.kind is Kind.AND:
+            found.update(dict.fromkeys(conjuncts(condition)))
+        else:
+            found[condition] = None
+    return _conjunction(*found) if len(found) > 1 else next(iter(found), 1)
+
+
+@remembered
+def _conjunction(*conditions: Term) -> Value:
+    found = set(conditions)
+    for each in conditions:
         if each.kind is Kind.NOT and all(part in found for part in conjuncts(each.operands[0])):
             return 0
         if each.kind is Kind.AT_MOST_ZERO and negation(each) in found:
             return 0
-    return make(Kind.AND, tuple(sorted(found, key=_RANK)), 0, 1)
+    return make(Kind.AND, tuple(sorted(conditions, key=_RANK)), 0, 1)
 
 
 def either(conditions: Iterable[Value]) -> Value:

@@ -6,14 +6,12 @@ or a widening looks at the number itself, and `Machine.observed` then brings it 
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 from cuda_lint_ir.meanings import fold
 from cuda_lint_ir.operations import COMPARISONS, Op
 from cuda_lint_ir.scalars import Scalar
 
 from . import algebra
-from .term import ADDRESS, DATA, HOST, INPUT, UNBOUNDED, Kind, Symbol, Term, Value, bounds, make
+from .term import ADDRESS, DATA, HOST, INPUT, UNBOUNDED, Kind, Symbol, Term, Value, bounds, make, remembered
 
 _HASH_FACTOR = 1 << 24  # a larger coefficient is meant to wrap around
 _MOST_BIT_RUNS = 3  # of a constant mask, each of which becomes a difference of two remainders
@@ -66,6 +64,7 @@ class Machine:
 
     def __init__(self) -> None:
         self.assumes_no_wrap = False
+        self._results: dict[tuple[Op, Scalar, Scalar, tuple[Value, ...]], Value] = {}
 
     def observed(self, value: Value, scalar: Scalar) -> Value:
         """The number that a value stands for in a type.
@@ -88,9 +87,17 @@ class Machine:
         return value
 
     def apply(self, op: Op, operand: Scalar, result: Scalar, values: tuple[Value, ...]) -> Value:
-        first, last = values[0], values[-1]
         if op is Op.SELECT:
-            return algebra.choice(first, values[1], last, is_number=not result.is_float)
+            return algebra.choice(values[0], values[1], values[2], is_number=not result.is_float)
+        if operand.is_float:  # as keys, 0.0 and -0.0 would be one
+            return self._result(op, operand, result, values)
+        key = op, operand, result, values
+        if (found := self._results.get(key)) is None:
+            found = self._results[key] = self._result(op, operand, result, values)
+        return found
+
+    def _result(self, op: Op, operand: Scalar, result: Scalar, values: tuple[Value, ...]) -> Value:
+        first, last = values[0], values[-1]
         if op is Op.CONVERT or op is Op.BITCAST:
             return self._convert(op, first, operand, result)
         if operand.is_float:
@@ -132,7 +139,7 @@ def _is_small(value: Term) -> bool:
     return value.high - value.low < _HASH_FACTOR
 
 
-@lru_cache(1 << 10)
+@remembered
 def _grows_with_sizes(value: Value) -> bool:
     """It cannot be negative unless one of the host's inputs is."""
     if not isinstance(value, Term):

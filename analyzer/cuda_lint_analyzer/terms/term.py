@@ -7,9 +7,10 @@ keeps them in normal form.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
-from typing import Any
+from functools import lru_cache
+from typing import Any, TypeVar, cast
 from weakref import WeakValueDictionary
 
 UNBOUNDED = 1 << 200  # stands for infinity in an interval
@@ -102,6 +103,23 @@ _interned: WeakValueDictionary[tuple[Kind, tuple[Value, ...], Any], Term] = Weak
 
 
 _work = [0]
+_forgetters: list[Callable[[], None]] = []
+_MOST_REMEMBERED = 1 << 14  # results of one function
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def remembered(function: _Function) -> _Function:
+    """Keeps the results of a pure function of values until `start_work`. The trips of a loop ask for the same again."""
+    cached = lru_cache(_MOST_REMEMBERED, typed=True)(function)
+    _forgetters.append(cached.cache_clear)
+    return cast(_Function, cached)
+
+
+def start_work() -> None:
+    """Sets `work` to zero, and forgets the remembered results, so that no run's work depends on the runs before it."""
+    _work[0] = 0
+    for forget in _forgetters:
+        forget()
 
 
 def work() -> int:
@@ -118,7 +136,7 @@ def make(kind: Kind, operands: tuple[Value, ...], low: int, high: int, detail: A
         term = _interned[key] = Term()
         term.kind, term.operands, term.detail, term._symbols = kind, operands, detail, None
         term.low, term.high = max(low, -UNBOUNDED), min(high, UNBOUNDED)
-        origins, depth, ranks = 0, 0, [kind.value, detail if kind is Kind.SUM else 0]
+        origins, depth, ranks = 0, 0, [kind._value_, detail if kind is Kind.SUM else 0]
         for operand in operands:
             if isinstance(operand, Term):
                 origins |= operand.origins

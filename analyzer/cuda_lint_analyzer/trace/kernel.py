@@ -12,7 +12,6 @@ from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import Leaf, parts
 from cuda_lint_ir.source import Span
 
-from ..facts import structure
 from ..facts.kernel import KernelFacts
 from ..facts.structure import Structure
 from ..lanes.records import Gap, Mode
@@ -276,10 +275,9 @@ class KernelRun:
 
     def assigned(self, node: ir.Set, value: Value) -> Value:
         executor = self.executor
-        if executor.open_loops and origins_of(value) & TRIP:
-            loop = executor.open_loops[-1]
-            if node.variable is structure.counter(loop, executor.structure.of(loop).assigned):
-                self.trace.counters += (each for each in executor.overflows.of(value) if each.exact is value)
+        is_stepped = executor.open_loops and origins_of(value) & TRIP
+        if is_stepped and node.variable is executor.structure.counter(executor.open_loops[-1]):
+            self.trace.counters += (each for each in executor.overflows.of(value) if each.exact is value)
         return value
 
     def refined(self, condition: Term) -> Value:
