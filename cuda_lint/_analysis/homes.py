@@ -45,11 +45,10 @@ def choose(units: Units, defining: Sequence[Home], read: Sequence[Unit]) -> Chos
         }
         if len(places) > MOST_BRANCHES:
             cuts.append(f"it is launched under over the limit of {MOST_BRANCHES} conditionals that are off")
-        turned_on = [units.with_branches(unit, branches) for branches, unit in list(places.items())[:MOST_BRANCHES]]
-        naming = [each for each in turned_on if each.program.survey.names_instance(name)]
-        if not (naming or any(unit.program.survey.launch_places(name) for unit, _ in homes)):
-            naming = [each for each in turned_on if each.program.survey.launch_places(name)]
-        homes = _distinct(list(defining_in(naming, name, span))) or homes
+        turned_on = (units.with_branches(unit, branches) for branches, unit in list(places.items())[:MOST_BRANCHES])
+        others = list(defining_in(turned_on, name, span))
+        naming = [each for each in others if each.unit.program.survey.names_instance(name)]
+        homes = _distinct(naming) or (others[:1] if all(_lacks_context(each, others) for each in homes) else homes)
         homes = [
             each if each.unit.program.survey.names_instance(name) else _with_more_classes(units, each) for each in homes
         ]

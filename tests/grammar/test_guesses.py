@@ -139,3 +139,9 @@ def test_a_launcher_turns_off_the_flags_that_its_kernel_refuses():
         template <bool Fast> __global__ void k() { step<Fast>(); }
         template <bool Fast> void run() { k<Fast><<<1, 1>>>(); }""")
     assert names == ["k<false>"]
+
+
+def test_a_class_with_the_right_members_is_dropped_if_the_code_cannot_call_it():
+    function = kernel("""struct Other { int rows, columns; __device__ void put(); };
+        template <class Table> __global__ void k(Table t) { t.put(t.rows, t.columns); }""")
+    assert function.name == "k<Table>"

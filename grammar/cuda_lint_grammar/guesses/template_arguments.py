@@ -321,8 +321,13 @@ class _Guesser:
             for name in sorted(open_names, key=lambda each: not self._is_used_as(each, misfit.need)):
                 if other := self._mended(name, chosen[name], misfit):
                     yield name, other
-        if any(each.need is Need.OTHER for each in found) and any("pair" in each for each in self.texts):
+        if not any(each.need is Need.OTHER for each in found):
+            return
+        if any("pair" in each for each in self.texts):
             yield from ((name, stand_in("__cl_pairs", self.overload.scope)) for name in pointers)
+        if self.overload.declaration.runs_on_device:  # a class may have the right members and still be the wrong one
+            classes = (name for name in open_names if isinstance(chosen[name], types.Class))
+            yield from ((name, not_given(name)) for name in classes if len(self.usage.members(name)) >= SURE_MEMBERS)
 
     def _is_used_as(self, name: str, need: Need) -> bool:
         """Whether a variable of that type is followed by what the need suggests. Such a parameter is tried first."""
