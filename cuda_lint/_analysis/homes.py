@@ -55,7 +55,7 @@ def choose(units: Units, defining: Sequence[Home], read: Sequence[Unit]) -> Chos
     if len(homes) > MOST_HOMES:
         cuts.append(f"it has instances in over the limit of {MOST_HOMES} translation units")
         homes = homes[:_SAMPLED_HOMES]
-    return ChosenHomes([_on_needed_target(units, each) for each in homes], cuts)
+    return ChosenHomes([on_needed_target(units, each) for each in homes], cuts)
 
 
 def defining_in(units: Iterable[Unit], name: str, span: Span) -> Iterator[Home]:
@@ -118,7 +118,7 @@ def _with_more_classes(units: Units, home: Home) -> Home:
     return home
 
 
-def _on_needed_target(units: Units, home: Home) -> Home:
+def on_needed_target(units: Units, home: Home) -> Home:
     """Where nobody named a target, a kernel that the default one cannot compile is checked on one that can."""
     unit, definition = home
     if not unit.targets.is_default or unit.variant.device:

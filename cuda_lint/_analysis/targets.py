@@ -1,4 +1,4 @@
-"""Finds a target for a kernel that does nothing on the usual one, as when its body stands under `#if __CUDA_ARCH__`."""
+"""Finds a build for a kernel that does nothing in the usual one, as when its body stands under `#if __CUDA_ARCH__`."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
 from cuda_lint_ir.operations import Effect
 
+from . import homes
 from .subjects import ListedKernel, homes_in
 from .units import GENERATIONS, Unit, Units
 
@@ -21,14 +22,29 @@ def elsewhere(
     kernel: ir.Function | None,
     only_traps: bool,
 ) -> Iterator[ListedKernel]:
-    """The subject on each other target where it has a body, if the check of `kernel` in `home` found none.
+    """The subject in each other build where it has a body, if the check of `kernel` in `home` found none."""
+    if only_traps or (kernel and _does_nothing(kernel)):
+        yield from _on_other_targets(units, subject, *home)
+        yield from _with_own_branches(units, subject, *home)
 
-    Where the user has ruled those targets out, it is the same subject with that as the reason to be partial.
-    """
-    unit, definition = home
-    if not unit.program.reads_architecture or not (only_traps or (kernel and _does_nothing(kernel))):
-        return
-    if not unit.program.architectures.affect(definition):
+
+def _with_own_branches(
+    units: Units, subject: ListedKernel, unit: Unit, definition: ir.KernelDefinition
+) -> Iterator[ListedKernel]:
+    """With each conditional in its body turned on that a `-D` would turn on."""
+    program = unit.program
+    off = (each for each in program.survey.branches_within(definition) if not program.architectures.decide(each[-1:]))
+    for branches in islice(off, homes.MOST_BRANCHES):
+        other = next(homes_in([units.with_branches(unit, branches)], subject), None)
+        if other and not _does_nothing(other.unit.program.instances(other.definition)[0]):
+            yield replace(subject, homes=[homes.on_needed_target(units, other)])
+
+
+def _on_other_targets(
+    units: Units, subject: ListedKernel, unit: Unit, definition: ir.KernelDefinition
+) -> Iterator[ListedKernel]:
+    """Where the user has ruled those targets out, it is the same subject with that as the reason to be partial."""
+    if not (unit.program.reads_architecture and unit.program.architectures.affect(definition)):
         return
     allowed = unit.other_targets
     for device in dict.fromkeys((*allowed, *GENERATIONS)):

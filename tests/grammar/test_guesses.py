@@ -41,6 +41,11 @@ from tests.support import lower
             template <class Cell> __global__ void k(Cell* p) { mma(p); }""",
             "__half",
         ),
+        (
+            """struct Entry { int first, second; };
+            template <class Less> __global__ void k(Entry* p, Less less) { if (less(p[0], p[1])) p[0] = p[1]; }""",
+            "__cl_comparison",
+        ),
         ("template <class C> __global__ void k(C* count) { count->fetch_add(1); }", "cuda::atomic<int, 0>"),
         ("template <class It> __global__ void k(It in, int* out) { *out = in[0].first; }", "std::pair<int, int>*"),
         (

@@ -185,3 +185,13 @@ def test_an_alias_may_repeat_a_name_of_the_outer_class_as_nvcc_allows():
         struct Inner { using cell = cell; cell x; }; };
         __global__ void k(int* p) { *p = sizeof(Outer<double>::Inner); }""")
     assert stored(function) == [8]
+
+
+def test_a_nested_base_in_a_class_template_is_dependent_as_in_nvcc():
+    function = kernel("""template <class T> struct Outer {
+          static constexpr int width() { return 1; }
+          struct Base { static constexpr int width() { return 2; } };
+          struct Derived : Base { static constexpr int asked() { return width(); } };
+        };
+        __global__ void k(int* p) { *p = Outer<int>::Derived::asked(); }""")
+    assert stored(function) == [1]

@@ -100,6 +100,12 @@ class Survey:
             macros, [each for each in self._unread if each.source.path == path and not each.directive]
         )
 
+    def branches_within(self, definition: ir.KernelDefinition) -> list[tuple[Piece, ...]]:
+        """Likewise, the branches inside a kernel, the longest first."""
+        source, start, end, _ = definition.extent
+        inside = (each for each in self._unread if each.source is source and start < each.start and each.end <= end)
+        return list(dict.fromkeys(each.branches for each in sorted(inside, key=lambda each: each.start - each.end)))
+
     def _branches_naming(self, names: Collection[str], unread: list[Piece]) -> list[tuple[Piece, ...]]:
         naming = (
             each

@@ -149,6 +149,9 @@ class Record:
         parameters: set[str] = set()
         while around.parent:
             parameters.update(() if around.outline else around.names)
+            if around.record and around.record.template and around.outline:  # its nested classes are dependent too
+                members = around.outline.names.items()
+                parameters.update(name for name, held in members if any(map(_is_class, held)))
             around = around.parent
         bases = [] if declaration.span.source.is_library else declaration.base_specifiers
         return bool(bases) and not any(parameters.isdisjoint(each.texts) for each in bases)
@@ -255,3 +258,7 @@ class Record:
         return has_code or (
             (self.declaration.key != "union") and any(each.needs_destruction for each in self._member_records())
         )
+
+
+def _is_class(declaration: syntax.Declaration) -> bool:
+    return isinstance(declaration, syntax.RecordDeclaration)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cuda_lint._analysis import homes, linking
+from cuda_lint._analysis import homes, linking, units
 from cuda_lint_grammar import limits
 from tests.cuda_lint.user import CLEAN, RACY
 from tests.support import lower
@@ -291,3 +291,19 @@ def test_a_fault_under_a_guessed_class_is_no_error(user, methods):
     kernel = "template <class V> __global__ void k(V* p) { __shared__ char s[sizeof(V) * 8]; s[threadIdx.x] = 0; }"
     user.write({"a.cu": f"{kernel}\ntemplate <class T> struct Table {{ T* cells; {methods} }};"})
     assert (kernels(user)[0][0], errors(user)) == ("k", [])
+
+
+def test_a_kernel_whose_whole_body_is_under_a_conditional_is_checked_with_it_on(user):
+    body = "__shared__ float s[32]; s[threadIdx.x] = *d;"
+    kernel = f"__global__ void k(float* d) {{\n#ifdef FAST\n{body}\n#endif\n}}"
+    user.write({"a.cu": main(kernel, "k<<<1, 64>>>(d);")})
+    (found,) = user.report()["findings"]
+    assert (found["rule"], found["severity"]) == (OVERRUN, "warning")
+    assert found["assumptions"] == ["the branch on line 2 is compiled"]
+
+
+def test_host_code_runs_only_on_the_target_that_its_kernels_need(user, monkeypatch):
+    targets, launches = [], units.Launches
+    monkeypatch.setattr(units, "Launches", lambda *given: targets.append(given[1].name) or launches(*given))
+    user.write({"a.cu": main("__global__ void __cluster_dims__(2, 1, 1) k(float* d) { *d = 0; }", "k<<<2, 1>>>(d);")})
+    assert (kernels(user), targets) == ([("k", "checked")], ["sm_90a"])

@@ -14,6 +14,7 @@ struct __cl_sum {
 struct __cl_comparison {
   template <class A> bool operator()(const A only) const { return only > A(); }
   template <class A, class B, class... Rest> bool operator()(const A a, const B b, const Rest...) const {
-    return a < b;
+    if constexpr (requires { a.first < b.first; }) return a.first < b.first;
+    else return a < b;
   }
 };
