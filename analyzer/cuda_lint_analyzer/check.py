@@ -19,8 +19,8 @@ from .lanes.records import Gap
 from .lanes.statements import Compiler
 from .launches.limits import Targets
 from .launches.sites import LaunchSite, is_handed_in
-from .proof.kernels import Attempt, prove_kernel
-from .rules import not_analyzed
+from .proof.kernels import Attempt
+from .rules import not_analyzed, shared_race
 from .search import blind, concrete, families
 from .search.candidate import Candidate
 from .search.exploration import Exploration
@@ -73,8 +73,8 @@ class Checker:
         launched = families.launched(runnable, self._device)
         traced = distinct([*(each.site for each in launched if each.site), *runnable])
         proving = traced[: _MOST_FOR_LEADS if is_partial else None]
-        attempt = prove_kernel(proving, tracer, self._device) if traced and not most_families else None
-        exploration.explore(launched, most_families, bool(attempt and attempt.settles_barriers))
+        attempt = Attempt(proving, tracer, self._device) if traced and not most_families else None
+        exploration.explore(launched, most_families, bool(attempt and attempt.settles_barriers()))
 
         findings: list[Finding] = []
         if exploration.best is None:
@@ -82,17 +82,21 @@ class Checker:
             kernels = [each for each in named if each not in exploration.stubs]
             made_up, findings = self._run_made_up(exploration, tracer, kernels or instances(), stated, bool(sites))
             if made_up and all(each.kernel in exploration.stubs for each in traced):
-                traced, attempt = made_up, None if most_families else prove_kernel(made_up, tracer, self._device)
+                traced, attempt = made_up, None if most_families else Attempt(made_up, tracer, self._device)
         known = len(runner.suspicions)
-        runner.follow(attempt.leads(self._device, runner.has_shown) if attempt else ())
-        needed_families = exploration.needed_families if len(runner.suspicions) == known else None
+        has_fault = any(map(_contradicts_proof, runner.suspicions))
+        proof = attempt.proof(_MOST_FOR_LEADS if has_fault else None) if attempt else None
+        runner.follow(attempt.leads(runner.has_shown) if attempt else ())
+        unreached = [shared_race.in_trace(each) for each in attempt.unordered_pairs()] if attempt else []
+        unreached = [each for each in unreached if not runner.has_alarm(each.places)]
+        needed_families = exploration.needed_families if len(runner.suspicions) == known and not unreached else None
 
         is_refused = sites and not runnable and not any(each.has_handed_in_block for each in sites)
         judged = [each for each in traced[:most_families] if each.kernel not in exploration.stubs and not is_refused]
         in_memory, leads, memory_gap = memory_check.check_kernel(judged, tracer, self._targets)
         runner.follow(leads)
 
-        proof = attempt and _standing(attempt, exploration, sites, traced)
+        proof = proof and _standing(proof, exploration, sites, traced)
         best, reason = exploration.best, None
         if (
             gap := exploration.gap(best.kernel if best else instances()[0], bool(proof and proof.is_proved))
@@ -103,7 +107,7 @@ class Checker:
         return KernelCheck(
             Status.PARTIAL if gap else Status.CHECKED,
             reason,
-            [*runner.suspicions, *in_memory],
+            [*runner.suspicions, *unreached, *in_memory],
             findings,
             best,
             proof,
@@ -144,13 +148,12 @@ def _flattened(site: LaunchSite, tracer: Tracer) -> LaunchSite:
 
 
 def _standing(
-    attempt: Attempt, exploration: Exploration, sites: Sequence[LaunchSite], traced: Sequence[LaunchSite]
+    proof: Proof, exploration: Exploration, sites: Sequence[LaunchSite], traced: Sequence[LaunchSite]
 ) -> Proof:
     """The proof, unless the runs have shown that it leaves something out."""
-    proof = attempt.proof
     if proof.is_proved and traced[0].is_made_up and exploration.has_misfit:
         return Proof(False, reason="no launch was found that fits each of its instances")
-    if proof.is_proved and (fault := next(filter(_contradicts_proof, exploration.runner.suspicions), None)):
+    if not proof.reason and (fault := next(filter(_contradicts_proof, exploration.runner.suspicions), None)):
         return Proof(False, reason=f"it may have a {fault.finding.rule} on line {fault.finding.location.line}")
     if proof.is_proved and not traced[0].is_made_up and any(each.has_handed_in_block for each in sites):
         return Proof(True, (*proof.assumptions, "no code out of sight launches it with another block"))

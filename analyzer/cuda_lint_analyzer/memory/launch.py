@@ -113,12 +113,15 @@ class TracedLaunch:
         if site.has_unseen_changes:
             assumptions.append("no code out of sight changes the launch's sizes")
         severity = Severity.WARNING if assumptions and finding.severity is Severity.ERROR else finding.severity
+        # A constant index may itself be the guess, and made-up template sizes owe nothing to alignment.
+        is_made_up = bool(self.trace.facts.guesses) and isinstance(hit.access.offset, int)
+        is_made_up |= site.is_guessed or (site.kernel.is_guessed and kind is FaultKind.MISALIGNED)
         places = dict.fromkeys(wording.place(each) for each in others)
         lines = {(each.path, each.line): each for each in places if each[:2] != finding.location[:2]}
         also = [Related(each, "also here") for each in list(lines.values())[:_MOST_OTHERS]]
         finding = replace(
             finding,
-            severity=Severity.INFO if site.is_guessed else severity,
+            severity=Severity.INFO if is_made_up else severity,
             related=(*finding.related, *also, *wording.calls(hit.access.site)),
             assumptions=tuple(dict.fromkeys(assumptions)),
             witness=self._witness(hit, pointee),

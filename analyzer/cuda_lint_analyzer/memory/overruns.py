@@ -10,12 +10,12 @@ import numpy as np
 from ..symbolic.memory import Region
 from ..terms import algebra
 from ..terms.evaluation import Numbers
-from ..terms.term import ADDRESS, BLOCK, THREAD, TRIP, Kind, Value, origins_of, subterms, symbols_of
+from ..terms.term import ADDRESS, BLOCK, INDEX, THREAD, TRIP, Kind, Value, origins_of, subterms, symbols_of
 from ..trace.events import Access
 from . import beliefs, sizes
 from .beliefs import Belief
 from .launch import Hit, TracedLaunch
-from .samples import Samples, Where
+from .samples import Sample, Samples, Where
 
 _LARGEST_INT = (1 << 31) - 1
 _MOST_SIBLINGS = 16  # other accesses to a buffer that may show it to be longer; unrolled code has hundreds
@@ -112,9 +112,20 @@ def _implied(launch: TracedLaunch, samples: Samples | None, access: Access, beli
     siblings = [each for each in launch.accesses if each.region is access.region][:_MOST_SIBLINGS]
     size = max(_end_in_range(launch, samples, each, belief) for each in (access, *siblings))
     sample = samples.least(where.mask & ~np.asarray(is_inside) & (offset >= size), offset)
-    if not sample or not np.any(where.mask & is_inside):
+    if not sample or not np.any(where.mask & is_inside) or _is_within_pitch(sample, access, belief):
         return None
     return Overrun(Hit(access, sample, where), size, _end(access, offset, where.mask), belief)
+
+
+def _is_within_pitch(sample: Sample, access: Access, belief: Belief) -> bool:
+    """Another index steps over rows that are longer than the bound, so the code shows that they are padded."""
+    step = beliefs.stride(access, belief)
+    assert step is not None
+    rest = algebra.subtract(access.offset, algebra.multiply(step, belief.subscript))
+    indices = {each for term in algebra.parts(rest)[1] for each in algebra.factors(term) if each.origins & INDEX}
+    pitches = [sample(algebra.coefficient(rest, each)) for each in indices]
+    pitch = min((each for each in pitches if each >= sample(step) * sample(belief.bound)), default=0)
+    return sample(step) * sample(belief.subscript) + access.size <= pitch
 
 
 def _reached(samples: Samples | None, access: Access) -> Where | None:

@@ -25,6 +25,7 @@ class Occurrence(NamedTuple):
     condition: Value
     value: Value | None  # that it writes, where that is known
     private: frozenset[Symbol]  # of loops with no barrier, in which two threads need not be on the same trip
+    skips_barrier: bool = False  # its condition also says that a barrier on the way is not run
 
     def changed(self, change: Substitution) -> Occurrence:
         value = None if self.value is None else change(self.value)
@@ -69,11 +70,11 @@ class Pairing:
                 if _key(part) not in tails:
                     tails[_key(part)] = part
                     self._pair(tails.values(), [part])
-                heads |= _keyed(_provided([part], passes))
+                heads |= _keyed(_skipping([part], passes))
                 continue
             self._pair(tails.values(), part.heads)
-            heads |= _keyed(_provided(part.heads, passes))
-            tails = _keyed([*_provided(tails.values(), part.passes), *part.tails])
+            heads |= _keyed(_skipping(part.heads, passes))
+            tails = _keyed([*_skipping(tails.values(), part.passes), *part.tails])
             passes = algebra.both([passes, part.passes])
         return _Stretch(list(heads.values()), list(tails.values()), passes)
 
@@ -110,7 +111,7 @@ class Pairing:
 
         def moved(occurrences: Iterable[Occurrence], number: Value, *conditions: Value) -> list[Occurrence]:
             change = on_trip(number)
-            return list(_provided((each.changed(change) for each in occurrences), algebra.both(conditions)))
+            return list(_skipping((each.changed(change) for each in occurrences), algebra.both(conditions)))
 
         following = algebra.add(trip, 1)
         passes_next, passes_first = on_trip(following)(body.passes), on_trip(0)(body.passes)
@@ -129,16 +130,21 @@ class Pairing:
 
 def _key(occurrence: Occurrence) -> tuple[object, ...]:
     access = occurrence.access
-    return access.region, access.mode, access.size, *occurrence[1:]
+    return access.region, access.mode, access.size, *occurrence[1:5]
 
 
 def _keyed(occurrences: Iterable[Occurrence]) -> dict[object, Occurrence]:
     return {_key(each): each for each in occurrences}
 
 
-def _provided(occurrences: Iterable[Occurrence], condition: Value) -> Iterator[Occurrence]:
+def _skipping(occurrences: Iterable[Occurrence], passes: Value) -> Iterator[Occurrence]:
+    return _provided(occurrences, passes, skips_barrier=True)
+
+
+def _provided(occurrences: Iterable[Occurrence], condition: Value, skips_barrier: bool = False) -> Iterator[Occurrence]:
     for each in occurrences if condition else ():
         if each.condition and not isinstance(condition, Term):
             yield each
         elif both := algebra.both([each.condition, condition]):
-            yield each._replace(condition=both)
+            skips = each.skips_barrier or (skips_barrier and both is not each.condition)
+            yield each._replace(condition=both, skips_barrier=skips)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
 
 from cuda_lint_ir.devices import Device
 from cuda_lint_ir.findings import Proof
@@ -14,48 +14,63 @@ from ..search.candidate import Lead
 from ..trace.events import Trace
 from ..trace.tracer import Tracer
 from . import witnesses
-from .prover import EXITS_COUNT, Counterexample, prove
+from .prover import EXITS_COUNT, Counterexample, Fault, prove
+from .unordered import UnorderedPair, unordered_pairs
 
 _MOST_FAILURES = 3  # launches with no proof, after which the others are not tried for a witness
 
 
-class Attempt(NamedTuple):
-    proof: Proof
-    failures: Sequence[tuple[Trace, Counterexample]]
+class Attempt:
+    """It proves launches only as far as it is asked to, since a fault that a run shows spares the rest."""
 
-    @property
+    def __init__(self, sites: Sequence[LaunchSite], tracer: Tracer, device: Device) -> None:
+        self._sites, self._tracer, self._device = sites, tracer, device
+        self._pending = deque(each for each in sites if tracer.facts(each.kernel).has_points)
+        self._assumptions: dict[str, None] = {}
+        self._reasons: list[str] = []
+        self._failures: list[tuple[Trace, Counterexample]] = []
+
     def settles_barriers(self) -> bool:
         """No run can show a race, an overrun or a missing thread at a barrier."""
-        return self.proof.is_proved and EXITS_COUNT not in self.proof.assumptions
+        while not self._reasons and EXITS_COUNT not in self._assumptions:
+            if not self._pending:
+                return True
+            self._prove_next()
+        return False
 
-    def leads(self, device: Device, is_known: Callable[[Sequence[Site]], bool]) -> Iterator[Lead]:
+    def proof(self, most_launches: int | None = None) -> Proof:
+        """With `most_launches`, no more than so many further ones are tried, and there is no proof if any are left."""
+        for _ in range(len(self._pending) if most_launches is None else most_launches):
+            if self._pending and len(self._reasons) < _MOST_FAILURES:
+                self._prove_next()
+        if self._reasons or self._pending:
+            return Proof(False, reason=next(iter(self._reasons), ""))
+        return Proof(True, tuple(self._assumptions))
+
+    def _prove_next(self) -> None:
+        site = self._pending.popleft()
+        if (trace := self._tracer.trace(site)) is None:
+            self._reasons.append(f"its {len(self._sites)} launches are more work than the limit for a proof")
+            self._pending.clear()
+            return
+        verdict = prove(trace, self._device)
+        self._assumptions |= dict.fromkeys((*_assumed_of(site), *trace.facts.guesses, *verdict.assumptions))
+        self._failures += ((trace, each) for each in verdict.counterexamples)
+        self._reasons += [verdict.reason] * bool(verdict.reason)
+
+    def leads(self, is_known: Callable[[Sequence[Site]], bool]) -> Iterator[Lead]:
         """Solves for a launch only where the runs so far have not shown the fault, which they most often have."""
         tried: set[tuple[Site, ...]] = set()
-        for trace, each in self.failures:
+        for trace, each in self._failures:
             if each.sites not in tried and not is_known(each.sites):
-                found = witnesses.solved(trace, each, device)
+                found = witnesses.solved(trace, each, self._device)
                 tried.update([each.sites] * bool(found))
                 yield from (Lead(candidate, each.sites) for candidate in found)
 
-
-def prove_kernel(sites: Sequence[LaunchSite], tracer: Tracer, device: Device) -> Attempt:
-    assumptions: dict[str, None] = {}
-    reasons: list[str] = []
-    failures: list[tuple[Trace, Counterexample]] = []
-    for site in sites:
-        if not tracer.facts(site.kernel).has_points:
-            continue
-        if (trace := tracer.trace(site)) is None:
-            reasons.append(f"its {len(sites)} launches are more work than the limit for a proof")
-            break
-        verdict = prove(trace, device)
-        assumptions |= dict.fromkeys((*_assumed_of(site), *trace.facts.guesses, *verdict.assumptions))
-        failures += ((trace, each) for each in verdict.counterexamples)
-        reasons += [verdict.reason] * bool(verdict.reason)
-        if len(reasons) >= _MOST_FAILURES:
-            break
-    proof = Proof(False, reason=reasons[0]) if reasons else Proof(True, tuple(assumptions))
-    return Attempt(proof, failures)
+    def unordered_pairs(self) -> Iterator[UnorderedPair]:
+        """In the launches that have no proof. The prover stops at the first few doubts, which may hide a race."""
+        for trace in dict.fromkeys(trace for trace, each in self._failures if each.fault is not Fault.EXIT):
+            yield from unordered_pairs(trace)
 
 
 def _assumed_of(site: LaunchSite) -> list[str]:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-import threading
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from cuda_lint_ir.operations import Op
@@ -20,7 +19,6 @@ _MOST_BITS = 16  # of the operands of a bitwise operation that is spelt out bit 
 _ENDLESS = UNBOUNDED >> 100  # a bound beyond this says nothing
 _VALUE = re.compile(r"\(v(\d+) (\(- )?(\d+)")
 _TRUTHS = (Kind.AT_MOST_ZERO, Kind.IS_ZERO, Kind.AND, Kind.NOT)
-_local = threading.local()
 
 Model = dict[Symbol, int]
 
@@ -41,27 +39,23 @@ def model_of(conditions: Sequence[Value], effort: int = QUESTION_EFFORT) -> Mode
 
 @lru_cache(1 << 10)
 def _values(script: str, symbols: int, effort: int) -> dict[int, int] | Undecided | None:
-    """The instances and launches of a kernel ask many of the same questions, in the same words."""
+    """The instances and launches of a kernel ask many of the same questions, in the same words.
+
+    Each gets a new context. In a used one, z3's effort and its model depend on earlier questions, even after a reset.
+    """
+    import z3  # type: ignore[import-untyped]  # most files never need it
+
+    context = z3.Context()
+    run = partial(z3.Z3_eval_smtlib2_string, context.ref())
     try:
-        verdict = _run(f"(reset)(set-option :rlimit {effort}){script}(check-sat-using smt)").strip()
+        verdict = run(f"(set-option :rlimit {effort}){script}(check-sat-using smt)").strip()
         if verdict != "sat":
             return None if verdict == "unsat" else Undecided()
         names = " ".join(f"v{at}" for at in range(symbols))
-        found = _VALUE.findall(_run(f"(get-value ({names}))")) if names else []
-    except Undecided:
+        found = _VALUE.findall(run(f"(get-value ({names}))")) if names else []
+    except z3.Z3Exception:  # it ran out of its budget outside the search itself
         return Undecided()
     return {int(at): -int(digits) if minus else int(digits) for at, minus, digits in found}
-
-
-def _run(commands: str) -> str:
-    import z3  # type: ignore[import-untyped]  # most files never need it
-
-    if not hasattr(_local, "context"):
-        _local.context = z3.Context()
-    try:
-        return str(z3.Z3_eval_smtlib2_string(_local.context.ref(), commands))
-    except z3.Z3Exception:  # it ran out of its budget outside the search itself
-        raise Undecided from None
 
 
 def _number(value: float) -> str:

@@ -40,6 +40,7 @@ _LARGE_SIZES = (448, 3328, 3 << 16)
 """Large enough for a product of four, three or two sizes to pass 2^32."""
 
 _LARGER = 1 << 24  # for one size times a large constant
+_MOST_OF_AN_INT = 3 << 29  # for a size that is doubled, as by a grid-stride loop whose grid covers all of it
 _LARGEST_CODE = 255  # a loaded byte selects a type or a mode, and is no size
 _LARGEST_LOADED = 1 << 17
 _HUGE = 1 << 33  # for a size whose type has 64 bits
@@ -58,7 +59,7 @@ def find(launch: TracedLaunch) -> Iterator[Suspicion]:
         return
     pending = {narrow: each for narrow, each in pending.items() if narrow not in fixed and launch.wants_hints}
     has_wide_size = any(each.high > _HUGE for each in filter(sizes.is_open, launch.site.symbols))
-    for size in (*_LARGE_SIZES, _LARGER, *[_HUGE] * has_wide_size):
+    for size in (*_LARGE_SIZES, _LARGER, _MOST_OF_AN_INT, *[_HUGE] * has_wide_size):
         if pending and (size in _LARGE_SIZES or not found):
             samples = launch.at(size, _loaded(launch, pending.values(), size), is_sparse=True)
             if samples and _arguments_fit(launch, samples, pending.values()):

@@ -21,9 +21,8 @@ def find(launch: TracedLaunch) -> Iterator[Suspicion]:
         if region not in seen and (overrun := overruns.of_known_size(launch, access, region.size)):
             hit, array = overrun.hit, words.Array(launch, overrun.hit)
             message = f"{words.who(hit)} {array.accessed}; {array.name} has {array.extent(overrun.size)}"
-            is_made_up = launch.trace.facts.guesses and isinstance(access.offset, int)  # the index may be the guess
             finding = replace(
-                launch.finding(RULE.name, Severity.INFO if is_made_up else Severity.ERROR, access.site, message),
+                launch.finding(RULE.name, Severity.ERROR, access.site, message),
                 label=f"{words.who(hit)} here",
                 related=tuple(words.allocation(region, array.name)),
                 help="make the array as long as the loop or the index needs",

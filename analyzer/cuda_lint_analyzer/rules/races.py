@@ -49,7 +49,10 @@ def rests_on_inputs(run: Run, race: Race) -> bool:
     if is_peek(race):
         return True
     strides = (first.address_taint | second.address_taint) & ~(run.trial.block_taint | run.trial.grid_taint)
-    if first.mode is second.mode and has(strides, Kind.GUESS):
+    candidate, region = run.trial.candidate, first.region
+    # With no size to overrun, nothing shows that a made-up block is too large for made-up template sizes.
+    is_unchecked = candidate.is_blind and candidate.kernel.is_guessed and isinstance(region, Shared) and not region.size
+    if first.mode is second.mode and (has(strides, Kind.GUESS) or (is_unchecked and first.site != second.site)):
         return True
     if has(first.address_taint, Kind.DATA) and has(second.address_taint, Kind.DATA):
         return not is_update(race) and Mode.ATOMIC not in (first.mode, second.mode)

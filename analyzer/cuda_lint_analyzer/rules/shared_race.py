@@ -1,8 +1,11 @@
 from collections.abc import Iterator
 
-from cuda_lint_ir.faults import FaultKind
-from cuda_lint_ir.findings import Severity
+from cuda_lint_ir.faults import Claim, FaultKind
+from cuda_lint_ir.findings import Finding, Related, Severity
+from cuda_lint_ir.launch import Dim3
 
+from .. import wording
+from ..proof.unordered import UnorderedPair
 from ..suspicion import Suspicion
 from . import races
 from .rule import Rule, Run
@@ -12,6 +15,27 @@ def find(run: Run) -> Iterator[Suspicion]:
     found = races.shared_races(run, in_one_warp=False)
     rated = [(race, Severity.INFO if races.rests_on_inputs(run, race) else Severity.ERROR) for race in found]
     return races.report(run, RULE.name, FaultKind.SHARED_RACE, rated, "__syncthreads()")
+
+
+def in_trace(pair: UnorderedPair) -> Suspicion:
+    """No launch is known that gets there, so it has no witness."""
+    trace, read, write = pair.trace, pair.read, pair.write
+    site, kernel = trace.site, trace.site.kernel.kernel
+    assert kernel and read.region
+    reader, writer = (wording.thread(Dim3(*site.block), each) for each in (pair.reader, pair.writer))  # type: ignore[arg-type]
+    finding = Finding(
+        RULE.name,
+        Severity.WARNING,
+        wording.place(read.site),
+        kernel.definition.name,
+        f"{reader} reads a part of {read.region.name} while {writer} writes it, with no barrier between",
+        label=f"{reader} reads here",
+        related=(Related(wording.place(write.site), f"{writer} writes here"), *wording.calls(read.site, write.site)),
+        assumptions=("the data lets it get there", *site.assumptions, *trace.facts.guesses, *trace.assumptions),
+        help="add __syncthreads() between these accesses",
+        launched_at=None if site.is_made_up else site.span.location,
+    )
+    return Suspicion(finding, site.kernel, Claim(FaultKind.SHARED_RACE, (read.site, write.site)), False, False)
 
 
 RULE = Rule(

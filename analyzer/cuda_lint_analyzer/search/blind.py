@@ -46,7 +46,8 @@ def blocks(kernel: ir.Function, facts: KernelFacts) -> list[Dim3]:
         odd = [each[-1] for each in extents if len(each) == 1]
         long = [each for each in lengths if each > WARP_SIZE]
         short = [_rounded(each[-1]) for each in extents if len(each) > 1 and 8 <= each[-1] < WARP_SIZE]
-        only = odd[:1] if odd and len(odd) == len(extents) and max(odd) < WARP_SIZE and kernel.is_guessed else []
+        is_small = odd and len(odd) == len(extents) and max(odd) < WARP_SIZE and kernel.is_guessed
+        only = [odd[0], odd[0] // 2] if is_small else []  # sorts and scans give each thread two elements
         found = [Dim3(length) for length in (bound or 0, *only, *long, *_LINES[:4], *short[:1], *_LINES, *odd)]
     return [
         each

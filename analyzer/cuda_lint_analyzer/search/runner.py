@@ -85,6 +85,13 @@ class Runner:
         places = {site[-1] for site in sites}
         return any(places <= each.places for each in self.suspicions if not each.is_rough)
 
+    def has_alarm(self, places: set[Span]) -> bool:
+        return any(
+            places <= each.places
+            for each in self.suspicions
+            if each.finding.severity is not Severity.INFO and not each.is_rough
+        )
+
     def follow(self, leads: Iterable[Lead]) -> None:
         """Runs the launches that a trace suggests. Only what was expected of each counts."""
         for candidate, sites, is_global in leads:

@@ -18,6 +18,10 @@ FAULTY = {
     "a guard that is off by one": ("if (i <= n) out[i] = in[i];", ROUNDED_UP),
     "a load before the guard": ("float v = in[i]; if (i < n) out[i] = v;", ""),
     "a row before the guard": ("float v = in[i * 8 + 3]; if (i >= n) return; out[i] = v;", ROUNDED_UP),
+    "rows that are not padded": (
+        "for (int r = 0; r < m; ++r) { float v = in[r * n + i]; if (i < n) out[i] += v; }",
+        ROUNDED_UP,
+    ),
     "an unguarded sibling": ("if (i < n) out[i] = in[i]; out[i] += 1;", ""),
     "an atomic after a guarded load": ("float v = 0; if (i < n) v = in[i]; atomicAdd(out + i, v);", ROUNDED_UP),
     "missing braces in an unrolled loop": (
@@ -39,6 +43,10 @@ CORRECT = {
     "a test of the thread alone": ("float v = t < n ? in[t] : 1; out[i] *= v;", BY_ROWS),
     "a test of a neighbour": ("if (i >= n) return; out[i] = in[i] + (i + 1 < n ? in[i + 1] : 0);", ROUNDED_UP),
     "an element for each block": ("if (i < n) atomicAdd(out + blockIdx.x, in[i]);", ROUNDED_UP),
+    "rows that are padded to whole blocks": (
+        "for (int r = 0; r < m; ++r) { float v = in[r * gridDim.x * 256 + i]; if (i < n) out[i] += v; }",
+        ROUNDED_UP,
+    ),
     "a loaded bound": ("if (i < (int)in[0]) out[i] = 0;", ROUNDED_UP),
 }
 

@@ -1,6 +1,8 @@
 """Shared races that show only with particular sizes or contents, which the checker has to make up."""
 
-from tests.analyzer.marked import alarms, check, report
+import pytest
+
+from tests.analyzer.marked import alarms, check, describe, report
 
 
 class TestIndicesFromData:
@@ -72,3 +74,16 @@ def test_counts_of_each_thread_are_made_large_enough_to_reach_a_batch():
     }
     void run(int* offsets, int* last, float* data) { k<<<1, 64>>>(offsets, last, data); }""")
     assert [(each.rule, each.line) for each in alarms(result)] == [("shared-race", 6)]
+
+
+@pytest.mark.parametrize(("barrier", "rules"), [("", ["shared-race"]), ("__syncthreads();", [])])
+def test_a_template_with_no_launch_may_give_each_thread_two_elements(barrier, rules):
+    result = report(f"""
+    template <int LENGTH> __global__ void k(float* data) {{
+      __shared__ float row[LENGTH];
+      int t = threadIdx.x;
+      row[t] = data[t], row[t + LENGTH / 2] = data[t + LENGTH / 2];
+      {barrier}
+      data[t] = row[2 * t] + row[2 * t + 1];
+    }}""")
+    assert [each.rule.replace("warp-race", "shared-race") for each in alarms(result)] == rules, describe(result)

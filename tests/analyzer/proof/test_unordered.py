@@ -1,0 +1,51 @@
+"""Races in code that no run gets to. They are reported only where the trace leaves no other doubt."""
+
+import pytest
+
+from tests.analyzer.marked import alarms, describe, report
+
+# No made-up contents have this sum, and a forced branch alone gives no more than a hint.
+PROGRAM = """
+__global__ void k(const int* in, int* out, int n) {
+  __shared__ int tile[128], pick;
+  int t = threadIdx.x, sum = 0, mix = 0;
+  for (int j = 0; j < n; ++j) sum = sum * 31 + in[j], mix ^= in[j];
+  if (sum != 123456789) return;
+  @
+}
+void run(int* in, int* out, int n) { k<<<1, 64>>>(in, out, n); }
+"""
+FAULTY = {
+    "no barrier": "tile[t] = in[t]; out[t] = tile[63 - t];",
+    "a read under a further condition": "tile[t] = in[t]; if (mix == 77) out[t] = tile[63 - t];",
+    "the next trip": "for (int r = 0; r < n; ++r) { tile[t] = in[r + t]; __syncthreads(); out[t] += tile[63 - t]; }",
+    "a lookup by the whole block": "tile[t] = in[t]; __syncthreads(); out[t] = tile[mix & 63]; tile[t] = 0;",
+}
+CORRECT = {
+    "a barrier": "tile[t] = in[t]; __syncthreads(); out[t] = tile[63 - t];",
+    "a barrier under an unknown condition": "tile[t] = in[t]; if (in[n] < 999) __syncthreads(); out[t] = tile[63 - t];",
+    "its own element": "tile[t] = in[t]; out[t] = tile[t];",
+    "another part of the array": "tile[64 + t] = in[t]; __syncthreads(); out[t] = tile[127 - t]; tile[t] = 1;",
+    "a lock": (
+        "if (t == 0) tile[0] = pick = 0; __syncthreads(); if (t % 32) return;"
+        "while (atomicCAS(&pick, 0, 1)); __threadfence(); tile[0] += t; __threadfence(); atomicExch(&pick, 0);"
+    ),
+    "lanes of one warp": "tile[t] = in[t]; __syncwarp(); out[t] = tile[t ^ 1];",
+    "two unknown conditions": "if (mix == 77) tile[t] = in[t]; if (in[n] == 4242) out[t] = tile[63 - t];",
+    "a lookup past what is written": (
+        "tile[t] = tile[64 + t] = 0; __syncthreads(); int m = mix & 63; out[t] = tile[m]; if (t < m) tile[t] = 1;"
+    ),
+}
+
+
+@pytest.mark.parametrize("body", FAULTY.values(), ids=FAULTY)
+def test_it_is_a_warning_that_was_not_replayed(body):
+    result = report(PROGRAM.replace("@", body))
+    found = [(each.severity, each.rule, each.evidence, each.assumptions[0]) for each in alarms(result)]
+    assert found == [("warning", "shared-race", "static", "the data lets it get there")], describe(result)
+
+
+@pytest.mark.parametrize("body", CORRECT.values(), ids=CORRECT)
+def test_any_other_doubt_raises_no_alarm(body):
+    result = report(PROGRAM.replace("@", body))
+    assert not alarms(result), describe(result)
