@@ -277,7 +277,11 @@ class KernelRun:
         executor = self.executor
         is_stepped = executor.open_loops and origins_of(value) & TRIP
         if is_stepped and node.variable is executor.structure.counter(executor.open_loops[-1]):
-            self.trace.counters += (each for each in executor.overflows.of(value) if each.exact is value)
+            steps = (each for each in executor.overflows.of(value) if each.exact is value)
+            # An int that is stepped by `gridDim.x * blockDim.x` is added as unsigned, and still has to fit an int.
+            self.trace.counters += (
+                each._replace(scalar=Scalar.I32) if node.value.type is Scalar.I32 else each for each in steps
+            )
         return value
 
     def refined(self, condition: Term) -> Value:

@@ -73,7 +73,7 @@ def test_an_overflow_is_found_on_the_first_trip_of_an_irregular_loop():
 def test_a_grid_stride_loop_whose_grid_covers_the_size_steps_to_twice_that(counter, hints):
     result = report(f"""
     __global__ void k(char* x, int n) {{
-      for ({counter} i = blockIdx.x * 256 + threadIdx.x; i < n; i += (int)gridDim.x * 256) x[i] = 0;
+      for ({counter} i = blockIdx.x * 256 + threadIdx.x; i < n; i += gridDim.x * 256) x[i] = 0;
     }}
     void run(char* x, int n) {{ k<<<n / 256, 256>>>(x, n); }}""")
     assert [each.rule for each in result.findings] == ["index-overflow"] * hints, describe(result)
