@@ -9,8 +9,8 @@ from cuda_lint_ir.launch import WARP_SIZE
 from cuda_lint_ir.operations import Coordinate, Effect
 
 from .. import taints
-from ..lanes.records import Mode, Race
-from ..lanes.regions import Buffer
+from ..lanes.records import Mode, Party, Race
+from ..lanes.regions import Buffer, Region
 from ..search.candidate import BLOCK
 from ..suspicion import Suspicion
 from ..taints import Kind
@@ -52,11 +52,32 @@ def _severity(run: Run, race: Race) -> Severity | None:
     if has(addresses & ~orderly, Kind.DATA):
         # Index arrays are mostly permutations, unless the code itself shows that it expects collisions.
         modes = {first.mode, second.mode}
-        is_count = races.is_update(race)
-        return Severity.WARNING if Mode.ATOMIC in modes or is_count else None
+        if Mode.ATOMIC not in modes and races.is_update(race):
+            return Severity.INFO if _do_the_same_item(run, race) else Severity.WARNING
+        return Severity.WARNING if Mode.ATOMIC in modes else None
     is_chosen_by_data = has(first.taint & ~orderly, Kind.DATA) and has(second.taint & ~orderly, Kind.DATA)
     expects_many = Mode.ATOMIC in (first.mode, second.mode) or (first.mode != second.mode and first.site == second.site)
     return Severity.INFO if is_chosen_by_data and not expects_many else Severity.ERROR
+
+
+def _do_the_same_item(run: Run, race: Race) -> bool:
+    """Both threads look the same inputs up through the index, as in `v[i] += f[i]` with `i = members[t]`.
+
+    Such an index picks the item to work on, so a list that held it twice would be wrong with atomics too.
+    """
+    accesses = {seen.block: [each for _, each in seen.global_accesses] for seen in run.trial.blocks}
+    written = {each.region for own in accesses.values() for each in own if each.mode >= Mode.WRITE}
+
+    def lookups(party: Party) -> set[tuple[Region, int]]:
+        inputs = (each for each in accesses[party.block] if each.region not in written)
+        return {
+            (each.region, int(offset))
+            for each in inputs
+            if run.trial.causes.has(each.address_taint, Kind.DATA)
+            for offset in np.broadcast_to(each.offsets, each.lanes.shape)[each.lanes == party.lane]
+        }
+
+    return bool(mine := lookups(race.first)) and mine == lookups(race.second)
 
 
 def _scatters_over_a_fill(run: Run, race: Race) -> bool:
@@ -129,7 +150,8 @@ RULE = Rule(
         Pointer parameters are taken not to alias. Writes of the same value are no race. A write whose address depends
         on a size that the code does not fix is judged where the grid covers that size, where the kernel asserts the
         size's range, or where the address leaves out an axis of the grid. One that goes through an index array is
-        a warning beside an atomic, and where it updates the element, as a histogram with no atomic does.
+        a warning beside an atomic, and where it updates the element, as a histogram with no atomic does. An update is
+        only info where the thread reads its inputs through the same index too, as for a list of particles to move.
     """,
     bad="""
         __global__ void total(const float* in, float* out) {

@@ -17,6 +17,7 @@ from .term import ADDRESS, DEVICE, Kind, Symbol, Term, Value, in_order, subterms
 _MOST_CHANGES = 16
 _MOST_RIVALS = 8  # symbols of one condition, among which the best change is looked for
 _HARD = 8  # a condition counts as much as this many preferences
+_ROUND = 16  # in place of a size that is a multiple of this, another multiple is preferred
 _POWERS = [1 << each for each in range(31)]
 _LARGEST_FLAG = 255  # a symbol of no larger range is a flag or a character, and no size
 
@@ -81,6 +82,7 @@ def _best_change(current: Assignment, symbol: Symbol, weights: Mapping[Term, int
     distance = np.abs(np.log2(np.abs(pool) + 1) - np.log2(abs(now) + 1)) + 40 * (pool < 0) + 12 * (pool == 0)
     if not symbol.is_float:
         distance += 1.5 * ((pool & pool - 1 == 0) != (current.size & current.size - 1 == 0))
+        distance += 3 * (current.size % _ROUND == 0) * (pool > _ROUND) * (pool % _ROUND != 0)
     cost = cost + distance / 100 + 0.2 * (symbol.default is not None)
     best = int(np.argmin(cost))
     return float(cost[best]), pool[best].item(), symbol

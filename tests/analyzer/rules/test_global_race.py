@@ -1,4 +1,6 @@
-from tests.analyzer.marked import check
+import pytest
+
+from tests.analyzer.marked import check, report
 
 
 def test_a_sum_without_an_atomic():
@@ -182,3 +184,21 @@ def test_a_thread_reads_what_its_namesake_in_another_block_writes():
       //                                      ^^^^^^^^^^^^^^^^^ error global-race
     }
     void run(float* in, float* rows, float* out) { k<<<2, 64>>>(in, rows, out); }""")
+
+
+@pytest.mark.parametrize(
+    ("update", "severity"),
+    [
+        ("v[i] += force[i];", "info"),
+        ("v[i] += force[t];", "warning"),
+        ("v[i] += force[i] - force[other[t]];", "warning"),
+    ],
+)
+def test_an_update_through_an_index_is_a_hint_where_the_index_picks_all_the_inputs(update, severity):
+    result = report(f"""
+    __global__ void k(const int* members, const int* other, const float* force, float* v) {{
+      int t = blockIdx.x * 128 + threadIdx.x, i = members[t];
+      {update}
+    }}
+    void run(int* members, int* other, float* force, float* v) {{ k<<<2, 128>>>(members, other, force, v); }}""")
+    assert [(each.rule, each.severity) for each in result.findings] == [("global-race", severity)]

@@ -87,3 +87,23 @@ def test_a_template_with_no_launch_may_give_each_thread_two_elements(barrier, ru
       data[t] = row[2 * t] + row[2 * t + 1];
     }}""")
     assert [each.rule.replace("warp-race", "shared-race") for each in alarms(result)] == rules, describe(result)
+
+
+@pytest.mark.parametrize(("host", "count"), [("", 0), ("void run(float* x) { k<<<1, dim3(32, 2)>>>(x); }", 1)])
+def test_rows_that_share_an_element_are_an_alarm_only_in_a_block_that_is_known_to_have_rows(host, count):
+    result = report(f"""
+    __global__ void k(float* x) {{
+      __shared__ float sum;
+      if (threadIdx.x == 0) sum = x[blockIdx.x * blockDim.y + threadIdx.y];
+      __syncthreads();
+      x[1024 + threadIdx.y * blockDim.x + threadIdx.x] = sum;
+    }}
+    {host}""")
+    assert len(alarms(result)) == count, describe(result)
+
+
+def test_a_size_under_a_limit_stays_round():
+    result = report("""
+    __global__ void k(short* out, int n) { *(int*)(out + threadIdx.x * n) = 0; }
+    void run(short* out, int n) { if (n < 64) k<<<1, 32>>>(out, n); }""")
+    assert not alarms(result), describe(result)
