@@ -42,8 +42,8 @@ def timed(command: Sequence[str], folder: Path, environment: Mapping[str, str] =
         return Timing(seconds, usage.ru_utime + usage.ru_stime, peak, output.read())
 
 
-def check(project: Path, *flags: str, environment: Mapping[str, str] = {}) -> Timing:
-    command = [sys.executable, "-P", "-m", "cuda_lint", "--format", "json", "--fail-on", "never", *flags, "."]
+def check(project: Path, *flags: str, path: str = ".", environment: Mapping[str, str] = {}) -> Timing:
+    command = [sys.executable, "-P", "-m", "cuda_lint", "--format", "json", "--fail-on", "never", *flags, path]
     return timed(command, project, environment)
 
 
