@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cuda_lint_ir.launch import WARP_SIZE, Dim3
+from cuda_lint_ir.launch import WARP_SIZE
 from cuda_lint_ir.source import Span
 
 from ..lanes.records import Mode
@@ -27,13 +27,14 @@ from . import solver
 from .intervals import Occurrence, Pairing
 
 _UNKNOWN = DATA | FORGOTTEN
+_MODES = (Mode.READ, Mode.WRITE), (Mode.READ, Mode.ATOMIC), (Mode.ATOMIC, Mode.WRITE)
 _MOST_PAIRS = 2000  # of one trace that are looked at closely
 _MOST_QUESTIONS = 8  # to the solver, for one trace
 
 
 class UnorderedPair(NamedTuple):
     trace: Trace
-    read: Access
+    read: Access  # or an atomic, beside a plain write
     write: Access
     reader: int  # a thread's rank, like the next
     writer: int
@@ -50,7 +51,7 @@ class _Side(NamedTuple):
 def unordered_pairs(trace: Trace) -> list[UnorderedPair]:
     """One for each two places. There are none for a made-up block with made-up template sizes, which need not fit."""
     site = trace.site
-    if trace.gaps or (site.is_made_up and site.kernel.is_guessed) or symbols_of(site.block):
+    if trace.gaps or (site.is_made_up and site.kernel.is_guessed) or not trace.spread.lanes:
         return []
     if trace.flags or _has_spin_loop(trace.events):  # its threads may order themselves
         return []
@@ -78,7 +79,7 @@ class _Search:
         self._pairs = self._questions = 0
 
     def judge(self, one: Occurrence, other: Occurrence) -> None:
-        read, write = (one, other) if one.access.mode is Mode.READ else (other, one)
+        read, write = (one, other) if (one.access.mode, other.access.mode) in _MODES else (other, one)
         places = read.access.site[-1], write.access.site[-1]
         is_spent = self._pairs >= _MOST_PAIRS or self._questions >= _MOST_QUESTIONS
         if is_spent or places in self.found or not self._is_plain(read, write):
@@ -92,11 +93,12 @@ class _Search:
     def _is_plain(self, read: Occurrence, write: Occurrence) -> bool:
         """Two unknown conditions may exclude each other, and a writer's own data may keep it from this element."""
         modes = read.access.mode, write.access.mode
-        if modes != (Mode.READ, Mode.WRITE) or read.skips_barrier or write.skips_barrier:
+        if modes not in _MODES or read.skips_barrier or write.skips_barrier:
             return False
         mine, theirs = ({test for test in each.access.guard if test.origins & _UNKNOWN} for each in (read, write))
         is_nested = mine <= theirs or theirs <= mine
-        if not is_nested or any(each.spread != UNIFORM for each in symbols_of(theirs)):
+        is_tally = write.access.mode is Mode.ATOMIC and not origins_of(write.offset)  # all threads aim at one word
+        if not is_nested or any(each.spread != UNIFORM for each in symbols_of(mine & theirs if is_tally else theirs)):
             return False
         is_lookup = self._trace.spread(read.offset) == UNIFORM and read.access.region and read.access.region.shape
         return not origins_of(write.offset, 0 if is_lookup else read.offset) & ~(THREAD | TRIP)
@@ -120,6 +122,7 @@ class _Search:
         reader, writer = (self._as_thread(*each) for each in zip((reading, writing), ranks, strict=True))
         distance = algebra.subtract(reader(reading.offset), writer(writing.offset))
         conditions = [algebra.less(distance, write.size), algebra.less(-read.size, distance)]
+        conditions.append(algebra.less(max(ranks), self._trace.site.threads))
         conditions += (*reader.conditions(reading.conditions), *writer.conditions(writing.conditions))
         if not isinstance(whole := algebra.both(conditions), Term):
             return bool(whole)
@@ -131,7 +134,7 @@ class _Search:
 
     def _as_thread(self, side: _Side, rank: int) -> Substitution:
         trace = self._trace
-        position = Dim3(*trace.site.block).position(rank)  # type: ignore[arg-type]
+        position = trace.spread.largest.position(rank)
         values: dict[Symbol, Value] = {
             each: trace.symbols.like(each) for each in in_order(symbols_of(side.conditions)) if each.spread != UNIFORM
         }

@@ -2,7 +2,6 @@ from collections.abc import Iterator
 
 from cuda_lint_ir.faults import Claim, FaultKind
 from cuda_lint_ir.findings import Finding, Related, Severity
-from cuda_lint_ir.launch import Dim3
 
 from .. import wording
 from ..proof.unordered import UnorderedPair
@@ -22,15 +21,18 @@ def in_trace(pair: UnorderedPair) -> Suspicion:
     trace, read, write = pair.trace, pair.read, pair.write
     site, kernel = trace.site, trace.site.kernel.kernel
     assert kernel and read.region
-    reader, writer = (wording.thread(Dim3(*site.block), each) for each in (pair.reader, pair.writer))  # type: ignore[arg-type]
+    reader, writer = (
+        f"{wording.thread(trace.spread.largest, rank)} {wording.VERBS[access.mode]}"
+        for rank, access in ((pair.reader, read), (pair.writer, write))
+    )
     finding = Finding(
         RULE.name,
         Severity.WARNING,
         wording.place(read.site),
         kernel.definition.name,
-        f"{reader} reads a part of {read.region.name} while {writer} writes it, with no barrier between",
-        label=f"{reader} reads here",
-        related=(Related(wording.place(write.site), f"{writer} writes here"), *wording.calls(read.site, write.site)),
+        f"{reader} a part of {read.region.name} while {writer} it, with no barrier between",
+        label=f"{reader} here",
+        related=(Related(wording.place(write.site), f"{writer} here"), *wording.calls(read.site, write.site)),
         assumptions=("the data lets it get there", *site.assumptions, *trace.facts.guesses, *trace.assumptions),
         help="add __syncthreads() between these accesses",
         launched_at=None if site.is_made_up else site.span.location,

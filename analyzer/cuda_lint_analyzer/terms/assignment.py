@@ -12,7 +12,7 @@ import numpy as np
 
 from . import algebra
 from .evaluation import Evaluation, Numbers
-from .term import ADDRESS, DEVICE, Kind, Symbol, Term, Value, in_order, subterms
+from .term import ADDRESS, DEVICE, FORGOTTEN, Kind, Symbol, Term, Value, in_order, subterms
 
 _MOST_CHANGES = 16
 _MOST_RIVALS = 8  # symbols of one condition, among which the best change is looked for
@@ -83,7 +83,8 @@ def _best_change(current: Assignment, symbol: Symbol, weights: Mapping[Term, int
     if not symbol.is_float:
         distance += 1.5 * ((pool & pool - 1 == 0) != (current.size & current.size - 1 == 0))
         distance += 3 * (current.size % _ROUND == 0) * (pool > _ROUND) * (pool % _ROUND != 0)
-    cost = cost + distance / 100 + 0.2 * (symbol.default is not None)
+    is_count_of_trips = symbol.origins == FORGOTTEN and symbol.default == 0  # so its default says nothing
+    cost = cost + distance / 100 + 0.2 * (symbol.default is not None and not is_count_of_trips)
     best = int(np.argmin(cost))
     return float(cost[best]), pool[best].item(), symbol
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cuda_lint_ir.launch import LARGEST_BLOCK, WARP_SIZE
+from cuda_lint_ir.launch import LARGEST_BLOCK, WARP_SIZE, Dim3
 
 from ..terms import algebra
 from ..terms.evaluation import Evaluation, Numbers
@@ -33,10 +33,14 @@ class Spread:
         """
         if not self.has_known_warps:
             return None
-        x, y, z = (min(bounds(each)[1], LARGEST_BLOCK) for each in self._block)
+        x, y, z = self.largest
         rank = np.arange(min(x * y * z, LARGEST_BLOCK))
         axes: dict[Value, Numbers] = dict(zip(self._thread, (rank % x, rank // x % y, rank // (x * y)), strict=True))
         return Evaluation(axes.__getitem__)
+
+    @property
+    def largest(self) -> Dim3:
+        return Dim3(*(min(bounds(each)[1], LARGEST_BLOCK) for each in self._block))
 
     @property
     def threads(self) -> int:

@@ -19,6 +19,8 @@ FAULTY = {
     "no barrier": "tile[t] = in[t]; out[t] = tile[63 - t];",
     "a read under a further condition": "tile[t] = in[t]; if (mix == 77) out[t] = tile[63 - t];",
     "the next trip": "for (int r = 0; r < n; ++r) { tile[t] = in[r + t]; __syncthreads(); out[t] += tile[63 - t]; }",
+    "a count that is cleared": "if (t == 0) pick = 0; if (in[t] == 4242) atomicAdd(&pick, 1);",
+    "a count that is read": "pick = 0; __syncthreads(); if (in[t] == 4242) atomicAdd(&pick, 1); out[t] = pick;",
     "a lookup by the whole block": "tile[t] = in[t]; __syncthreads(); out[t] = tile[mix & 63]; tile[t] = 0;",
 }
 CORRECT = {
@@ -49,3 +51,10 @@ def test_it_is_a_warning_that_was_not_replayed(body):
 def test_any_other_doubt_raises_no_alarm(body):
     result = report(PROGRAM.replace("@", body))
     assert not alarms(result), describe(result)
+
+
+@pytest.mark.parametrize(("most", "count"), [(64, 1), (32, 0)])
+def test_a_block_of_open_size_needs_room_for_a_second_warp(most, count):
+    body = "if (t == 0) pick = n; out[t] = pick;"
+    result = report(PROGRAM.replace("@", body).replace("<<<1, 64>>>", f"<<<1, min(n, {most})>>>"))
+    assert len(alarms(result)) == count, describe(result)
