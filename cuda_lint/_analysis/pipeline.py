@@ -199,7 +199,8 @@ class FileAnalysis(FileKernels):
             else self._units.project.definer(definition.name, self.path)
             for unit, definition in self._foreign_launches()
         )
-        return tuple(dict.fromkeys(path for path in (*paths, *self.instantiates_in) if path and path != self.path))
+        found = (*paths, *self.instantiates_in, *self.switched_off_in)
+        return tuple(dict.fromkeys(path for path in found if path and path != self.path))
 
 
 def check_file(units: Units, path: str) -> FileReport:

@@ -12,7 +12,7 @@ from cuda_lint_ir.findings import Finding
 from cuda_lint_ir.source import Span
 
 from .._config.options import plain_kernel_name
-from .._project.index import KernelMacro, has_launch
+from .._project.index import KernelMacro, has_launch, launched_names
 from .._project.paths import CUDA_UNIT_SUFFIXES
 from .._project.project import Project
 from . import homes
@@ -87,6 +87,16 @@ class FileKernels:
         """The files with kernels that this one's explicit instantiations lead to."""
         kernels = (each for unit in self._seen_in for each in unit.program.survey.kernels_instantiated_in(self.path))
         return [each.span.source.path for each in kernels]
+
+    @property
+    def switched_off_in(self) -> Iterator[str]:
+        """The included files in which a kernel that this one launches stands under a conditional that is off."""
+        project = self._units.project
+        for unit in self._seen_in[:1]:
+            compiled = {each.name for each in unit.program.kernels()}
+            names = (each for each in launched_names(project.text(self.path)) if each not in compiled)
+            definers = (project.definer(each, self.path) for each in names)
+            yield from (each for each in definers if each and each in unit.program.included)
 
     def _gather(self) -> None:
         project = self._units.project

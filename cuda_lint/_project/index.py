@@ -19,6 +19,8 @@ _INCLUDE = re.compile(r'#[ \t]*include[ \t]*(?:"([^"\n]+)"|<([^>\n]+)>)')
 _DEFINE = re.compile(r"#[ \t]*define[ \t]+(\w+)((?:\\\n|[^\n])*)")
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _CHEVRONS = re.compile(r"<[ ]*<[ ]*<")
+_LAUNCHED_NAME = re.compile(r"\b(\w+)\s*(?:<[^;{}]*>\s*)?$")
+_LONGEST_HEAD = 400  # characters of a kernel's name and template arguments; it keeps the search linear
 _LAUNCH_CALL = re.compile(r"cu(?:da)?(?:Launch(?:Cooperative)?Kernel|FuncSetAttribute|GraphAddKernelNode)")
 _ALGORITHM_CALL = re.compile(
     "|".join(rf"{owner}\s*::\s*(?:{'|'.join(names)})\b" for owner, names in ALGORITHMS.items())
@@ -32,6 +34,12 @@ def has_launch(text: str) -> bool:
     if _CHEVRONS.search(text) or _LAUNCH_CALL.search(text):
         return True
     return ("__device__" in text or "KOKKOS_" in text) and bool(_ALGORITHM_CALL.search(text))
+
+
+def launched_names(text: str) -> list[str]:
+    """The names that stand before `<<<`, or before template arguments that do."""
+    heads = (text[max(each.start() - _LONGEST_HEAD, 0) : each.start()] for each in _CHEVRONS.finditer(text))
+    return list(dict.fromkeys(found[1] for found in map(_LAUNCHED_NAME.search, heads) if found))
 
 
 def _words(text: str) -> set[bytes]:

@@ -75,6 +75,13 @@ def test_a_launch_under_a_conditional_that_is_off(user, caller, changed):
     assert finding["assumptions"][0].startswith("the branch on line")
 
 
+@pytest.mark.parametrize("launch", ["fill<32><<<1, 64>>>(d);", "::fill< 32 >\n  <<<1, 64>>>(d);"])
+def test_a_file_that_launches_a_kernel_which_its_header_leaves_off(user, launch):
+    header = "#ifdef NVCC\n" + FILL.format("__global__") + "#endif\n"
+    user.write({"k.cuh": header, "a.cu": f'#include "k.cuh"\nvoid run(float* d) {{ {launch} }}\n'})
+    assert [each["rule"] for each in user.report("a.cu")["findings"]] == [OVERRUN]
+
+
 def test_the_macro_that_turns_a_kernel_on_holds_for_the_whole_unit(user):
     size = "#ifdef FEATURE\n#define THREADS 128\n#else\n#define THREADS 64\n#endif\n"
     kernel = "#ifdef FEATURE\n" + FILL.format("__global__") + "#endif\n"
