@@ -40,6 +40,7 @@ class Runner:
         self.coverage: dict[ir.Function, Coverage] = {}
         self.gaps: dict[ir.Function, list[Gap]] = {}  # of the instances that had a launch that fits
         self.spans: set[Span] = set()  # of all that has run
+        self.idle_stores: set[Span] = set()  # that may change nothing, which only a run's values show
         self.steps = 0
         self._compiler = compiler
         self._check_cancelled = check_cancelled
@@ -77,6 +78,7 @@ class Runner:
         gaps = self.gaps.setdefault(kernel, [])
         for seen in run.trial.blocks:
             self.spans |= seen.spans
+            self.idle_stores |= seen.idle_stores
             gaps += seen.gaps
             if not seen.is_complete:
                 gaps.append(Gap(f"more work than the limit of {BLOCK_STEPS:,} steps for a block", (kernel.span,)))

@@ -270,7 +270,7 @@ class _GeneralTrip:
         plain = [each for each in staying if symbols_of([each]).isdisjoint(own)]
         count = recurrences.trip_count(holds, trip) if symbols_of([holds]).isdisjoint(own) else None
         trip.limit = None if count is None else algebra.add(count, bool(self._loop.head))
-        is_counted = count is not None and len(exits) == 1
+        is_counted = count is not None and len(exits) == 1 and executor.is_alive  # a trap also ends the loop
         earlier = algebra.both(map(Substitution({trip: algebra.add(trip, -1)}), plain))
         fact = 1 if is_counted and not self._loop.head else algebra.either([algebra.equal(trip, 0), earlier])
         if any(_doubles(each, trip) for each in subterms([holds])):

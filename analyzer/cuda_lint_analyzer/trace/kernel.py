@@ -21,7 +21,8 @@ from ..symbolic.executor import Executor, OutOfSteps
 from ..symbolic.loops import General, Progress
 from ..symbolic.memory import Cell, Contents, Region, Space, Symbols, only_target, targets
 from ..terms import algebra
-from ..terms.term import ADDRESS, BLOCK, DATA, FORGOTTEN, THREAD, TRIP, Term, Value, bounds, origins_of
+from ..terms.substitution import Substitution
+from ..terms.term import ADDRESS, BLOCK, DATA, FORGOTTEN, THREAD, TRIP, Symbol, Term, Value, bounds, origins_of
 from . import effects
 from .events import FIRST_SYMBOL, Access, Test, Trace, Trips, flattened
 from .objects import PARAMETER, SCRAMBLED, ThreadObjects, is_local
@@ -365,7 +366,8 @@ class KernelRun:
 
     def end_trip(self, mark: int, general: General) -> None:
         loop, trip, own, staying, fact = general
-        lengths, self.facts, guard, _ = self._marks.pop()
+        lengths, before, guard, _ = self._marks.pop()
+        self.facts = before + _of_first_trip(self.facts[len(before) :], trip)
         inner = self.trace.events[lengths[0] :]
         written = {each.region for each in flattened(inner) if isinstance(each, Access) and each.mode >= Mode.WRITE}
         if any(
@@ -376,6 +378,12 @@ class KernelRun:
             event.facts += algebra.conjuncts(fact)
         trips = Trips(loop, trip, own, guard, staying, self.executor.ended, inner)
         self.trace.events[lengths[0] :] = [trips] if inner else []
+
+
+def _of_first_trip(asserted: Sequence[Term], trip: Symbol) -> tuple[Term, ...]:
+    """What the assertions of a loop's first trip say about the values from before it. That still holds after it."""
+    outer = (fact for fact in asserted if all(each.number <= trip.number for each in fact.symbols))
+    return tuple(each for each in map(Substitution({trip: 0}), outer) if isinstance(each, Term))
 
 
 def _indices(symbols: Symbols, name: str, origin: int, sizes: Sequence[Value], most: Sequence[int]) -> Iterator[Value]:

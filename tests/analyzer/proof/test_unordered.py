@@ -58,3 +58,30 @@ def test_a_block_of_open_size_needs_room_for_a_second_warp(most, count):
     body = "if (t == 0) pick = n; out[t] = pick;"
     result = report(PROGRAM.replace("@", body).replace("<<<1, 64>>>", f"<<<1, min(n, {most})>>>"))
     assert len(alarms(result)) == count, describe(result)
+
+
+@pytest.mark.parametrize("stop", ["assert(0);", "__trap();", "return;"])
+@pytest.mark.parametrize("after", ["", "tile[t] = 0;"], ids=["the next trip", "the code after the loop"])
+def test_a_trip_that_ends_the_thread_meets_nothing_later(stop, after):
+    trip = f"tile[t] = in[r + t]; __syncthreads(); out[t] += tile[63 - t]; {stop} __syncthreads();"
+    result = report(PROGRAM.replace("@", f"for (int r = in[0]; r >= 0; --r) {{ {trip} }} {after}"))
+    assert not alarms(result), describe(result)
+
+
+@pytest.mark.parametrize("element", ["int", "float"])
+@pytest.mark.parametrize(("update", "races"), [("tile[t] = kept;", 0), ("tile[t] = kept + 1;", 1)])
+def test_a_store_that_a_run_shows_to_change_nothing_is_no_race(element, update, races):
+    result = report(f"""
+        __global__ void k(const {element}* in, {element}* out) {{
+          __shared__ {element} tile[64];
+          int t = threadIdx.x;
+          if (t < 32) tile[t] = in[t];
+          __syncthreads();
+          {element} kept = tile[t % 32];
+          {update}
+          __syncthreads();
+          out[t] = tile[63 - t];
+        }}
+        void run({element}* in, {element}* out) {{ k<<<1, 64>>>(in, out); }}
+    """)
+    assert len(alarms(result)) == races, describe(result)
