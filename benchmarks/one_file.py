@@ -2,21 +2,32 @@
 
 from __future__ import annotations
 
+import shutil
 import sys
+import tempfile
+from pathlib import Path
 
 import timing
 
 LEAST_SPEED_UP = 3
 
 
+def _seconds(file: Path) -> float:
+    return min(timing.check(file.parent, "--no-cache", path=file.name).seconds for _ in range(3))
+
+
 def show() -> bool:
-    """Prints the figure, and tells whether it meets the goal."""
+    """Prints the figures, and tells whether they meet the goal. In a project, a check also looks there for launches."""
     build = timing.build_seconds()
-    file = timing.SMALL_FILE
-    seconds = min(timing.check(file.parent, "--no-cache", path=file.name).seconds for _ in range(3))
-    speed_up = build / seconds
-    print(f"one file: {seconds:.2f} s, {speed_up:.1f}x faster than nvcc's {build:.2f} s (goal {LEAST_SPEED_UP}x)")
-    return speed_up >= LEAST_SPEED_UP
+    with tempfile.TemporaryDirectory() as folder:
+        alone = _seconds(Path(shutil.copy(timing.SMALL_FILE, folder)))
+    times = {"alone": alone, "in this repository": _seconds(timing.SMALL_FILE)}
+    for where, seconds in times.items():
+        print(
+            f"one file {where}: {seconds:.2f} s, {build / seconds:.1f}x the speed of nvcc's {build:.2f} s "
+            f"(goal {LEAST_SPEED_UP}x)"
+        )
+    return build / max(times.values()) >= LEAST_SPEED_UP
 
 
 if __name__ == "__main__":

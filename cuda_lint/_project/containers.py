@@ -15,6 +15,9 @@ from .tree import Scope, Tree
 MOST_BYTES = 512 << 20  # a notebook keeps its pictures and its outputs too
 CUDA_WORDS = ("__global__", "RawKernel", "RawModule", "SourceModule", "load_inline", "CreateProgram", "LaunchConfig")
 """A file with none of these neither holds a kernel nor compiles one."""
+_COMPILES = re.compile(
+    rb"Raw(?:Kernel|Module)|SourceModule|load_inline|Program|LaunchConfig|compile_(?:with_cache|using_nvrtc|kernel)"
+)
 _MOST_READERS = 4  # of one file; each costs an evaluation of its Python
 
 
@@ -33,14 +36,15 @@ class Containers:
             return True
 
     def readers(self, path: str) -> list[str]:
-        """The nearest few that may import this Python module, or read this CUDA file."""
+        """The nearest few that may import this Python module, or read and compile this CUDA file."""
         files = self._all_near(path)
         if is_container(path):
             imports = _importing(path)
             found = [each for each, data in files.items() if each != path and imports(data)]
         else:
             name = os.path.basename(path).encode(errors="replace")
-            found = [each for each, data in files.items() if each in self._with_cuda and name in data]
+            naming = (each for each, data in files.items() if each in self._with_cuda and name in data)
+            found = [each for each in naming if _COMPILES.search(files[each])]
         return sorted(found, key=lambda each: -closeness(each, path))[:_MOST_READERS]
 
     def _read(self, path: str) -> bytes:
