@@ -87,9 +87,8 @@ class Checker:
         has_fault = any(map(_contradicts_proof, runner.suspicions))
         proof = attempt.proof(_MOST_FOR_LEADS if has_fault else None) if attempt else None
         runner.follow(attempt.leads(runner.has_shown) if attempt else ())
-        pairs = attempt.unordered_pairs() if attempt else ()
-        unreached = [shared_race.in_trace(each) for each in pairs if each.write.site[-1] not in runner.idle_stores]
-        unreached = [each for each in unreached if not runner.has_alarm(each.places)]
+        unreached = [shared_race.in_trace(each) for each in attempt.unordered_pairs()] if attempt else []
+        unreached = [each for each in unreached if not runner.has_judged(each.places)]
         needed_families = exploration.needed_families if len(runner.suspicions) == known and not unreached else None
 
         is_refused = sites and not runnable and not any(each.has_handed_in_block for each in sites)

@@ -216,7 +216,6 @@ def _leave_out_idle(m: Machine, write: Access, values: Sequence[Value]) -> None:
     if all(each is loaded for (each, _), loaded in zip(values, read.values, strict=False)):
         moves = np.broadcast_to(read.offsets != write.offsets, len(write.lanes))
         offsets = np.broadcast_to(write.offsets, len(moves))[moves]
-        m.seen.idle_stores.update([write.site[-1]] * (not moves.all()))
         log[-1:] = [replace(write, lanes=write.lanes[moves], offsets=offsets)] if moves.any() else []
 
 

@@ -144,7 +144,6 @@ class Observations:
     grid_barriers: list[tuple[Site, int]] = field(default_factory=list)  # each with its taint
     block_splits: dict[int, Site] = field(default_factory=dict)  # after so many, a condition on the block's index
     stored_in: set[Region] = field(default_factory=set)  # the shared regions that had a plain store
-    idle_stores: set[Span] = field(default_factory=set)  # at which some thread stored what was there already
     failed_assertion: int | None = None  # its taint
     control_taint: int = 0  # of everything that decided which barriers and shared accesses ran
     branch_taint: int = 0  # of all conditions

@@ -40,7 +40,6 @@ class Runner:
         self.coverage: dict[ir.Function, Coverage] = {}
         self.gaps: dict[ir.Function, list[Gap]] = {}  # of the instances that had a launch that fits
         self.spans: set[Span] = set()  # of all that has run
-        self.idle_stores: set[Span] = set()  # that may change nothing, which only a run's values show
         self.steps = 0
         self._compiler = compiler
         self._check_cancelled = check_cancelled
@@ -78,7 +77,6 @@ class Runner:
         gaps = self.gaps.setdefault(kernel, [])
         for seen in run.trial.blocks:
             self.spans |= seen.spans
-            self.idle_stores |= seen.idle_stores
             gaps += seen.gaps
             if not seen.is_complete:
                 gaps.append(Gap(f"more work than the limit of {BLOCK_STEPS:,} steps for a block", (kernel.span,)))
@@ -87,12 +85,12 @@ class Runner:
         places = {site[-1] for site in sites}
         return any(places <= each.places for each in self.suspicions if not each.is_rough)
 
-    def has_alarm(self, places: set[Span]) -> bool:
-        return any(
-            places <= each.places
-            for each in self.suspicions
-            if each.finding.severity is not Severity.INFO and not each.is_rough
-        )
+    def has_judged(self, places: set[Span]) -> bool:
+        """The runs raise an alarm on these accesses, or ran them and saw nothing, as when the values are equal."""
+        about = [each for each in self.suspicions if places <= each.places]
+        if not about:
+            return places <= self.spans
+        return any(each.finding.severity is not Severity.INFO and not each.is_rough for each in about)
 
     def follow(self, leads: Iterable[Lead]) -> None:
         """Runs the launches that a trace suggests. Only what was expected of each counts."""

@@ -85,3 +85,12 @@ def test_a_store_that_a_run_shows_to_change_nothing_is_no_race(element, update, 
         void run({element}* in, {element}* out) {{ k<<<1, 64>>>(in, out); }}
     """)
     assert len(alarms(result)) == races, describe(result)
+
+
+@pytest.mark.parametrize(("value", "races"), [("in[0]", 0), ("in[threadIdx.x]", 1)])
+def test_a_read_of_what_every_thread_stores_alike_is_no_race(value, races):
+    result = report(f"""
+        __global__ void k(const int* in, int* out) {{ __shared__ int pick; pick = {value}; out[threadIdx.x] = pick; }}
+        void run(int* in, int* out) {{ k<<<1, 64>>>(in, out); }}
+    """)
+    assert min(len(alarms(result)), 1) == races, describe(result)
