@@ -15,9 +15,9 @@ from .tree import Scope, Tree
 MOST_BYTES = 512 << 20  # a notebook keeps its pictures and its outputs too
 CUDA_WORDS = ("__global__", "RawKernel", "RawModule", "SourceModule", "load_inline", "CreateProgram", "LaunchConfig")
 """A file with none of these neither holds a kernel nor compiles one."""
-_COMPILES = re.compile(
-    rb"Raw(?:Kernel|Module)|SourceModule|load_inline|Program|LaunchConfig|compile_(?:with_cache|using_nvrtc|kernel)"
-)
+COMPILING_NAME = "Raw(?:Kernel|Module)|SourceModule|load_inline|Program|LaunchConfig|compile_(?:with_cache|using_nvrtc)"
+"""A pattern for the names by which Python libraries compile a CUDA source."""
+_COMPILES = re.compile(f"{COMPILING_NAME}|compile_kernel".encode())
 _MOST_READERS = 4  # of one file; each costs an evaluation of its Python
 
 

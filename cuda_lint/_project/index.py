@@ -19,7 +19,8 @@ _INCLUDE = re.compile(r'#[ \t]*include[ \t]*(?:"([^"\n]+)"|<([^>\n]+)>)')
 _DEFINE = re.compile(r"#[ \t]*define[ \t]+(\w+)((?:\\\n|[^\n])*)")
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _CHEVRONS = re.compile(r"<[ ]*<[ ]*<")
-_LAUNCHED_NAME = re.compile(r"\b(\w+)\s*(?:<[^;{}]*>\s*)?$")
+_BEFORE_CHEVRONS = r"\s*(?:<[^;{}]*>\s*)?"  # what may follow a kernel's name: its template arguments
+_LAUNCHED_NAME = re.compile(rf"\b(\w+){_BEFORE_CHEVRONS}$")
 _LONGEST_HEAD = 400  # characters of a kernel's name and template arguments; it keeps the search linear
 _LAUNCH_CALL = re.compile(r"cu(?:da)?(?:Launch(?:Cooperative)?Kernel|FuncSetAttribute|GraphAddKernelNode)")
 _ALGORITHM_CALL = re.compile(
@@ -166,7 +167,7 @@ class Index:
         return found
 
     def launches(self, kernel: str) -> bool:
-        launch = re.compile(rf"\b{kernel}\s*(?:<[^;{{}}]*>\s*)?{_CHEVRONS.pattern}")
+        launch = re.compile(rf"\b{kernel}{_BEFORE_CHEVRONS}{_CHEVRONS.pattern}")
         return any(each.has_launch and launch.search(each.text) for each in self.naming(kernel))
 
     def defines_macro(self, name: str) -> bool:

@@ -6,11 +6,11 @@ import ast
 import re
 from collections.abc import Iterable, Iterator, Sequence, Set
 
+from ..._project.containers import COMPILING_NAME
 from .parsing import Script
 
 _CUDA_NAME = re.compile(
-    r"Raw(?:Kernel|Module)|\w*SourceModule|load_inline|compile_(?:with_cache|using_nvrtc)|_compile_kernel|Program"
-    r"|get_(?:function|kernel)|LaunchConfig|(?:nvrtc|hiprtc|cuLaunch)\w+"
+    rf"{COMPILING_NAME}|\w+SourceModule|_compile_kernel|get_(?:function|kernel)|(?:nvrtc|hiprtc|cuLaunch)\w+"
 )
 _CUDA = "CUDA"  # stands among a definition's words for a kernel's text or a call of a CUDA library
 _Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
