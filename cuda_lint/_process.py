@@ -3,14 +3,21 @@
 import gc
 import os
 
+_BATCH_OBJECTS = 6_000_000  # about a gigabyte
+
 
 def prepare(is_batch: bool) -> None:
     """Keeps NumPy to one thread, and makes the garbage collector run less often.
 
-    Nobody waits on one step of a batch, so it can trade longer pauses and some memory for fewer collections.
+    Most of what a check builds stays alive, so a collection frees little. A batch trades some memory for having none.
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a thread for each core, and we use none
-    gc.set_threshold(500_000 if is_batch else 200_000, 5, 5)
+    gc.set_threshold(*(_BATCH_OBJECTS, 1, 1) if is_batch else (200_000, 5, 5))
+
+
+def is_full() -> bool:
+    """Whether a batch is near a collection. To start a new process is far quicker, and frees more."""
+    return gc.get_count()[0] > 0.7 * _BATCH_OBJECTS
 
 
 def processors() -> int:

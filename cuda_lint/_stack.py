@@ -12,6 +12,7 @@ T = TypeVar("T")
 
 _STACK_BYTES = 255 << 20  # Windows allows no more
 _FRAMES = 50_000
+_FIRST_FRAME_WORDS = 1 << 20
 
 
 def with_deep_stack(work: Callable[[], T], while_waiting: Callable[[], None] = lambda: None) -> T:
@@ -24,6 +25,9 @@ def with_deep_stack(work: Callable[[], T], while_waiting: Callable[[], None] = l
         except BaseException as error:
             future.set_exception(error)
 
+    # CPython keeps frames in chunks of 16 KiB, and maps and unmaps one whenever a call crosses into it. That took a
+    # sixth of the time on template libraries. A huge first frame gets a chunk of twice its size, which holds the rest.
+    run.__code__ = run.__code__.replace(co_stacksize=_FIRST_FRAME_WORDS)
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
     usual = threading.stack_size(_STACK_BYTES)
     try:

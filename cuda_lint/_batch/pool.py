@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from .._analysis.results import FileReport
 from .._config.options import Options
-from .._process import prepare
+from .._process import is_full, prepare
 from .._project.project import Project
 
 _MOST_WORKERS = 60  # Windows can wait for no more
@@ -96,12 +96,12 @@ def check_files(
             for process in [each for each in busy if each.connection in ready]:
                 assert process.path
                 try:
-                    report = process.connection.recv()
+                    report, is_spent = process.connection.recv()
                 except (EOFError, OSError):
                     busy.remove(process)
                     yield FileReport(process.path, problem=_death(process.end()))
                     continue
-                if queue:
+                if queue and not is_spent:
                     process.give(queue.take(process.path, [each.path for each in busy]))
                 else:
                     busy.remove(process)
@@ -126,6 +126,6 @@ def _serve(connection: Any) -> None:
         job: Job = connection.recv()
         worker = Worker(Project(job.root, job.unsaved), job.options, job.cache_folder)
         while True:
-            connection.send(worker.check(connection.recv()))
+            connection.send((worker.check(connection.recv()), is_full()))
     except (EOFError, OSError):  # the parent is gone
         sys.exit(0)

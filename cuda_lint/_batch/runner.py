@@ -74,15 +74,16 @@ class Runner:
         return self._cache.get(path) if self._cache else None
 
     def _analyse(self, paths: Sequence[str], while_waiting: Callable[[], None]) -> Iterator[FileReport]:
-        length = sum(len(self._project.text_or_nothing(each)) for each in paths)
-        worthwhile = max(len(paths) // _FILES_FOR_A_WORKER, length // _CHARACTERS_FOR_A_WORKER)
+        lengths = {each: len(self._project.text_or_nothing(each)) for each in paths}
+        worthwhile = max(len(paths) // _FILES_FOR_A_WORKER, sum(lengths.values()) // _CHARACTERS_FOR_A_WORKER)
         workers = min(self._runner_options.jobs, len(paths), worthwhile)
         if workers < 2:
             return (self._worker.check(each, while_waiting) for each in paths)
         from . import pool
 
         job = pool.Job(self._project.root, self._project.unsaved, self._options(), self._cache_folder)
-        return pool.check_files(job, paths, workers, while_waiting)
+        longest_first = sorted(paths, key=lengths.__getitem__, reverse=True)  # so that the workers end together
+        return pool.check_files(job, longest_first, workers, while_waiting)
 
     @cached_property
     def _cache_folder(self) -> str | None:
