@@ -78,7 +78,7 @@ class Samples(Evaluation):
         `blocks` replaces the usual choice of them.
         """
         self._is_sparse, self._on_first_trips = is_sparse, on_first_trips
-        super().__init__(self._value, lambda term: None if term.origins & INDEX else values(term))
+        super().__init__()
         self.trace, self.values = trace, values
         self.launch = concrete.launch_of(trace.site, values)
         size = self.launch.block
@@ -89,6 +89,9 @@ class Samples(Evaluation):
         axes = np.array(self.blocks).T[:, :, None]
         self._indices = dict(zip((*trace.thread, *trace.block), (*threads, *axes), strict=True))
         self._held: dict[tuple[Term, ...], Where | None] = {(): Where(True)}
+
+    def _known(self, term: Term) -> Numbers | None:
+        return None if term.origins & INDEX else self.values(term)
 
     def _value(self, symbol: Symbol) -> Numbers:
         if symbol in self._indices:

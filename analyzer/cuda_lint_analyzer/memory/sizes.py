@@ -54,18 +54,23 @@ def excuses(used: Sequence[Value | None], size: Value) -> Iterator[dict[Symbol, 
         yield {each: min(_FAR_LARGER, each.high) for each in spare[:2]}
 
 
+class _Watched(Evaluation):
+    def __init__(self, values: Assignment) -> None:
+        super().__init__()
+        self.asked: list[Symbol] = []
+        self._values = values
+
+    def _value(self, symbol: Symbol) -> Numbers:
+        self.asked.append(symbol)
+        return self._values(symbol)
+
+
 def needed(values: Assignment, used: Iterable[Value | None]) -> list[Symbol]:
     """The symbols that it takes to compute the values. An arm that is not taken needs none."""
-    asked: list[Symbol] = []
-
-    def value_of(symbol: Symbol) -> Numbers:
-        asked.append(symbol)
-        return values(symbol)
-
-    evaluation = Evaluation(value_of)
+    evaluation = _Watched(values)
     for each in used:
         evaluation(0 if each is None else each)
-    return in_order(asked)
+    return in_order(evaluation.asked)
 
 
 def assumptions(values: Assignment, used: Iterable[Value | None]) -> list[str]:

@@ -15,9 +15,11 @@ from ..trace.events import Trace
 from ..trace.tracer import Tracer
 from . import witnesses
 from .prover import EXITS_COUNT, Counterexample, Fault, prove
+from .solver import Solver
 from .unordered import UnorderedPair, unordered_pairs
 
 _MOST_FAILURES = 3  # launches with no proof, after which the others are not tried for a witness
+_COSTLY_STEPS = 3000  # of one trace
 
 
 class Attempt:
@@ -26,6 +28,7 @@ class Attempt:
     def __init__(self, sites: Sequence[LaunchSite], tracer: Tracer, device: Device) -> None:
         self._sites, self._tracer, self._device = sites, tracer, device
         self._pending = deque(each for each in sites if tracer.facts(each.kernel).has_points)
+        self._solver = Solver()
         self._assumptions: dict[str, None] = {}
         self._reasons: list[str] = []
         self._failures: list[tuple[Trace, Counterexample]] = []
@@ -48,29 +51,31 @@ class Attempt:
         return Proof(True, tuple(self._assumptions))
 
     def _prove_next(self) -> None:
-        site = self._pending.popleft()
-        if (trace := self._tracer.trace(site)) is None:
+        is_affordable, site = self._tracer.may_cover(len(self._pending)), self._pending.popleft()
+        if not is_affordable or (trace := self._tracer.trace(site)) is None:
             self._reasons.append(f"its {len(self._sites)} launches are more work than the limit for a proof")
             self._pending.clear()
             return
-        verdict = prove(trace, self._device)
+        verdict = prove(trace, self._device, self._solver)
         self._assumptions |= dict.fromkeys((*_assumed_of(site), *trace.facts.guesses, *verdict.assumptions))
         self._failures += ((trace, each) for each in verdict.counterexamples)
         self._reasons += [verdict.reason] * bool(verdict.reason)
+        if trace.gaps and trace.steps > _COSTLY_STEPS:  # the others are likely as costly, and as fruitless
+            self._pending.clear()
 
     def leads(self, is_known: Callable[[Sequence[Site]], bool]) -> Iterator[Lead]:
         """Solves for a launch only where the runs so far have not shown the fault, which they most often have."""
         tried: set[tuple[Site, ...]] = set()
         for trace, each in self._failures:
             if each.sites not in tried and not is_known(each.sites):
-                found = witnesses.solved(trace, each, self._device)
+                found = witnesses.solved(trace, each, self._device, self._solver)
                 tried.update([each.sites] * bool(found))
                 yield from (Lead(candidate, each.sites) for candidate in found)
 
     def unordered_pairs(self) -> Iterator[UnorderedPair]:
         """In the launches that have no proof. The prover stops at the first few doubts, which may hide a race."""
         for trace in dict.fromkeys(trace for trace, each in self._failures if each.fault is not Fault.EXIT):
-            yield from unordered_pairs(trace)
+            yield from unordered_pairs(trace, self._solver)
 
 
 def _assumed_of(site: LaunchSite) -> list[str]:

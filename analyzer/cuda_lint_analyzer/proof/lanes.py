@@ -15,7 +15,7 @@ import numpy as np
 from cuda_lint_ir.launch import WARP_SIZE
 
 from ..terms import algebra
-from ..terms.evaluation import Evaluation, Numbers
+from ..terms.evaluation import Given, Numbers
 from ..terms.term import THREAD, Kind, Symbol, Term, Value, bounds, in_order, symbols_of
 from ..trace.events import Trace
 
@@ -60,31 +60,25 @@ def _is_linear(value: Value, symbol: Symbol) -> bool:
     return all(each is symbol or symbol not in each.symbols for each in algebra.parts(value)[1])
 
 
-class Cases:
+class Cases(Given):
     """A value for each symbol that can be tried in full. The lanes are the last axis."""
 
     def __init__(self, trace: Trace, counts: dict[Symbol, int], periodic: Collection[Symbol]) -> None:
-        self._lanes = trace.spread.lanes
-        self._periodic = periodic
-        self._axes = {
+        axes = {
             symbol: (np.arange(count) + (0 if symbol in periodic else symbol.low)).reshape(-1, *[1] * (at + 1))
             for at, (symbol, count) in enumerate(counts.items())
         }
+        super().__init__(axes, trace.spread.lanes)
         self.shape = (*reversed(counts.values()), trace.spread.threads)
-        self._evaluation = Evaluation(self._axes.__getitem__, self._of_lanes)
 
-    def _of_lanes(self, term: Term) -> Numbers | None:
-        return self._lanes(term) if self._lanes and term.origins == THREAD else None
 
-    def __call__(self, value: Value) -> Numbers:
-        return self._evaluation(value)
-
-    def knows(self, term: Term) -> bool:
-        others = [each for each in term.symbols if each.origins != THREAD]
-        return all(each in self._axes and each not in self._periodic for each in others)
-
-    def where(self, conditions: Iterable[Term]) -> Numbers:
-        return self._evaluation.holds(each for each in conditions if self.knows(each))
+def _tried(conditions: Iterable[Term], counts: Collection[Symbol], periodic: Collection[Symbol]) -> tuple[Term, ...]:
+    """The conditions whose symbols are all tried in full."""
+    return tuple(
+        condition
+        for condition in conditions
+        if all(each.origins == THREAD or (each in counts and each not in periodic) for each in condition.symbols)
+    )
 
 
 def _axes(values: Sequence[Value]) -> tuple[dict[Symbol, int], set[Symbol]] | None:
@@ -106,7 +100,7 @@ def may_hold(trace: Trace, claim: Value, conditions: Sequence[Term]) -> bool:
     if found is None or prod(found[0].values()) * trace.spread.threads > _MOST_CASES:
         return True
     cases = Cases(trace, *found)
-    return bool(np.any(cases.where(conditions) & (cases(claim) != 0)))
+    return bool(np.any(cases.holds(_tried(conditions, *found)) & (cases(claim) != 0)))
 
 
 def may_collide(
@@ -114,8 +108,12 @@ def may_collide(
     sides: Sequence[tuple[Value, int, tuple[Term, ...]]],
     is_private: Callable[[Symbol], bool],
     rivals: Rivals,
+    answers: dict[object, bool],
 ) -> bool:
-    """False only if two threads never touch the same byte. Each side is an offset, a size and its conditions."""
+    """False only if two threads never touch the same byte. Each side is an offset, a size and its conditions.
+
+    `answers` are those for the trace so far. In an unrolled stencil, most pairs are as far apart as an earlier one.
+    """
     if not trace.spread.lanes:
         return True
     own, common = zip(*(split(side[0], is_private) for side in sides), strict=True)
@@ -129,14 +127,20 @@ def may_collide(
     counts, periodic = found
     grain = gcd(modulus, *(side[1] for side in sides), *(n for each in offsets for n in _numbers(each)))
     shared = {each: count for each, count in counts.items() if not is_private(each)}
-    tables = []
+    asked = []
     for offset, (_, size, conditions) in zip(offsets, sides, strict=True):
         axes = shared | {each: count for each, count in counts.items() if each in symbols_of([offset])}
         if prod(axes.values()) * trace.spread.threads * size // grain > _MOST_CASES * 2:
             return True
-        cases = Cases(trace, axes, periodic)
-        tables.append(_cells(cases, offset, size, conditions, prod(shared.values()), grain, modulus, rivals))
-    return _meet(tables[0], tables[1], rivals)
+        asked.append((axes, (offset, size, _tried(conditions, axes, periodic))))
+    question = *(side for _, side in asked), *shared, modulus, rivals
+    if question not in answers:
+        one, other = (
+            _cells(Cases(trace, axes, periodic), *side, prod(shared.values()), grain, modulus, rivals)
+            for axes, side in asked
+        )
+        answers[question] = _meet(one, other, rivals)
+    return answers[question]
 
 
 def is_one_to_one(trace: Trace, offset: Value, size: int, trips: Collection[Symbol]) -> bool:
@@ -175,7 +179,7 @@ def _cells(
 ) -> tuple[Numbers, Numbers]:
     """A key for each cell that a thread touches, and that thread. Only equal keys can collide."""
     threads = cases.shape[-1]
-    chosen = np.flatnonzero(np.broadcast_to(cases.where(conditions), cases.shape))
+    chosen = np.flatnonzero(np.broadcast_to(cases.holds(conditions), cases.shape))
     cells = np.broadcast_to(cases(offset), cases.shape).reshape(-1)[chosen, None] // grain + np.arange(size // grain)
     cells = cells % (modulus // grain) if modulus else np.clip(cells, -_SPAN, _SPAN - 1)
     lanes, group = chosen % threads, chosen // threads % shared_cases

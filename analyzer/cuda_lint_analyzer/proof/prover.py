@@ -18,14 +18,15 @@ from ..terms.substitution import Substitution
 from ..terms.term import BLOCK, DATA, DEVICE, THREAD, Symbol, Term, Value, bounds, in_order, origins_of, symbols_of
 from ..trace.events import Access, Barrier, Event, Trace, Trips, flattened
 from ..trace.spread import BY_WARP, UNIFORM
-from . import lanes, solver
+from . import lanes
 from .intervals import Occurrence, Pairing, is_shared, may_race
 from .lanes import Rivals
+from .solver import Solver, Undecided
 
 EXITS_COUNT = "a thread that has exited counts as having reached each barrier"
 
 _TOO_HARD = "a question that the solver could not settle within its budget"
-_MOST_QUESTIONS = 150  # to the solver, for one trace
+_MOST_EFFORT = 4_000_000  # of the solver, for all the launches of a kernel: about two seconds
 _MOST_PAIRS = 20_000  # of accesses, for one trace
 _MOST_COUNTEREXAMPLES = 3
 
@@ -65,11 +66,11 @@ class _GiveUp(Exception):
     """The message says why."""
 
 
-def prove(trace: Trace, device: Device) -> Verdict:
+def prove(trace: Trace, device: Device, solver: Solver) -> Verdict:
     if trace.gaps:
         what, site = trace.gaps[0]
         return Verdict(f"{what} (line {user_spans(site)[-1].line})")
-    prover = _Prover(trace, device)
+    prover = _Prover(trace, device, solver)
     try:
         prover.run()
     except _GiveUp as error:
@@ -82,16 +83,18 @@ def prove(trace: Trace, device: Device) -> Verdict:
 
 
 class _Prover:
-    def __init__(self, trace: Trace, device: Device) -> None:
+    def __init__(self, trace: Trace, device: Device, solver: Solver) -> None:
         self.found: dict[frozenset[Site], Counterexample] = {}
         self.exits: list[Counterexample] = []  # these stand in no proof's way
         self.assumptions: dict[str, None] = {}
         self._trace = trace
         self._device = device
+        self._solver = solver
         self._given = tuple(part for each in concrete.validity(trace.site, device) for part in algebra.conjuncts(each))
         self._twins: dict[Symbol, Symbol] = {}  # the second thread's own symbols
         self._answers: dict[object, bool | None] = {}
-        self._questions = self._pairs = 0
+        self._collisions: dict[object, bool] = {}
+        self._pairs = 0
         (x, y, z), (width, height, _) = trace.thread, trace.site.block
         self._rank = algebra.add(x, algebra.multiply(width, algebra.add(y, algebra.multiply(height, z))))
         # The rank then holds a product, of which the solver has to be told that it is in range, and each thread's own.
@@ -178,7 +181,7 @@ class _Prover:
         if not (common_condition := algebra.both([*common, between])):
             return
         sides = (one.offset, sizes[0], mine), (other.offset, sizes[1], theirs)
-        if not lanes.may_collide(self._trace, sides, is_private, rivals):
+        if not lanes.may_collide(self._trace, sides, is_private, rivals, self._collisions):
             return
         (own, shared), (their_own, their_shared) = (lanes.split(each.offset, is_private) for each in (one, other))
         apart = algebra.subtract(shared, their_shared)
@@ -275,18 +278,16 @@ class _Prover:
         if not isinstance(whole, Term):
             return bool(whole)
         if (whole, is_quick) not in self._answers:
-            self._questions += not is_quick
-            if self._questions > _MOST_QUESTIONS:
-                raise _GiveUp(f"more than {_MOST_QUESTIONS} questions for the solver")
+            if self._solver.effort > _MOST_EFFORT:
+                raise _GiveUp("more work for the solver than the limit")
             self._answers[whole, is_quick] = self._solve(algebra.conjuncts(whole), is_quick)
         return self._answers[whole, is_quick]
 
     def _solve(self, conditions: Sequence[Term], is_quick: bool) -> bool | None:
         try:
-            if is_quick:
-                return solver.model_of(conditions, solver.QUICK_EFFORT) is not None
-            return solver.model_of(self._with_background(conditions)) is not None
-        except solver.Undecided:
+            asked = conditions if is_quick else self._with_background(conditions)
+            return self._solver.model_of(asked, is_quick) is not None
+        except Undecided:
             return None
 
     def _with_background(self, conditions: Sequence[Value]) -> tuple[Value, ...]:

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache, partial
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from cuda_lint_ir.operations import Op
 
 from ..terms.term import UNBOUNDED, Kind, Symbol, Term, Value
 
-QUESTION_EFFORT = 400_000
+_QUESTION_EFFORT = 400_000
 """z3's `rlimit` for one question: about a tenth of a second. Unlike a time limit, it gives the same answer anywhere."""
 
-QUICK_EFFORT = QUESTION_EFFORT // 20
+_QUICK_EFFORT = _QUESTION_EFFORT // 20
+_OVERHEAD = 1000  # the effort that stands for writing and reading a question
+_MOST_FAILURES = 3  # questions left undecided at full effort; the later ones about that kernel are likely as hard
 _MOST_BITS = 16  # of the operands of a bitwise operation that is spelt out bit by bit
 _ENDLESS = UNBOUNDED >> 100  # a bound beyond this says nothing
 _VALUE = re.compile(r"\(v(\d+) (\(- )?(\d+)")
@@ -27,35 +30,55 @@ class Undecided(Exception):
     """The solver ran out of its budget."""
 
 
-def model_of(conditions: Sequence[Value], effort: int = QUESTION_EFFORT) -> Model | None:
-    """Values of the symbols that make all the conditions true, or None if there are none. Raises `Undecided`."""
-    script = _Script()
-    script.lines += [f"(assert {script.truth(each)})" for each in conditions]
-    values = _values("".join(script.lines), len(script.symbols), effort)
-    if isinstance(values, Undecided):
-        raise Undecided
-    return None if values is None else {script.symbols[at]: value for at, value in values.items()}
+class Solver:
+    """Answers the questions about one kernel.
 
-
-@lru_cache(1 << 10)
-def _values(script: str, symbols: int, effort: int) -> dict[int, int] | Undecided | None:
-    """The instances and launches of a kernel ask many of the same questions, in the same words.
-
-    Each gets a new context. In a used one, z3's effort and its model depend on earlier questions, even after a reset.
+    They share a context, since making one takes longer than most questions. z3's effort and its model depend on the
+    earlier questions in a context, so two kernels never share one.
     """
-    import z3  # type: ignore[import-untyped]  # most files never need it
 
-    context = z3.Context()
-    run = partial(z3.Z3_eval_smtlib2_string, context.ref())
-    try:
-        verdict = run(f"(set-option :rlimit {effort}){script}(check-sat-using smt)").strip()
-        if verdict != "sat":
-            return None if verdict == "unsat" else Undecided()
-        names = " ".join(f"v{at}" for at in range(symbols))
-        found = _VALUE.findall(run(f"(get-value ({names}))")) if names else []
-    except z3.Z3Exception:  # it ran out of its budget outside the search itself
+    def __init__(self) -> None:
+        self.effort = 0  # of all the questions so far
+        self._failures = 0
+        self._context: Any = None
+        self._answers: dict[tuple[str, int], dict[int, int] | Undecided | None] = {}
+
+    def model_of(self, conditions: Sequence[Value], is_quick: bool = False) -> Model | None:
+        """Values of the symbols that make all the conditions true, or None if there are none. Raises `Undecided`."""
+        script = _Script()
+        script.lines += [f"(assert {script.truth(each)})" for each in conditions]
+        text, is_full = "".join(script.lines), not is_quick and self._failures < _MOST_FAILURES
+        question = text, _QUESTION_EFFORT if is_full else _QUICK_EFFORT
+        if question not in self._answers:  # the instances and launches of a kernel ask much the same
+            self._answers[question] = self._values(*question, len(script.symbols))
+            self._failures += is_full and isinstance(self._answers[question], Undecided)
+        values = self._answers[question]
+        if isinstance(values, Undecided):
+            raise Undecided
+        return None if values is None else {script.symbols[at]: value for at, value in values.items()}
+
+    def _values(self, script: str, effort: int, symbols: int) -> dict[int, int] | Undecided | None:
+        import z3  # type: ignore[import-untyped]  # most files never need it
+
+        context, self._context = self._context or z3.Context(), None  # one that was interrupted is not used again
+        run = partial(z3.Z3_eval_smtlib2_string, context.ref())
+        with suppress(z3.Z3Exception):  # it ran out of its budget outside the search itself
+            before, verdict = run(
+                f"(get-info :rlimit)(push){script}(set-option :rlimit {effort})(check-sat)(set-option :rlimit 0)"
+            ).splitlines()
+            if verdict != "unknown":
+                names = " ".join(f"v{at}" for at in range(symbols))
+                found = _VALUE.findall(run(f"(get-value ({names}))")) if names and verdict == "sat" else []
+                self.effort += _OVERHEAD + _count(run("(get-info :rlimit)(pop)")) - _count(before)
+                self._context = context
+                values = {int(at): -int(digits) if minus else int(digits) for at, minus, digits in found}
+                return values if verdict == "sat" else None
+        self.effort += effort
         return Undecided()
-    return {int(at): -int(digits) if minus else int(digits) for at, minus, digits in found}
+
+
+def _count(reply: str) -> int:
+    return int(reply.strip("():rlimt \n"))
 
 
 def _number(value: float) -> str:

@@ -23,8 +23,8 @@ from ..terms.substitution import Substitution
 from ..terms.term import DATA, FORGOTTEN, THREAD, TRIP, Symbol, Term, Value, in_order, origins_of, symbols_of
 from ..trace.events import Access, Event, Trace, Trips
 from ..trace.spread import UNIFORM
-from . import solver
 from .intervals import Occurrence, Pairing
+from .solver import Solver, Undecided
 
 _UNKNOWN = DATA | FORGOTTEN
 _MODES = (Mode.READ, Mode.WRITE), (Mode.READ, Mode.ATOMIC), (Mode.ATOMIC, Mode.WRITE)
@@ -48,14 +48,14 @@ class _Side(NamedTuple):
     starts: Numbers  # for each lane; negative where its index alone keeps it out
 
 
-def unordered_pairs(trace: Trace) -> list[UnorderedPair]:
+def unordered_pairs(trace: Trace, solver: Solver) -> list[UnorderedPair]:
     """One for each two places. There are none for a made-up block with made-up template sizes, which need not fit."""
     site = trace.site
     if trace.gaps or (site.is_made_up and site.kernel.is_guessed) or not trace.spread.lanes:
         return []
     if trace.flags or _has_spin_loop(trace.events):  # its threads may order themselves
         return []
-    search = _Search(trace)
+    search = _Search(trace, solver)
     Pairing(trace.symbols, lambda barrier: not barrier.is_warp_wide, search.judge).run(trace.events)
     return list(search.found.values())
 
@@ -72,9 +72,10 @@ def _has_spin_loop(events: Sequence[Event]) -> bool:
 
 
 class _Search:
-    def __init__(self, trace: Trace) -> None:
+    def __init__(self, trace: Trace, solver: Solver) -> None:
         self.found: dict[tuple[Span, Span], UnorderedPair] = {}
         self._trace = trace
+        self._solver = solver
         self._sides: dict[tuple[Value, Value], _Side | None] = {}
         self._pairs = self._questions = 0
 
@@ -128,8 +129,9 @@ class _Search:
             return bool(whole)
         limits = [algebra.less(each, each.limit) for each in in_order(whole.symbols) if each.limit is not None]
         try:
-            return solver.model_of([whole, *limits, *relevant(self._trace.site.conditions, whole.symbols)]) is not None
-        except solver.Undecided:  # as on products of sizes; two conditions that exclude each other it sees at once
+            host = relevant(self._trace.site.conditions, whole.symbols)
+            return self._solver.model_of([whole, *limits, *host]) is not None
+        except Undecided:  # as on products of sizes; two conditions that exclude each other it sees at once
             return True
 
     def _as_thread(self, side: _Side, rank: int) -> Substitution:

@@ -18,18 +18,19 @@ from ..terms.substitution import Substitution
 from ..terms.term import ADDRESS, DATA, DEVICE, FORGOTTEN, TRIP, Symbol, Value, in_order, origins_of, symbols_of
 from ..trace.events import Trace, is_of_host
 from ..trace.spread import UNIFORM
-from . import solver
 from .prover import Counterexample, Fault
+from .solver import Model, Solver, Undecided
 
 _MOST_FREED = 5  # symbols that are each tried with another value than their likeliest
 _MOST_TRIPS = 1 << 12
 _BOUNDS = (16, 1 << 12, 1 << 18)  # tried in turn for such a value and for the trips, so that the witness is small
 
 
-def solved(trace: Trace, counterexample: Counterexample, device: Device) -> list[Candidate]:
+def solved(trace: Trace, counterexample: Counterexample, device: Device, solver: Solver) -> list[Candidate]:
     """Where an address is loaded, made-up contents may lead outside the array, so zeros are tried too."""
     is_ragged = counterexample.fault is Fault.DIVERGENCE and by_thread(trace.site)
-    found = (_solved(trace, counterexample, device, size) for size in (FIRST_SIZE, *RAGGED_SIZES[: bool(is_ragged)]))
+    sizes = FIRST_SIZE, *RAGGED_SIZES[: bool(is_ragged)]
+    found = (_solved(trace, counterexample, device, size, solver) for size in sizes)
     candidate = next(filter(None, found), None)
     if candidate is None and counterexample.is_undecided:  # a run of the likeliest launch may still tell
         candidate = concrete.candidate(trace.site, device, concrete.likely_values(trace.site, device, FIRST_SIZE))
@@ -39,7 +40,9 @@ def solved(trace: Trace, counterexample: Counterexample, device: Device) -> list
     return [candidate, *[candidate._replace(fill=Fill(Pattern.CONSTANT, 0))] * bool(is_lookup)]
 
 
-def _solved(trace: Trace, counterexample: Counterexample, device: Device, size: int) -> Candidate | None:
+def _solved(
+    trace: Trace, counterexample: Counterexample, device: Device, size: int, solver: Solver
+) -> Candidate | None:
     """One value may differ from the likeliest, and only one that decides which code runs.
 
     With another block, or another size in an address, the solver would find launches that no caller makes.
@@ -60,15 +63,15 @@ def _solved(trace: Trace, counterexample: Counterexample, device: Device, size: 
         if freed:
             others.append(algebra.equal(freed, 0) if freed.origins & ADDRESS else algebra.at_most(0, freed))
         filled = Substitution(values).conditions(conditions)  # most products are then linear
-        model = _smallest([*filled, *others], [*trips, *[freed] * bool(freed)]) if all(filled) else None  # type: ignore[list-item]
+        model = _smallest(solver, [*filled, *others], [*trips, *[freed] * bool(freed)]) if all(filled) else None  # type: ignore[list-item]
         if model is not None:
             return _candidate(trace, device, size, values | model, freed)
     return None
 
 
-def _smallest(conditions: Sequence[Value], symbols: Sequence[Symbol]) -> solver.Model | None:
+def _smallest(solver: Solver, conditions: Sequence[Value], symbols: Sequence[Symbol]) -> Model | None:
     model = None
-    with suppress(solver.Undecided):
+    with suppress(Undecided):
         model = solver.model_of(conditions)
         for bound in _BOUNDS if model is not None else ():
             assert model is not None
@@ -79,7 +82,7 @@ def _smallest(conditions: Sequence[Value], symbols: Sequence[Symbol]) -> solver.
     return model
 
 
-def _candidate(trace: Trace, device: Device, size: int, model: solver.Model, freed: Symbol | None) -> Candidate | None:
+def _candidate(trace: Trace, device: Device, size: int, model: Model, freed: Symbol | None) -> Candidate | None:
     chosen = {each: value for each, value in model.items() if is_of_host(each) and not each.is_float}
     candidate = concrete.candidate(trace.site, device, concrete.likely_values(trace.site, device, size, chosen))
     if candidate is None:

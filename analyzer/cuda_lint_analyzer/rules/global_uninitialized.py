@@ -12,7 +12,7 @@ from ..memory import sizes, words
 from ..memory.host import HostUse
 from ..memory.launch import Hit, TracedLaunch
 from ..memory.samples import Samples
-from ..proof import solver
+from ..proof.solver import Solver, Undecided
 from ..suspicion import Suspicion
 from ..symbolic.memory import Region
 from ..terms import algebra
@@ -92,8 +92,8 @@ def _may_write(launch: TracedLaunch, earlier: LaunchSite, read: Access, byte: in
 def _can_hold(conditions: list[Value], samples: Samples) -> bool:
     symbols = in_order(symbols_of(conditions))
     given = [algebra.equal(each, int(samples.values(each))) for each in symbols if is_of_host(each)]
-    with suppress(solver.Undecided):
-        return solver.model_of([*conditions, *given]) is not None
+    with suppress(Undecided):
+        return Solver().model_of([*conditions, *given]) is not None
     return True
 
 

@@ -224,12 +224,13 @@ def _choice(condition: Term, chosen: Value, other: Value, is_number: bool) -> Va
             return either([condition, other]) if chosen else both([negation(condition), other])
         if not isinstance(other, Term):
             return either([negation(condition), chosen]) if other else both([condition, chosen])
-    if condition.kind is Kind.AT_MOST_ZERO:
+    ones, others = parts(chosen)[1], parts(other)[1]
+    common = {term: coefficient for term, coefficient in ones.items() if others.get(term) == coefficient}
+    differing = (ones.keys() | others.keys()) - common.keys()
+    if condition.kind is Kind.AT_MOST_ZERO and parts(condition.operands[0])[1].keys() == differing:
         for first, second, extreme in (chosen, other, minimum), (other, chosen, maximum):
             if condition in (at_most(first, second), less(first, second)):
                 return extreme(chosen, other)
-    (first, ones), (second, others) = parts(chosen), parts(other)
-    common = {term: coefficient for term, coefficient in ones.items() if others.get(term) == coefficient}
     if common:
         shared = total(0, common)
         return add(shared, choice(condition, subtract(chosen, shared), subtract(other, shared)))

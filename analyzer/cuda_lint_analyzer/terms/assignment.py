@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from . import algebra
-from .evaluation import Evaluation, Numbers
+from .evaluation import Evaluation, Given, Numbers
 from .term import ADDRESS, DEVICE, FORGOTTEN, Kind, Symbol, Term, Value, in_order, subterms
 
 _MOST_CHANGES = 16
@@ -26,7 +26,7 @@ class Assignment(Evaluation):
     """A symbol has its value in `chosen`, or else its default, or else stands for a size."""
 
     def __init__(self, size: int, chosen: Mapping[Symbol, Numbers] | None = None) -> None:
-        super().__init__(self._value)
+        super().__init__()
         self.size = size
         self.chosen = chosen or {}
 
@@ -41,7 +41,7 @@ class Assignment(Evaluation):
 
     def varied(self, symbol: Symbol, values: Numbers) -> Evaluation:
         """With other values for one symbol. What does not depend on it is not computed again."""
-        return Evaluation(lambda _: values, lambda term: None if symbol in term.symbols else self(term))
+        return Given({symbol: values}, self)
 
     def changed(self, values: Mapping[Symbol, Numbers]) -> Assignment:
         return Assignment(self.size, {**self.chosen, **values})

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
 from typing import Any
 
@@ -19,24 +20,27 @@ Numbers = Any
 _HUGE = 1 << 62  # what an array holds for any 64-bit number that does not fit an int64
 
 
-class Evaluation:
-    """Call it on a value. `value_of` is asked once for each symbol, and may evaluate other terms to answer."""
+class Evaluation(ABC):
+    """Call it on a value."""
 
-    def __init__(
-        self, value_of: Callable[[Symbol], Numbers], known: Callable[[Term], Numbers | None] | None = None
-    ) -> None:
-        """`known` may give a whole term's value, where that has been computed elsewhere."""
-        self._value_of = value_of
-        self._known = known
+    def __init__(self) -> None:
         self._done: dict[Term, Numbers] = {}
+
+    @abstractmethod
+    def _value(self, symbol: Symbol) -> Numbers:
+        """It is asked once for each symbol, and may evaluate other terms to answer."""
+
+    def _known(self, term: Term) -> Numbers | None:
+        """A whole term's value, where that has been computed elsewhere."""
+        return None
 
     def __call__(self, value: Value) -> Numbers:
         if not isinstance(value, Term):
             return _clamped(value)
         found = self._done.get(value)
         if found is None:
-            if not self._known or (found := self._known(value)) is None:
-                found = self._value_of(value) if isinstance(value, Symbol) else self._computed(value)
+            if (found := self._known(value)) is None:
+                found = self._value(value) if isinstance(value, Symbol) else self._computed(value)
             self._done[value] = found
         return found
 
@@ -67,6 +71,20 @@ class Evaluation:
         if kind is Kind.APPLY:
             return _apply(term, operands)
         return _MEANINGS[kind](*operands)
+
+
+class Given(Evaluation):
+    """With these values for some symbols. `rest` computes the terms that have none of them."""
+
+    def __init__(self, values: Mapping[Symbol, Numbers], rest: Evaluation | None = None) -> None:
+        super().__init__()
+        self._values, self._rest = values, rest
+
+    def _value(self, symbol: Symbol) -> Numbers:
+        return self._values[symbol]
+
+    def _known(self, term: Term) -> Numbers | None:
+        return self._rest(term) if self._rest and term.symbols.isdisjoint(self._values) else None
 
 
 def _size(summand: tuple[Numbers, int]) -> int:

@@ -9,9 +9,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, TypeVar, cast
-from weakref import WeakValueDictionary
+from weakref import ref
 
 UNBOUNDED = 1 << 200  # stands for infinity in an interval
 
@@ -99,7 +99,7 @@ class Symbol(Term):
         return f"{self.name}#{self.number}"
 
 
-_interned: WeakValueDictionary[tuple[Kind, tuple[Value, ...], Any], Term] = WeakValueDictionary()
+_interned: dict[tuple[Kind, tuple[Value, ...], Any], ref[Term]] = {}  # a WeakValueDictionary takes twice as long
 
 
 _work = [0]
@@ -131,9 +131,10 @@ def make(kind: Kind, operands: tuple[Value, ...], low: int, high: int, detail: A
     """The one term with these parts."""
     key = kind, operands, detail
     _work[0] += 1 + len(operands)
-    term = _interned.get(key)
-    if term is None:
-        term = _interned[key] = Term()
+    known = _interned.get(key)
+    if (term := known() if known else None) is None:
+        term = Term()
+        _interned[key] = ref(term, partial(_interned.pop, key))
         term.kind, term.operands, term.detail, term._symbols = kind, operands, detail, None
         term.low, term.high = max(low, -UNBOUNDED), min(high, UNBOUNDED)
         origins, depth, ranks = 0, 0, [kind._value_, detail if kind is Kind.SUM else 0]

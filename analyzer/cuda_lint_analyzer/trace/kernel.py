@@ -51,6 +51,7 @@ def trace_of(site: LaunchSite, facts: KernelFacts, shapes: Structure) -> Trace:
     if run.objects.rereads_what_it_writes:
         run.trace.assumptions["it has no race in global memory"] = None
     run.trace.steps = run.executor.steps
+    del run.executor.world  # with no cycle left, the run's state is freed now and not by a collection
     return run.trace
 
 

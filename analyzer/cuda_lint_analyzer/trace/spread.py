@@ -10,7 +10,7 @@ import numpy as np
 from cuda_lint_ir.launch import LARGEST_BLOCK, WARP_SIZE, Dim3
 
 from ..terms import algebra
-from ..terms.evaluation import Evaluation, Numbers
+from ..terms.evaluation import Evaluation, Given
 from ..terms.term import DATA, FORGOTTEN, THREAD, Kind, Symbol, Term, Value, bounds
 
 UNIFORM, BY_WARP, BY_THREAD = range(3)
@@ -35,8 +35,8 @@ class Spread:
             return None
         x, y, z = self.largest
         rank = np.arange(min(x * y * z, LARGEST_BLOCK))
-        axes: dict[Value, Numbers] = dict(zip(self._thread, (rank % x, rank // x % y, rank // (x * y)), strict=True))
-        return Evaluation(axes.__getitem__)
+        axes = zip(self._thread, (rank % x, rank // x % y, rank // (x * y)), strict=True)
+        return Given({index: values for index, values in axes if isinstance(index, Symbol)})
 
     @property
     def largest(self) -> Dim3:

@@ -13,6 +13,7 @@ from .events import Trace
 from .kernel import STEPS, trace_of
 
 _KERNEL_STEPS = 12 * STEPS  # dispatch code launches a dozen instances of a large kernel
+_SAMPLE = 8  # launches from which the cost of the rest is estimated
 _OVERHEAD = 150  # steps that a trace costs before its first statement
 
 
@@ -28,6 +29,11 @@ class Tracer:
         if kernel not in self._facts:
             self._facts[kernel] = KernelFacts(kernel)
         return self._facts[kernel]
+
+    def may_cover(self, launches: int) -> bool:
+        """Whether so many more fit the budget, at the cost of those so far. The first few are always worth it."""
+        traced = len(self._traces)
+        return traced < _SAMPLE or self.steps * (traced + launches - 1) <= _KERNEL_STEPS * traced
 
     def trace(self, site: LaunchSite, budget: int = _KERNEL_STEPS) -> Trace | None:
         """None if it has not been traced, and more than `budget` steps have gone on the others."""
