@@ -23,14 +23,22 @@ VERBS = {
 
 
 def place(site: Site) -> Location:
-    return user_spans(site)[-1].location
+    return _own_spans(site)[-1].location
+
+
+def _own_spans(site: Site) -> Site:
+    """Up to the project's last call, so that an access inside CuTe's `copy` is shown at the call of `copy`."""
+    spans = user_spans(site)
+    return spans[: max((at + 1 for at, each in enumerate(spans) if not each.source.is_foreign), default=None)]
 
 
 def calls(*sites: Site) -> Iterator[Related]:
-    """The calls that lead to the sites, and the definitions of the macros that hold them."""
-    spans = dict.fromkeys(span for site in sites for span in reversed(user_spans(site)[:-1]))
+    """The calls that lead to the sites, their ends in a library, and the macros that hold them."""
+    ends = dict.fromkeys(user_spans(site)[-1] for site in sites if _own_spans(site) != user_spans(site))
+    yield from (Related(span.location, "in the library, it is here", is_context=True) for span in ends)
+    spans = dict.fromkeys(span for site in sites for span in reversed(_own_spans(site)[:-1]))
     yield from (Related(span.location, "called here", is_context=True) for span in spans)
-    for spelling in dict.fromkeys(user_spans(site)[-1].spelling for site in sites):
+    for spelling in dict.fromkeys(_own_spans(site)[-1].spelling for site in sites):
         if spelling and not spelling.source.is_library:
             yield Related(spelling.location, "in this macro", is_context=True)
 

@@ -17,7 +17,7 @@ from . import containers, notebooks, textfile
 from .index import IndexedFile, KernelMacro, has_launch
 from .linkage import Caller
 from .lookup import Lookup
-from .paths import CUDA_SUFFIXES, is_container
+from .paths import CUDA_SUFFIXES, is_container, is_under
 from .symbols import Symbol
 from .textfile import UnreadableFile
 from .tree import Tree
@@ -79,6 +79,7 @@ class Project:
         text = self.text(path)
         found = self._files.pop(path, None) or SourceFile(path, text)
         self._files[path] = found
+        found.source.is_foreign = not is_under(path, self.root)
         if len(self._files) > _MOST_CACHED_FILES:
             del self._files[next(iter(self._files))]
         return found

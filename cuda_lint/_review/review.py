@@ -157,11 +157,15 @@ def baseline_entry(project: Project, finding: Finding) -> baseline.AcceptedFindi
 
 
 def _merged(reports: Sequence[FileReport]) -> Iterator[tuple[Finding, str]]:
-    """Each fault once, with the file whose check gave it. One in a helper or at a launch may come from several."""
+    """Each fault once, with the file whose check gave it. One at a launch may come from several.
+
+    Kernels of one name in two files may call the same helper, so the calls tell their faults apart.
+    """
     places = defaultdict(list)
     for report in reports:
         for finding in report.findings:
-            places[finding.location[:2], finding.kernel].append((finding, report.path))
+            is_called = any(each.is_context for each in finding.related) and finding.evidence is not Evidence.COMPUTED
+            places[finding.location[:2], finding.kernel, is_called and report.path].append((finding, report.path))
     for group in places.values():
         if len(group) == 1:
             yield group[0]

@@ -15,6 +15,7 @@ class Source:
         self.path = path
         self.text = text
         self.is_library = is_library  # part of our prelude, so never shown to users
+        self.is_foreign = False  # a header outside the project, which its user would not edit
 
     @cached_property
     def line_starts(self) -> list[int]:
