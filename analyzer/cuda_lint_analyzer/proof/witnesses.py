@@ -31,8 +31,11 @@ def solved(trace: Trace, counterexample: Counterexample, device: Device, solver:
     is_ragged = counterexample.fault is Fault.DIVERGENCE and by_thread(trace.site)
     sizes = FIRST_SIZE, *RAGGED_SIZES[: bool(is_ragged)]
     found = (_solved(trace, counterexample, device, size, solver) for size in sizes)
-    candidate = next(filter(None, found), None)
-    if candidate is None and counterexample.is_undecided:  # a run of the likeliest launch may still tell
+    try:
+        candidate, is_undecided = next(filter(None, found), None), counterexample.is_undecided
+    except Undecided:
+        candidate, is_undecided = None, True
+    if candidate is None and is_undecided:  # a run of the likeliest launch may still tell
         candidate = concrete.candidate(trace.site, device, concrete.likely_values(trace.site, device, FIRST_SIZE))
     if candidate is None:
         return []
@@ -70,9 +73,8 @@ def _solved(
 
 
 def _smallest(solver: Solver, conditions: Sequence[Value], symbols: Sequence[Symbol]) -> Model | None:
-    model = None
+    model = solver.model_of(conditions)
     with suppress(Undecided):
-        model = solver.model_of(conditions)
         for bound in _BOUNDS if model is not None else ():
             assert model is not None
             if all(model[each] <= bound for each in symbols):
