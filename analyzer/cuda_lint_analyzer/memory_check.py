@@ -11,6 +11,7 @@ from typing import NamedTuple
 from cuda_lint_ir.findings import Finding
 
 from .lanes.records import Gap
+from .launches.coverings import coverings
 from .launches.limits import Targets
 from .launches.sites import HostAccess, LaunchSite
 from .memory import collisions, sizes
@@ -67,6 +68,8 @@ def _chosen(sites: Sequence[LaunchSite]) -> list[LaunchSite]:
     """A function that the project calls gets only its callers' sizes. Known sizes are far cheaper to judge."""
     called = {caller for each in sites for caller in each.callers[1:]}
     sites = [each for each in sites if not each.callers or each.callers[0] not in called] or sites
+    grids: dict[object, LaunchSite] = {}  # dispatch code gives ragged sizes to only some of its instances
+    sites = sorted(sites, key=lambda each: grids.setdefault(frozenset(coverings(each)), each) is not each)
     by_file: defaultdict[str, list[LaunchSite]] = defaultdict(list)  # each file may give a template other code
     for site in sites:
         own = by_file[site.site[0].source.path]

@@ -14,10 +14,12 @@ NULLABLE = 8  # from a pointer parameter, which is taken to be non-null
 BLOCK = BLOCK_X | BLOCK_Y | BLOCK_Z
 CUT = 16  # a loop was cut short, so the value is rough: only the simulator can vouch for a fault
 SIGNAL = 32  # read from another thread by an atomic or volatile access
-DOUBT = 64  # an assertion has failed, or a call that is out of sight may have been a barrier
+FAILED = 64  # an assertion has failed
+UNSEEN_BARRIER = 512  # a call that is out of sight may have been a barrier
+DOUBT = FAILED | UNSEEN_BARRIER
 UNSET = 256  # from a variable that was never set, which the caller's real data most likely prevents
 FROM_SHARED = 128  # read from shared memory, in a kernel that also shuffles
-_FIRST_FREE = 9
+_FIRST_FREE = 10
 
 HOLDS_CERTAIN_VALUES = "holds certain values"  # what is assumed of a buffer whose contents were made up
 

@@ -37,6 +37,7 @@ class Allocator(IntEnum):
     MANAGED = 1
     PINNED = 2
     HOST = 3
+    UNSEEN = 4  # a function with no definition, which is taken for an allocator
 
 
 class Direction(IntEnum):

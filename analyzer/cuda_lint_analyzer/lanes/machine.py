@@ -300,7 +300,7 @@ class Machine:
                 ):
                     if self._has_passed_on(first, lane, second, other):
                         continue
-                    taint = first.taint | second.taint
+                    taint = (first.taint | second.taint) & ~taints.UNSEEN_BARRIER  # unless it lies between them
                     for order, between in self.between:
                         taint |= between if first.order <= order < second.order else 0
                     self.seen.races.append(Race(Party(first, lane, block), Party(second, other, block), offset, taint))

@@ -422,6 +422,6 @@ def _pass_over(m: Machine, node: ir.Opaque, pointers: list[Value]) -> int:
         name = f"{node.callee}()" if node.callee else node.what
         if node.named_like_barrier:
             m.gap(node.what, site)
-            m.lasting |= taints.DOUBT
-        m.between.append((m.order, m.causes.bit(Kind.CALL, name, f"{name} holds no barrier")))
+        m.lasting |= (doubt := taints.UNSEEN_BARRIER * node.named_like_barrier)
+        m.between.append((m.order, doubt | m.causes.bit(Kind.CALL, name, f"{name} holds no barrier")))
     return taint

@@ -17,6 +17,7 @@ from ..terms import algebra
 from ..terms.term import DOUBT, FORGOTTEN, Term, Value, origins_of
 from .objects import HostObjects
 from .sites import Buffer, Extent, LaunchSite, Use
+from .unknowns import name_of
 
 DEVICE_ALIGNMENT = 256  # what cudaMalloc promises
 _HOST_ALIGNMENT = 16
@@ -53,6 +54,9 @@ class HostBuffers:
     def allocate(self, size: Value, allocator: Allocator, site: Site) -> Region:
         space = _SPACES.get(allocator, Space.MANAGED)
         alignment = _HOST_ALIGNMENT if space is Space.HOST else DEVICE_ALIGNMENT
+        if allocator is Allocator.UNSEEN:
+            padding = self._executor.symbols.between(f"what {name_of(site[-1])} adds to the size", DOUBT, 0, _ALL)
+            padding.default, size = 0, algebra.add(size, padding)
         region = self._executor.symbols.region("", space, size, alignment)
         region.allocated_at = site
         slots = self._executor.slots

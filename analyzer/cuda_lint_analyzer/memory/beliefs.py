@@ -13,9 +13,10 @@ from typing import NamedTuple
 from cuda_lint_ir.source import Span
 
 from ..lanes.records import Mode
-from ..launches.coverings import by_thread
+from ..launches.coverings import by_thread, coverings
 from ..symbolic.memory import GLOBAL
 from ..terms import algebra
+from ..terms.substitution import Substitution
 from ..terms.term import (
     ADDRESS,
     BLOCK,
@@ -34,6 +35,8 @@ from ..terms.term import (
 )
 from ..trace.events import Access, Trace, comparisons, is_of_host
 from ..trace.spread import UNIFORM
+
+_MOST_LOOPS = 4  # to which one belief is carried over
 
 
 class Belief(NamedTuple):
@@ -54,7 +57,8 @@ def beliefs_of(trace: Trace) -> list[Belief]:
     for belief in (*filter(partial(_guards_an_array, trace), dict.fromkeys(_of_tests(trace))), *_of_grid(trace)):
         found.setdefault((belief.subscript, belief.bound), belief)
     rows = [row for each in found.values() for row in _of_rows(each, found.values())]
-    for belief in (*rows, *list(_of_loose_tests(trace, found.values()))):
+    others = [*rows, *_of_loose_tests(trace, found.values()), *_in_other_loops(trace, found.values())]
+    for belief in others:
         found.setdefault((belief.subscript, belief.bound), belief)
     return [each for each in found.values() if not _is_looser(each, found)]
 
@@ -66,6 +70,18 @@ def _of_rows(flat: Belief, beliefs: Iterable[Belief]) -> Iterator[Belief]:
         rows, remainder = algebra.split_multiples(flat.bound, column.bound)
         if rest is column.subscript and not remainder and isinstance(row, Term) and _is_size(rows):
             yield Belief(row, rows, flat.span, flat.test)  # type: ignore[arg-type]
+
+
+def _in_other_loops(trace: Trace, beliefs: Iterable[Belief]) -> Iterator[Belief]:
+    """What is tested in one loop over a block's tile also holds in another with as many trips, as for its loads."""
+    offsets = (each.offset for each in trace.accesses if each.region and each.region.space in GLOBAL)
+    trips = [each for each in in_order(symbols_of(offsets)) if each.origins == TRIP and not is_of_host(each)]
+    for belief in (each for each in beliefs if each.test is not None and each.subscript.origins & BLOCK):
+        own = [each for each in belief.subscript.symbols if each.origins & TRIP]
+        if len(own) == 1 and isinstance(own[0].limit, int):
+            for other in [each for each in trips if each.limit == own[0].limit and each is not own[0]][:_MOST_LOOPS]:
+                moved = Substitution({own[0]: other})
+                yield belief._replace(subscript=moved(belief.subscript), test=moved(belief.test))  # type: ignore[arg-type]
 
 
 def _of_loose_tests(trace: Trace, beliefs: Iterable[Belief]) -> Iterator[Belief]:
@@ -182,7 +198,8 @@ def contradicts(trace: Trace, access: Access, belief: Belief, others: Sequence[B
         return True
     if axes and not (in_loop or trace.site.is_made_up or belief.bound.origins & DATA):
         return any(not symbols_of([trace.site.grid[axis]]).isdisjoint(belief.bound.symbols) for axis in axes)
-    if access.mode is not Mode.WRITE and belief.subscript.origins & THREAD and (axes or in_loop):
+    is_covered = any(each.axis in axes and each.items is belief.bound for each in coverings(trace.site))
+    if access.mode is not Mode.WRITE and (belief.subscript.origins & THREAD or is_covered) and (axes or in_loop):
         return True
     alike = [each for each in others if each.bound is belief.bound]
     siblings = (each for each in trace.accesses if each.region is access.region)

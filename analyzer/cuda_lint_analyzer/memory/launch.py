@@ -14,6 +14,7 @@ from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Site
 
 from .. import wording
+from ..launches.coverings import Covering, coverings
 from ..launches.limits import Targets
 from ..launches.sites import LaunchSite, relevant
 from ..search import concrete
@@ -57,6 +58,10 @@ class TracedLaunch:
     @cached_property
     def beliefs(self) -> list[beliefs.Belief]:
         return beliefs.beliefs_of(self.trace)
+
+    @cached_property
+    def coverings(self) -> list[Covering]:
+        return list(coverings(self.site))
 
     def at(self, size: int, chosen: Mapping[Symbol, int] = {}, is_sparse: bool = False) -> Samples | None:
         """With open sizes near `size`. None if the host would not make such a launch, or it would not start."""

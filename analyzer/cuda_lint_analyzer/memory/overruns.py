@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import gcd
 from typing import NamedTuple
 
 import numpy as np
 
+from ..lanes.records import Mode
 from ..symbolic.memory import Region
 from ..terms import algebra
 from ..terms.evaluation import Numbers
-from ..terms.term import ADDRESS, BLOCK, INDEX, THREAD, TRIP, Kind, Value, origins_of, subterms, symbols_of
+from ..terms.term import ADDRESS, BLOCK, INDEX, THREAD, TRIP, Kind, Term, Value, origins_of, subterms, symbols_of
 from ..trace.events import Access
 from . import beliefs, sizes
 from .beliefs import Belief
@@ -54,6 +56,13 @@ def of_known_size(launch: TracedLaunch, access: Access, size: Value, near: int =
     return found
 
 
+def at_tiny_size(launch: TracedLaunch, access: Access, size: Value) -> Overrun | None:
+    """A grid of `max(n / 256, 1)` blocks shows that the host expects sizes that are too small for one block."""
+    is_expected = any(each.kind is Kind.MAX and 1 in each.operands for each in subterms(launch.site.grid))
+    is_free = launch.site.restricted.isdisjoint(symbols_of(launch.site.grid))
+    return of_known_size(launch, access, size, sizes.TINY) if is_expected and is_free else None
+
+
 def _outside(samples: Samples | None, access: Access, size: Value) -> Overrun | None:
     if not samples or not samples.knows(access.offset) or origins_of(access.offset) & ADDRESS:
         return None
@@ -85,6 +94,36 @@ def at_ragged_size(launch: TracedLaunch, access: Access) -> Overrun | None:
             if all(found):
                 return found[0]
     return None
+
+
+def past_the_row(launch: TracedLaunch, access: Access) -> Overrun | None:
+    """A write by the last tile of a row that runs on into the next row, in a kernel that is written for such tiles."""
+    site = launch.site
+    for _, length, tile in launch.coverings if access.mode is Mode.WRITE else ():
+        rows, column = algebra.split_multiples(access.offset, length)
+        element = gcd(*algebra.parts(rows)[1].values())
+        is_tiled = origins_of(column) & (BLOCK | THREAD) == BLOCK | THREAD and origins_of(rows) & INDEX
+        if not is_tiled or sizes.open_in([column]) - length.symbols or not _minds(launch, length):
+            continue
+        samples = launch.at(sizes.RAGGED)
+        if not samples or not (where := _reached(samples, access)) or where.needs_contents:
+            continue
+        pitch, ends = element * samples(length), samples(column) + access.size
+        is_inside = ends <= pitch
+        if np.any(where.mask & (ends >= pitch + element * samples(tile))) or not np.any(where.mask & is_inside):
+            continue  # that is no column
+        offset = samples(access.offset)
+        size = _end(access, offset, where.mask & is_inside)
+        if sample := samples.least(where.mask & ~is_inside & (offset >= size), offset):
+            belief = Belief(column, length, site.head)  # type: ignore[arg-type]
+            return Overrun(Hit(access, sample, where), size, _end(access, offset, where.mask), belief)
+    return None
+
+
+def _minds(launch: TracedLaunch, length: Term) -> bool:
+    """The kernel compares a thread's place with the length, and no check out of sight may have restricted it."""
+    tests = (each for each in launch.trace.comparisons if origins_of(each) & (BLOCK | THREAD) == BLOCK | THREAD)
+    return length.symbols.isdisjoint(launch.site.restricted) and any(length.symbols <= each.symbols for each in tests)
 
 
 def _ragged_size(belief: Belief) -> int:

@@ -20,6 +20,9 @@ RAGGED = 1008
 
 ODD = 1001
 
+TINY = 5
+"""Less than any block."""
+
 LARGEST_BUFFER = 1 << 42
 """In bytes. Sizes that would need more are not real."""
 
@@ -83,7 +86,7 @@ def _supposed(symbol: Symbol, values: Assignment) -> str:
     is_likeliest = symbol.default is not None and symbol not in values.chosen
     if is_likeliest and symbol.is_argument_count:
         return ""  # a run with no arguments is one that the project makes
-    if is_likeliest and symbol.origins & DOUBT:
+    if is_likeliest and symbol.origins & DOUBT and symbol.default:
         return f"{symbol.name} keeps its value"
     if symbol.origins & DEVICE:
         return f"the device reports {values(symbol):,}"

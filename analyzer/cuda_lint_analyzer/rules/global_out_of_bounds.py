@@ -27,8 +27,11 @@ def find(launch: TracedLaunch) -> Iterator[Suspicion]:
 def _overrun(launch: TracedLaunch, access: Access) -> Overrun | None:
     assert access.region
     size = overruns.size_of(launch, access.region)
-    found = None if size is None else overruns.of_known_size(launch, access, size)
-    return found or overruns.at_ragged_size(launch, access)
+    if size is not None and (
+        found := overruns.of_known_size(launch, access, size) or overruns.at_tiny_size(launch, access, size)
+    ):
+        return found
+    return overruns.at_ragged_size(launch, access) or overruns.past_the_row(launch, access)
 
 
 def _report(launch: TracedLaunch, overrun: Overrun, others: list[Overrun]) -> Suspicion:

@@ -36,6 +36,7 @@ class Spelling(Enum):
         r"(?:(?:cu|nccl|MPI_|gl|mem|str|omp_|nvshmem|[cm]alloc|realloc|assert).*|.*(?:print|::).*|[A-Z0-9_]+)"
     )
     ROUNDING_DIVISION = r"(?i:(?:.*(?:::|_))?i?(?:(?:ceil|up)_?div|div(?:ide)?_?(?:ceil|(?:round_?)?up)|cdiv))"
+    ALLOCATOR = r"(?i:(?!.*realloc)(?:.*::|\w*)alloc(?:ate)?(?:_?(?:async|bytes|raw|memory|device|gpu|cuda))*)"
     READING_MACRO = r".*(?:CHECK|ASSERT|EXPECT|REQUIRE|ENFORCE|LOG|PRINT|DEBUG|INFO|WARN|ERROR|TRACE|UNUSED|DISPATCH).*"
     STREAM = r"(?is:.*(?:c(?:in|out|err)|stream|file|log).*|[io]?[sf]s?\b.*|(?:in|out).*)"  # `>>` reads from it
 

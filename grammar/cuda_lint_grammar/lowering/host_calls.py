@@ -61,6 +61,15 @@ def allocate(b: Builder, size: Operand, pointee: Type, span: Span) -> Operand:
     return Operand(Pointer(pointee), span, address)
 
 
+def unseen_allocation(b: Builder, name: str, arguments: Sequence[Operand], result: Type, span: Span) -> Operand | None:
+    """The result of a project's own allocator that is out of sight. One that gives a `void*` counts in bytes."""
+    size = next(filter(_is_number, arguments), None)
+    is_untyped = isinstance(result, Pointer) and isinstance(result.to, types.Void)
+    if not (size and is_untyped and size.type.plain == types.SIZE and Spelling.ALLOCATOR.matches(name)):
+        return None
+    return Operand(result, span, builtin(b, HostOp.ALLOCATE, [size, _constant(Allocator.UNSEEN, span)], span).value)
+
+
 def function(b: Builder, name: str, arguments: Sequence[Operand], span: Span) -> Operand | None:
     """Lowers a call of an undeclared function that has a model. Gives None for any other."""
     plain = name.removeprefix("::").removeprefix("std::")

@@ -83,6 +83,7 @@ def call(
     """
     if b.is_host and (modelled := host_calls.function(b, name, arguments, span)):
         return modelled
+    allocation = host_calls.unseen_allocation(b, name, arguments, result, span) if b.is_host and result else None
     pointers, numbers = _reached(b, name, arguments, span)
     origin = origin or name
     if not b.is_host and not what and Spelling.CUTE_FUNCTION.matches(name) and b.scope.unit.uses_cute:
@@ -99,7 +100,7 @@ def call(
             tuple(pointers),
             span,
             may_synchronize,
-            is_call=True,
+            is_call=not allocation,
             callee=name,
             named_like_barrier=named_like_barrier,
         )
@@ -107,7 +108,7 @@ def call(
     if result is None and Spelling.RUNTIME_CALL.matches(name):
         return Operand(types.INT, span, folding.integer(0))  # it succeeds
     source = f"'{excerpt(span)}'" if b.is_host else what or f"the result of {name}()"
-    return of_type(b, result or UnknownType("unknown", source, origin), source, span, numbers)
+    return allocation or of_type(b, result or UnknownType("unknown", source, origin), source, span, numbers)
 
 
 def call_unknown(b: Builder, callee: Type, arguments: Sequence[Operand], span: Span) -> Operand:
