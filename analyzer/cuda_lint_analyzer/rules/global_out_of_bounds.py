@@ -92,8 +92,9 @@ RULE = Rule(
         are round, unless the code shows that it expects others by rounding its grid up or by testing the index.
 
         Where no allocation is in sight, the code's own beliefs stand in: a test `i < n`, or a grid that is rounded up
-        from `n`, implies that an array that is indexed by `i` ends at `n`. Arrays are often padded, so that is never
-        more than a warning. An index that the kernel loads from memory is not judged.
+        from `n`, implies that an array that is indexed by `i` ends at `n`. A kernel that tests for the end of a row
+        is also held to write within that row. Arrays are often padded, so none of this is more than a warning. An index
+        that the kernel loads from memory is not judged.
     """,
     bad="""
         __global__ void clear(float* x, int n) {

@@ -36,8 +36,11 @@ from ..terms.term import (
 from ..trace.events import Access, is_of_host
 from .rule import Configuration, Rule
 
-_LARGE_SIZES = (448, 3328, 3 << 16)
-"""Large enough for a product of four, three or two sizes to pass 2^32."""
+_LARGE_SIZES = (448, 3328, 3 << 16, 200_000)
+"""Large enough for a product of four, three or two sizes to pass 2^32.
+
+The last is less round, since at round sizes a remainder may be 0 in each block that is sampled.
+"""
 
 _LARGER = 1 << 24  # for one size times a large constant
 _MOST_OF_AN_INT = 3 << 29  # for a size that is doubled, as by a grid-stride loop whose grid covers all of it

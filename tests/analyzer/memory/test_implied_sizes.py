@@ -159,3 +159,51 @@ def test_a_choice_between_two_halves_is_no_bounds_test():
         }
         void run(float* out, float* in, float* scale, int n) { rotate<<<1, 32>>>(out, in, scale, n); }"""
     assert rules_of(source) == []
+
+
+TILE_OF_ROWS = """
+__global__ void k(const float* in, float* out, int rows) {
+  float kept[4];
+  for (int j = 0; j < 4; ++j) kept[j] = GUARD ? in[(blockIdx.x * 4 + j) * 32 + threadIdx.x] : 0;
+  for (int j = 0; j < 4; ++j)
+    if (blockIdx.x * 4 + j < rows) out[(blockIdx.x * 4 + j) * 32 + threadIdx.x] = kept[3 - j];
+}
+void run(float* in, float* out, int rows) { k<<<(rows + 3) / 4, 32>>>(in, out, rows); }
+"""
+TILE_OF_COLUMNS = """
+__global__ void k(const float* in, float* sums, int width) {
+  const int tiles = (width + 63) / 64, first = blockIdx.x % tiles * 64, band = blockIdx.x / tiles;
+  const int left = min(width - first, 64);
+  float2 sum = {0, 0};
+  if (2 * threadIdx.x < left) sum = *(float2*)&in[band * width + first + 2 * threadIdx.x];
+  if (GUARD) *(float2*)&sums[band * width + first + 2 * threadIdx.x] = sum;
+}
+void run(float* in, float* sums, int width, int bands) { k<<<(width + 63) / 64 * bands, 32>>>(in, sums, width); }
+"""
+
+
+def overruns(source):
+    return [(each.line, each.severity) for each in alarms(report(source)) if each.rule == "global-out-of-bounds"]
+
+
+@pytest.mark.parametrize(
+    ("source", "guard", "line"),
+    [(TILE_OF_ROWS, "blockIdx.x * 4 + j < rows", 3), (TILE_OF_COLUMNS, "2 * threadIdx.x < left", 6)],
+    ids=["a test in another loop", "a write past the end of a row"],
+)
+def test_a_kernel_that_minds_its_last_tile_has_to_do_so_throughout(source, guard, line):
+    assert overruns(source.replace("GUARD", "true")) == [(line, "warning")]
+    assert overruns(source.replace("GUARD", guard)) == []
+
+
+def test_a_kernel_that_never_minds_its_last_tile_is_written_for_whole_ones():
+    assert overruns(TILE_OF_COLUMNS.replace("2 * threadIdx.x < left", "true").replace("GUARD", "true")) == []
+
+
+def test_the_instance_that_gets_ragged_sizes_is_judged_among_many():
+    kernel = (
+        TILE_OF_ROWS.replace("GUARD", "true").partition("void run")[0].replace("__global", "template <int> __global")
+    )
+    fixed = "".join(f"if (rows == {4 * n}) k<{n}><<<{n}, 32>>>(in, out, {4 * n}); else " for n in range(1, 7))
+    host = f"void run(float* in, float* out, int rows) {{ {fixed} k<0><<<(rows + 3) / 4, 32>>>(in, out, rows); }}"
+    assert overruns(kernel + host) == [(3, "warning")]

@@ -77,3 +77,15 @@ def test_a_grid_stride_loop_whose_grid_covers_the_size_steps_to_twice_that(count
     }}
     void run(char* x, int n) {{ k<<<n / 256, 256>>>(x, n); }}""")
     assert [each.rule for each in result.findings] == ["index-overflow"] * hints, describe(result)
+
+
+def test_a_remainder_that_is_zero_in_every_block_at_round_sizes():
+    source = """
+        __global__ void k(char* x, int rows, int columns, int stride) {
+          const long long first = (long long)blockIdx.x * rows * columns / gridDim.x;
+          const int row = first % rows;
+          x[row * stride] = 0;
+        }
+        void run(char* x, int rows, int columns, int stride) { k<<<512, 1>>>(x, rows, columns, stride); }
+    """
+    assert [each.line for each in report(source).findings if each.rule == "index-overflow"] == [4]

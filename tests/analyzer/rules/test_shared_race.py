@@ -462,3 +462,18 @@ void run() {{ k<<<1, 64>>>(1); }}"""
 )
 def test_a_bit_field_is_written_with_its_whole_word(members, rules):
     assert [each.rule for each in alarms(report(BIT_FIELDS.format(members=members)))] == rules
+
+
+def test_an_unseen_barrier_excuses_only_the_race_that_it_lies_in():
+    source = """
+        __global__ void k(float* x) {
+          __shared__ float a[64], b[64];
+          a[threadIdx.x] = x[threadIdx.x];
+          block_sync();
+          b[threadIdx.x] = a[63 - threadIdx.x];
+          x[threadIdx.x] = b[63 - threadIdx.x];
+          //               ^^^^^^^^^^^^^^^^^^^ error shared-race
+        }
+        void run(float* x) { k<<<1, 64>>>(x); }
+    """
+    check(source, status="partial")
