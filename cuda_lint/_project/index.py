@@ -73,7 +73,8 @@ class IndexedFile:
 
     @cached_property
     def includes(self) -> list[Include]:
-        names = _INCLUDE.findall(self.text)
+        found = _INCLUDE.finditer(self.text)
+        names = [each.groups() for each in found if not _is_in_comment(self.text, each.start())]
         return [Include((quoted or angled).replace("\\", "/"), self.path, bool(angled)) for quoted, angled in names]
 
     @cached_property
@@ -172,3 +173,14 @@ class Index:
 
     def defines_macro(self, name: str) -> bool:
         return any(defined == name for text in self.naming(name) for defined, _ in text.macros)
+
+
+def _is_in_comment(text: str, at: int) -> bool:
+    """A `/*` counts only at the start of a line, since elsewhere it may be in a pattern for file names."""
+    opener = text.rfind("/*", 0, at)
+    is_open = opener > text.rfind("*/", 0, at) and not _line_before(text, opener).strip()
+    return is_open or "//" in _line_before(text, at)
+
+
+def _line_before(text: str, at: int) -> str:
+    return text[text.rfind("\n", 0, at) + 1 : at]

@@ -314,3 +314,10 @@ def test_host_code_runs_only_on_the_target_that_its_kernels_need(user, monkeypat
     monkeypatch.setattr(units, "Launches", lambda *given: targets.append(given[1].name) or launches(*given))
     user.write({"a.cu": main("__global__ void __cluster_dims__(2, 1, 1) k(float* d) { *d = 0; }", "k<<<2, 1>>>(d);")})
     assert (kernels(user), targets) == ([("k", "checked")], ["sm_90a"])
+
+
+@pytest.mark.parametrize("comment", ['// #include "fill.cu"', '/* Once:\n#include "fill.cu"\n*/'])
+def test_an_include_in_a_comment_hides_no_caller(user, comment):
+    head = "void go(float* d, int threads)"
+    user.write({"fill.cu": wrapped(head), "main.cpp": f"{comment}\n{head};\nint main() {{ go(new float, 128); }}\n"})
+    assert OVERRUN in [each["rule"] for each in user.report("fill.cu")["findings"] if each["severity"] == "error"]
