@@ -114,7 +114,7 @@ def past_the_row(launch: TracedLaunch, access: Access) -> Overrun | None:
             continue  # that is no column
         offset = samples(access.offset)
         size = _end(access, offset, where.mask & is_inside)
-        if sample := samples.least(where.mask & ~is_inside & (offset >= size), offset):
+        if sample := samples.least(where.mask & (samples(column) >= pitch) & (offset >= size), offset):
             belief = Belief(column, length, site.head)  # type: ignore[arg-type]
             return Overrun(Hit(access, sample, where), size, _end(access, offset, where.mask), belief)
     return None

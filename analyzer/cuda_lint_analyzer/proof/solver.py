@@ -39,7 +39,7 @@ class Solver:
 
     def __init__(self) -> None:
         self.effort = 0  # of all the questions so far
-        self._failures = 0
+        self.undecided = 0  # how many answers it has had to leave open, quick ones aside
         self._context: Any = None
         self._answers: dict[tuple[str, int], dict[int, int] | Undecided | None] = {}
 
@@ -47,13 +47,13 @@ class Solver:
         """Values of the symbols that make all the conditions true, or None if there are none. Raises `Undecided`."""
         script = _Script()
         script.lines += [f"(assert {script.truth(each)})" for each in conditions]
-        text, is_full = "".join(script.lines), not is_quick and self._failures < _MOST_FAILURES
+        text, is_full = "".join(script.lines), not is_quick and self.undecided < _MOST_FAILURES
         question = text, _QUESTION_EFFORT if is_full else _QUICK_EFFORT
         if question not in self._answers:  # the instances and launches of a kernel ask much the same
             self._answers[question] = self._values(*question, len(script.symbols))
-            self._failures += is_full and isinstance(self._answers[question], Undecided)
         values = self._answers[question]
         if isinstance(values, Undecided):
+            self.undecided += not is_quick
             raise Undecided
         return None if values is None else {script.symbols[at]: value for at, value in values.items()}
 

@@ -31,11 +31,9 @@ def solved(trace: Trace, counterexample: Counterexample, device: Device, solver:
     is_ragged = counterexample.fault is Fault.DIVERGENCE and by_thread(trace.site)
     sizes = FIRST_SIZE, *RAGGED_SIZES[: bool(is_ragged)]
     found = (_solved(trace, counterexample, device, size, solver) for size in sizes)
-    try:
-        candidate, is_undecided = next(filter(None, found), None), counterexample.is_undecided
-    except Undecided:
-        candidate, is_undecided = None, True
-    if candidate is None and is_undecided:  # a run of the likeliest launch may still tell
+    undecided, candidate = solver.undecided, next(filter(None, found), None)
+    if candidate is None and (counterexample.is_undecided or solver.undecided > undecided):
+        # A run of the likeliest launch may still tell.
         candidate = concrete.candidate(trace.site, device, concrete.likely_values(trace.site, device, FIRST_SIZE))
     if candidate is None:
         return []
@@ -73,8 +71,9 @@ def _solved(
 
 
 def _smallest(solver: Solver, conditions: Sequence[Value], symbols: Sequence[Symbol]) -> Model | None:
-    model = solver.model_of(conditions)
+    model = None
     with suppress(Undecided):
+        model = solver.model_of(conditions)
         for bound in _BOUNDS if model is not None else ():
             assert model is not None
             if all(model[each] <= bound for each in symbols):
