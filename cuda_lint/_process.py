@@ -12,12 +12,12 @@ def prepare(is_batch: bool) -> None:
     Most of what a check builds stays alive, so a collection frees little. A batch trades some memory for having none.
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a thread for each core, and we use none
-    gc.set_threshold(*(_BATCH_OBJECTS, 1, 1) if is_batch else (200_000, 5, 5))
+    gc.set_threshold(_BATCH_OBJECTS if is_batch else 200_000, 5, 5)
 
 
 def is_full() -> bool:
     """Whether a batch is near a collection. To start a new process is far quicker, and frees more."""
-    return gc.get_count()[0] > 0.7 * _BATCH_OBJECTS
+    return gc.get_threshold()[0] == _BATCH_OBJECTS and gc.get_count()[0] > 0.7 * _BATCH_OBJECTS
 
 
 def processors() -> int:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from .._analysis.results import FileReport
 from .._config.options import Options
+from .._process import is_full
 from .._project.paths import is_container
 from .._project.project import Project, UnreadableFile
 
@@ -56,11 +58,19 @@ class Runner:
     def affected(self, candidates: Sequence[str], changed: Set[str]) -> set[str]:
         """The files whose kernels, as these files build them, depend on the changed headers or callers."""
         found: set[str] = set()
-        for done, path in enumerate(candidates):
-            found |= self._worker.affected(
-                path, changed, partial(self._runner_options.on_progress, done, len(candidates))
-            )
+        for done, path in enumerate(sorted(candidates, key=self._project.holds_cuda, reverse=True)):
+            if self._may_add(path, found | changed):
+                show_progress = partial(self._runner_options.on_progress, done, len(candidates))
+                found |= self._worker.affected(path, changed, show_progress)
         return found
+
+    def _may_add(self, path: str, known: Set[str]) -> bool:
+        """A file that only instantiates templates can add no more than the headers with their kernels."""
+        project = self._project
+        if project.holds_cuda(path):
+            return True
+        others = {*project.included(path, self._options().build_of(path).include_folders)} - known
+        return any(project.kernel_macros(each) or project.written_kernels(each) for each in others)
 
     def _at_hand(self, path: str) -> FileReport | None:
         if is_container(path) and not self._project.is_cuda(path):
@@ -77,13 +87,15 @@ class Runner:
         lengths = {each: len(self._project.text_or_nothing(each)) for each in paths}
         worthwhile = max(len(paths) // _FILES_FOR_A_WORKER, sum(lengths.values()) // _CHARACTERS_FOR_A_WORKER)
         workers = min(self._runner_options.jobs, len(paths), worthwhile)
-        if workers < 2:
-            return (self._worker.check(each, while_waiting) for each in paths)
-        from . import pool
+        pending = deque(paths)
+        while pending and workers < 2 and not is_full():
+            yield self._worker.check(pending.popleft(), while_waiting)
+        if pending:
+            from . import pool
 
-        job = pool.Job(self._project.root, self._project.unsaved, self._options(), self._cache_folder)
-        longest_first = sorted(paths, key=lengths.__getitem__, reverse=True)  # so that the workers end together
-        return pool.check_files(job, longest_first, workers, while_waiting)
+            job = pool.Job(self._project.root, self._project.unsaved, self._options(), self._cache_folder)
+            longest_first = sorted(pending, key=lengths.__getitem__, reverse=True)  # so that the workers end together
+            yield from pool.check_files(job, longest_first, max(workers, 1), while_waiting)
 
     @cached_property
     def _cache_folder(self) -> str | None:

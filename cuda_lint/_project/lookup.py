@@ -71,6 +71,13 @@ class Lookup:
             found += fresh
         return found[1:]
 
+    def included(self, path: str, folders: tuple[str, ...]) -> list[str]:
+        found = [path]
+        for includer in found:
+            headers = (header for each in self._text(includer).includes for header in self.headers(*each, folders)[:1])
+            found += (each for each in headers if each not in found)
+        return found[1:]
+
     def users(self, path: str, folders: tuple[str, ...], names: Sequence[str]) -> list[str]:
         includers = map(self._text, self.includers(path, folders))
         return [each.path for each in includers if not each.words.isdisjoint(name.encode() for name in names)]

@@ -126,6 +126,10 @@ class Project:
         """The files that include it, directly or not, whatever their conditionals say. The nearest come first."""
         return list(self.answer(("includers", path, tuple(folders))))
 
+    def included(self, path: str, folders: Sequence[str] = ()) -> list[str]:
+        """The files that it includes, directly or not, whatever their conditionals say."""
+        return list(self.answer(("included", path, tuple(folders))))
+
     def users(self, path: str, folders: Sequence[str], names: Collection[str]) -> list[str]:
         """The includers that hold one of the names."""
         return list(self.answer(("users", path, tuple(folders), tuple(sorted(names)))))

@@ -27,7 +27,7 @@ class Attempt:
 
     def __init__(self, sites: Sequence[LaunchSite], tracer: Tracer, device: Device) -> None:
         self._sites, self._tracer, self._device = sites, tracer, device
-        self._pending = deque(each for each in sites if tracer.facts(each.kernel).has_points)
+        self._pending = deque(sites)
         self._solver = Solver()
         self._assumptions: dict[str, None] = {}
         self._reasons: list[str] = []
@@ -52,6 +52,8 @@ class Attempt:
 
     def _prove_next(self) -> None:
         is_affordable, site = self._tracer.may_cover(len(self._pending)), self._pending.popleft()
+        if not self._tracer.facts(site.kernel).has_points:  # asked this late, since it lowers the instance
+            return
         if not is_affordable or (trace := self._tracer.trace(site)) is None:
             self._reasons.append(f"its {len(self._sites)} launches are more work than the limit for a proof")
             self._pending.clear()

@@ -49,7 +49,7 @@ class Exploration:
         """
         runner = self.runner
         for number, family in enumerate(chosen):
-            if self.best and most is not None and number >= most:
+            if self._left_out or (self.best and most is not None and number >= most):
                 break
             is_cheap = runner.steps <= (2 * _THOROUGH_STEPS if number < 2 else _THOROUGH_STEPS // number)
             may_add = bool(self.best) and not is_cheap and not is_proved and self._may_add(family.kernel)

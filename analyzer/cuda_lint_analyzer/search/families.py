@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
+from itertools import count, product
 from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.devices import Device
-from cuda_lint_ir.launch import StatedLaunch
+from cuda_lint_ir.launch import Dim3, StatedLaunch
 from cuda_lint_ir.scalars import Scalar
 
 from ..facts.kernel import KernelFacts
@@ -114,24 +116,19 @@ def made_up(
     """Instances with guessed sizes among their template arguments have to agree, so they are one family."""
 
     def members(instances: Sequence[ir.Function], sizes: Sequence[int]) -> Iterator[Candidate]:
-        options = [
-            (kernel, [stated.block] if stated.block else blind.blocks(kernel, facts_of(kernel))) for kernel in instances
-        ]
-        combinations = [
-            (rank + 2 * order + number, kernel, block, size)
-            for number, (kernel, blocks) in enumerate(options)
-            for rank, block in enumerate(blocks)
-            for order, size in enumerate(sizes)
-        ]
-        for _, kernel, block, size in sorted(combinations, key=lambda each: each[0]):
-            # A size that is smaller than the block leaves most of a kernel's loops idle.
-            yield blind.candidate(
-                kernel,
-                facts_of(kernel),
-                stated,
-                block,
-                4 * block.volume if size == FIRST_SIZE and block.y == 1 else size,
-            )
+        """The likeliest first. An instance is lowered only when its first turn comes."""
+        by_turn: defaultdict[int, list[tuple[ir.Function, Dim3, int]]] = defaultdict(list)
+        for turn in count():
+            for kernel in instances[turn : turn + 1]:
+                blocks = [stated.block] if stated.block else blind.blocks(kernel, facts_of(kernel))
+                for (rank, block), (order, size) in product(enumerate(blocks), enumerate(sizes)):
+                    by_turn[turn + rank + 2 * order].append((kernel, block, size))
+            if not by_turn and turn >= len(instances):
+                return
+            for kernel, block, size in by_turn.pop(turn, ()):
+                # A size that is smaller than the block leaves most of a kernel's loops idle.
+                size = 4 * block.volume if size == FIRST_SIZE and block.y == 1 else size
+                yield blind.candidate(kernel, facts_of(kernel), stated, block, size)
 
     guessed = [each for each in kernels if each.is_guessed]
     groups = [[each] for each in kernels if not each.is_guessed] + [guessed] * bool(guessed)
