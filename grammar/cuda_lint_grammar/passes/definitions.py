@@ -84,11 +84,17 @@ class Definitions:
             found.words.update(words)
         return found
 
-    def has_default(self, name: str) -> bool:
-        """Whether the macro got its value from a conditional that tests it, as `#ifndef TILE` does."""
-        read = (each for each in self._macros.get(name, ()) if each in self._preprocessor.pieces_read and each.parent)
-        tests = (each.parent.tokens for each in read if each.parent and each.macro and each.macro.is_value)
-        return any(name in map(_TEXT, each) for each in tests)
+    def default_of(self, name: str) -> Piece | None:
+        """The `#define` that gave the macro its value under a conditional that tests it, as `#ifndef TILE` does."""
+        read = (each for each in self._macros.get(name, ()) if each in self._preprocessor.pieces_read)
+        values = (each for each in read if each.macro and each.macro.is_value)
+        return next((each for each in values if each.parent and name in map(_TEXT, each.parent.tokens)), None)
+
+    def may_precede(self, header: str, piece: Piece) -> bool:
+        """Whether some of the header was read before the piece."""
+        order, path = list(self._preprocessor.included), piece.source.path
+        around = self._inclusion(self._preprocessor.included_by.get(header))
+        return order.index(header) <= order.index(path) or any(each.source.path == path for each in around)
 
     def macros_naming(self, names: Set[str]) -> set[str]:
         """The macros through which code can use one of the names."""

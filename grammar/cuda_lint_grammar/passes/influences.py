@@ -63,7 +63,7 @@ class Influences:
         """Whether a change in one of the headers can have changed the kernels or their launches.
 
         A macro that was deleted leaves no trace. So a header of nothing but directives always counts, and any header
-        does for code that falls back on the default of a macro.
+        does for code that falls back on the default of a macro after it.
         """
         files = [each for path in headers if (each := self._device.preprocessor.included.get(path))]
         if not files:
@@ -74,7 +74,9 @@ class Influences:
         host_code = self._host.host_tokens([each.name for each in kernels])
         parts = self._device.definitions.dependencies(own), self._host.definitions.dependencies(host_code)
         words = parts[0].words | parts[1].words
-        uses_default = any(map(self._device.definitions.has_default, words))
+        definitions = self._device.definitions
+        defaults = filter(None, map(definitions.default_of, words))
+        uses_default = any(definitions.may_precede(each.source.path, piece) for piece in defaults for each in files)
         return uses_default or any(not headers.isdisjoint(each.paths) for each in parts)
 
     def _virtual_methods(self, code: list[Run]) -> Iterator[tuple[str, str]]:

@@ -321,3 +321,11 @@ def test_an_include_in_a_comment_hides_no_caller(user, comment):
     head = "void go(float* d, int threads)"
     user.write({"fill.cu": wrapped(head), "main.cpp": f"{comment}\n{head};\nint main() {{ go(new float, 128); }}\n"})
     assert OVERRUN in [each["rule"] for each in user.report("fill.cu")["findings"] if each["severity"] == "error"]
+
+
+@pytest.mark.parametrize(("order", "expected"), [(1, [("mirror", "checked")]), (-1, [])])
+def test_a_changed_header_may_have_overridden_only_a_later_default(user, order, expected):
+    includes = "".join(f'#include "{each}"\n' for each in ["changed.h", "sizes.h"][::order])
+    user.write({"changed.h": "int f();", "sizes.h": "#ifndef TILE\n#define TILE 256\n#endif\n"})
+    user.write({"k.cu": includes + CLEAN.replace("tile[256]", "tile[TILE]")})
+    assert kernels(user, "changed.h") == expected
