@@ -63,7 +63,7 @@ class Checker:
     ) -> KernelCheck:
         """`instances` is asked only where none of the launches can be run. With `most_families` nothing is proved.
 
-        `is_partial` says that launches are missing already, so only a few are given to the prover, for its leads.
+        `is_partial` says that launches are missing already, so only the least alike are run, and a few proved.
         """
         tracer = Tracer(self._structure, self._check_cancelled)
         runner = Runner(self._compiler, self._targets, tracer.facts, self._check_cancelled)
@@ -74,6 +74,7 @@ class Checker:
         traced = distinct([*(each.site for each in launched if each.site), *runnable])
         proving = traced[: _MOST_FOR_LEADS if is_partial else None]
         attempt = Attempt(proving, tracer, self._device) if traced and not most_families else None
+        launched = launched[: families.MOST_FAMILIES if is_partial else None]
         exploration.explore(launched, most_families, bool(attempt and attempt.settles_barriers()))
 
         findings: list[Finding] = []

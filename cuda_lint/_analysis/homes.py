@@ -58,6 +58,12 @@ def choose(units: Units, defining: Sequence[Home], read: Sequence[Unit]) -> Chos
     return ChosenHomes([on_needed_target(units, each) for each in homes], cuts)
 
 
+def are_too_many(units: Sequence[Unit], name: str, path: str) -> bool:
+    """Whether these units alone put a kernel over the limit, so that reading more would change nothing."""
+    found = (Home(unit, each) for unit in units for each in unit.program.kernels() if each.name == name)
+    return len(_distinct([each for each in found if each.definition.span.source.path == path])) > MOST_HOMES
+
+
 def defining_in(units: Iterable[Unit], name: str, span: Span) -> Iterator[Home]:
     """The kernel that is written at `span`, in each of the units that defines it."""
     for unit in units:

@@ -8,9 +8,11 @@ from itertools import chain
 
 from .._project.paths import CUDA_UNIT_SUFFIXES, is_unit
 from .._project.project import UnreadableFile
+from . import homes
 from .units import Unit, Units, Variant
 
 MOST_READ = 32  # units for one file
+_FIRST_READ = homes.MOST_HOMES + 2  # where these already have too many instances, no more are read
 _MOST_READ_TOKENS = 6_000_000  # in all of them, since one that includes CUTLASS takes as long as twenty others
 _SPREAD = 2  # so many files from far apart are read first
 
@@ -30,10 +32,13 @@ class Includers:
         self._variant = variant
         self._folders = units.options.build_of(path).include_folders
         self._tried: set[str] = set()
+        self._kernels: Collection[str] = ()
+        self._most_read = MOST_READ
 
     def search(self, kernels: Collection[str]) -> None:
         """Each unit that is read may show more names that lead to the kernels, such as a wrapper's or a macro's."""
         project, path, folders = self._project, self._path, self._folders
+        self._kernels = kernels
         if path.lower().endswith(CUDA_UNIT_SUFFIXES):
             self.read(path)
         includers = project.includers(path, folders)
@@ -77,10 +82,15 @@ class Includers:
             unit = user if is_unit(user) else self._unit_for(user)
             if unit in self._tried or not (names_kernel or is_unit(unit)):
                 continue
-            if len(self.found) < MOST_READ and sum(each.program.length for each in self.found) < _MOST_READ_TOKENS:
-                self.read(unit)
-            else:
+            tokens = sum(each.program.length for each in self.found)
+            if len(self.found) >= self._most_read or tokens >= _MOST_READ_TOKENS:
                 self.unread.append(user)
+                continue
+            self.read(unit)
+            if len(self.found) == _FIRST_READ and all(
+                homes.are_too_many(self.found, each, self._path) for each in self._kernels
+            ):
+                self._most_read = _FIRST_READ
 
 
 def _cuda_first(paths: Sequence[str]) -> list[str]:

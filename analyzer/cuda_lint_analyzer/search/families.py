@@ -26,7 +26,7 @@ SIZES = (FIRST_SIZE, 2048, 64)
 SMALL_SIZES = (32, 8, 2)  # for when none of those suits the kernel
 LARGE_SIZES = (1 << 15,)  # for when none of them takes more than one block
 RAGGED_SIZES = (1000, 1056, 116, 20)
-_MOST_FAMILIES = 12
+MOST_FAMILIES = 12
 
 
 class Family(NamedTuple):
@@ -89,7 +89,7 @@ def launched(sites: Sequence[LaunchSite], device: Device) -> list[Family]:
             -abs(pending[site] - FIRST_SIZE.bit_length()),
         )
 
-    while pending and len(chosen) < _MOST_FAMILIES:
+    while pending and len(chosen) < MOST_FAMILIES:
         site = max(pending, key=novelty)
         chosen[site] = pending.pop(site)
     return [Family(site.kernel, partial(_variants, site, device), site) for site in (*chosen, *pending)]
@@ -132,4 +132,4 @@ def made_up(
 
     guessed = [each for each in kernels if each.is_guessed]
     groups = [[each] for each in kernels if not each.is_guessed] + [guessed] * bool(guessed)
-    return [Family(group[0], partial(members, group)) for group in groups[:_MOST_FAMILIES]]
+    return [Family(group[0], partial(members, group)) for group in groups[:MOST_FAMILIES]]
