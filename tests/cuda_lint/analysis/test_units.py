@@ -329,3 +329,11 @@ def test_a_changed_header_may_have_overridden_only_a_later_default(user, order, 
     user.write({"changed.h": "int f();", "sizes.h": "#ifndef TILE\n#define TILE 256\n#endif\n"})
     user.write({"k.cu": includes + CLEAN.replace("tile[256]", "tile[TILE]")})
     assert kernels(user, "changed.h") == expected
+
+
+def test_includers_past_too_many_instances_are_not_read(user, monkeypatch):
+    user.write({"k.cuh": TEMPLATE, **instance_files(range(64, 84))})
+    read, make = [], units.Unit.__init__
+    monkeypatch.setattr(units.Unit, "__init__", lambda *given: read.append(given[2]) or make(*given))
+    assert kernels(user, "k.cuh") == [("fill", "partial")]
+    assert homes.MOST_HOMES < len(read) < 15
