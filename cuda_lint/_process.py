@@ -16,8 +16,8 @@ def prepare(is_batch: bool) -> None:
 
 
 def is_full() -> bool:
-    """Whether a batch is near a collection. To start a new process is far quicker, and frees more."""
-    return gc.get_threshold()[0] == _BATCH_OBJECTS and gc.get_count()[0] > 0.7 * _BATCH_OBJECTS
+    """Whether a batch is halfway to a collection. To start a new process is far quicker, and frees more."""
+    return gc.get_threshold()[0] == _BATCH_OBJECTS and gc.get_count()[0] > _BATCH_OBJECTS // 2
 
 
 def processors() -> int:

@@ -99,7 +99,7 @@ def test_a_terminal_that_knows_only_ascii(user):
 def test_a_process_that_is_full_hands_the_other_files_to_new_ones(user, jobs):
     user.write(MANY)
     after_one_file = 'event == "import" and args[0] == "cuda_lint_grammar.lowering.bodies"'
-    fill = "globals()['kept'] = [[] for _ in range(4_200_000 * (not os.path.exists('../full')))]"
+    fill = "globals()['kept'] = [[] for _ in range(3_000_000 * (not os.path.exists('../full')))]"
     action = f"{fill}; open('../full', 'a').write('started ')"
     result = user.spawn("--jobs", jobs, "--no-cache", env=with_trap(user, after_one_file, action))
     assert result == user.run("--jobs", "1")
