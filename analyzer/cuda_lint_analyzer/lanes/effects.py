@@ -115,7 +115,7 @@ def _assertion(node: ir.Intrinsic) -> Execute:
 
 def _fail(m: Machine, taint: int) -> None:
     m.seen.failed_assertion = (m.seen.failed_assertion or 0) | (taint or m.guard)
-    m.lasting |= taints.FAILED
+    m.lasting |= taints.LASTING_DOUBT
 
 
 def _trap(m: Machine, site: Site) -> None:

@@ -422,6 +422,7 @@ def _pass_over(m: Machine, node: ir.Opaque, pointers: list[Value]) -> int:
         name = f"{node.callee}()" if node.callee else node.what
         if node.named_like_barrier:
             m.gap(node.what, site)
-        m.lasting |= (doubt := taints.UNSEEN_BARRIER * node.named_like_barrier)
+        doubt = node.named_like_barrier * (taints.UNSEEN_BARRIER if m.mask.is_full else taints.LASTING_DOUBT)
+        m.lasting |= doubt
         m.between.append((m.order, doubt | m.causes.bit(Kind.CALL, name, f"{name} holds no barrier")))
     return taint

@@ -63,10 +63,10 @@ class Solver:
         context, self._context = self._context or z3.Context(), None  # one that was interrupted is not used again
         run = partial(z3.Z3_eval_smtlib2_string, context.ref())
         with suppress(z3.Z3Exception):  # it ran out of its budget outside the search itself
-            before, verdict = run(
+            before, *_, verdict = run(
                 f"(get-info :rlimit)(push){script}(set-option :rlimit {effort})(check-sat)(set-option :rlimit 0)"
             ).splitlines()
-            if verdict != "unknown":
+            if verdict in ("sat", "unsat"):
                 names = " ".join(f"v{at}" for at in range(symbols))
                 found = _VALUE.findall(run(f"(get-value ({names}))")) if names and verdict == "sat" else []
                 self.effort += _OVERHEAD + _count(run("(get-info :rlimit)(pop)")) - _count(before)
@@ -78,7 +78,7 @@ class Solver:
 
 
 def _count(reply: str) -> int:
-    return int(reply.strip("():rlimt \n"))
+    return int(reply.strip().removeprefix("(:rlimit").removesuffix(")"))
 
 
 def _number(value: float) -> str:

@@ -477,3 +477,20 @@ def test_an_unseen_barrier_excuses_only_the_race_that_it_lies_in():
         void run(float* x) { k<<<1, 64>>>(x); }
     """
     check(source, status="partial")
+
+
+def test_unseen_barriers_in_two_arms_may_pair_up():
+    source = """
+        __global__ void k(float* x) {
+          __shared__ float a[32];
+          if (threadIdx.x < 32) {
+            named_barrier_wait(1);
+            x[threadIdx.x] = a[threadIdx.x];
+          } else {
+            a[threadIdx.x - 32] = 1;
+            named_barrier_arrive(1);
+          }
+        }
+        void run(float* x) { k<<<1, 64>>>(x); }
+    """
+    check(source, status="partial")
