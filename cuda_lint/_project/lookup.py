@@ -19,6 +19,16 @@ from .symbols import Mention, Symbol
 from .tree import Scope, Tree
 
 
+def _reached(start: str, neighbours: Callable[[str], Iterable[str]]) -> list[str]:
+    """The other files that steps from one to its neighbours lead to, the nearest first."""
+    found, seen = [start], {start}
+    for path in found:
+        fresh = [each for each in dict.fromkeys(neighbours(path)) if each not in seen]
+        seen.update(fresh)
+        found += fresh
+    return found[1:]
+
+
 class Lookup:
     def __init__(self, tree: Tree, unsaved: Mapping[str, str], text: Callable[[str], IndexedFile]) -> None:
         self._tree = tree
@@ -64,19 +74,14 @@ class Lookup:
         return self._direct[key]
 
     def includers(self, path: str, folders: tuple[str, ...]) -> list[str]:
-        found, seen, index = [path], {path}, self._index(path)
-        for header in found:
-            fresh = [each for each in self._direct_includers(header, folders, index) if each not in seen]
-            seen.update(fresh)
-            found += fresh
-        return found[1:]
+        index = self._index(path)
+        return _reached(path, lambda header: self._direct_includers(header, folders, index))
 
     def included(self, path: str, folders: tuple[str, ...]) -> list[str]:
-        found = [path]
-        for includer in found:
-            headers = (header for each in self._text(includer).includes for header in self.headers(*each, folders)[:1])
-            found += (each for each in headers if each not in found)
-        return found[1:]
+        def direct(includer: str) -> list[str]:
+            return [header for each in self._text(includer).includes for header in self.headers(*each, folders)[:1]]
+
+        return _reached(path, direct)
 
     def users(self, path: str, folders: tuple[str, ...], names: Sequence[str]) -> list[str]:
         includers = map(self._text, self.includers(path, folders))

@@ -77,9 +77,10 @@ class Project:
 
     def file(self, path: str) -> SourceFile:
         text = self.text(path)
-        found = self._files.pop(path, None) or SourceFile(path, text)
+        if not (found := self._files.pop(path, None)):
+            found = SourceFile(path, text)
+            found.source.is_foreign = not is_under(path, self.root)
         self._files[path] = found
-        found.source.is_foreign = not is_under(path, self.root)
         if len(self._files) > _MOST_CACHED_FILES:
             del self._files[next(iter(self._files))]
         return found

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from cuda_lint_ir.source import Span
 
 from ..lanes.records import Mode
-from ..launches.coverings import by_thread, coverings
+from ..launches.coverings import Covering, by_thread
 from ..symbolic.memory import GLOBAL
 from ..terms import algebra
 from ..terms.substitution import Substitution
@@ -187,7 +187,9 @@ def _are_digits(one: Term, other: Term) -> bool:
     return any({first.kind, second.kind} in kinds and first.operands == second.operands for first, second in pairs)
 
 
-def contradicts(trace: Trace, access: Access, belief: Belief, others: Sequence[Belief]) -> bool:
+def contradicts(
+    trace: Trace, access: Access, belief: Belief, others: Sequence[Belief], coverings: Sequence[Covering]
+) -> bool:
     """Whether the belief is about this buffer, and the access is not meant for the threads that are out of range."""
     step = None if _is_guarded(access, belief) else stride(access, belief)
     if step is None or _is_padding(trace, access) or _is_meant_for(access, belief):
@@ -198,7 +200,7 @@ def contradicts(trace: Trace, access: Access, belief: Belief, others: Sequence[B
         return True
     if axes and not (in_loop or trace.site.is_made_up or belief.bound.origins & DATA):
         return any(not symbols_of([trace.site.grid[axis]]).isdisjoint(belief.bound.symbols) for axis in axes)
-    is_covered = any(each.axis in axes and each.items is belief.bound for each in coverings(trace.site))
+    is_covered = any(each.axis in axes and each.items is belief.bound for each in coverings)
     if access.mode is not Mode.WRITE and (belief.subscript.origins & THREAD or is_covered) and (axes or in_loop):
         return True
     alike = [each for each in others if each.bound is belief.bound]

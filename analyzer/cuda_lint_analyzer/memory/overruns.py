@@ -83,7 +83,7 @@ def at_ragged_size(launch: TracedLaunch, access: Access) -> Overrun | None:
     assert access.region
     for belief in launch.beliefs:
         is_checked = not belief.bound.symbols.isdisjoint(launch.site.restricted)
-        if is_checked or not beliefs.contradicts(launch.trace, access, belief, launch.beliefs):
+        if is_checked or not beliefs.contradicts(launch.trace, access, belief, launch.beliefs, launch.coverings):
             continue
         size, near = size_of(launch, access.region), _ragged_size(belief)
         if size is not None and sizes.open_in([size]) <= symbols_of(launch.deciding(access)):

@@ -31,8 +31,9 @@ def solved(trace: Trace, counterexample: Counterexample, device: Device, solver:
     is_ragged = counterexample.fault is Fault.DIVERGENCE and by_thread(trace.site)
     sizes = FIRST_SIZE, *RAGGED_SIZES[: bool(is_ragged)]
     found = (_solved(trace, counterexample, device, size, solver) for size in sizes)
-    undecided, candidate = solver.undecided, next(filter(None, found), None)
-    if candidate is None and (counterexample.is_undecided or solver.undecided > undecided):
+    undecided_before = solver.undecided
+    candidate = next(filter(None, found), None)
+    if candidate is None and (counterexample.is_undecided or solver.undecided > undecided_before):
         # A run of the likeliest launch may still tell.
         candidate = concrete.candidate(trace.site, device, concrete.likely_values(trace.site, device, FIRST_SIZE))
     if candidate is None:

@@ -226,8 +226,8 @@ def _choice(condition: Term, chosen: Value, other: Value, is_number: bool) -> Va
             return either([negation(condition), chosen]) if other else both([condition, chosen])
     ones, others = parts(chosen)[1], parts(other)[1]
     common = {term: coefficient for term, coefficient in ones.items() if others.get(term) == coefficient}
-    differing = (ones.keys() | others.keys()) - common.keys()
-    if condition.kind is Kind.AT_MOST_ZERO and parts(condition.operands[0])[1].keys() == differing:
+    tested = parts(condition.operands[0])[1] if condition.kind is Kind.AT_MOST_ZERO else None
+    if tested and tested.keys() == (ones.keys() | others.keys()) - common.keys():  # it may compare the two arms
         for first, second, extreme in (chosen, other, minimum), (other, chosen, maximum):
             if condition in (at_most(first, second), less(first, second)):
                 return extreme(chosen, other)

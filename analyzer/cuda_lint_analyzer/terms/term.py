@@ -99,7 +99,7 @@ class Symbol(Term):
         return f"{self.name}#{self.number}"
 
 
-_interned: dict[tuple[Kind, tuple[Value, ...], Any], ref[Term]] = {}  # a WeakValueDictionary takes twice as long
+_interned: dict[tuple[Kind, tuple[Value, ...], Any], ref[Term]] = {}  # a WeakValueDictionary runs Python for each
 
 
 _work = [0]

@@ -55,19 +55,18 @@ def _is_number(operand: Operand) -> bool:
     return is_plain and (scalar := types.scalar_of(operand.type)) is not None and scalar.is_integer
 
 
-def allocate(b: Builder, size: Operand, pointee: Type, span: Span) -> Operand:
-    """So many bytes of the host's heap."""
-    address = builtin(b, HostOp.ALLOCATE, [size, _constant(Allocator.HOST, span)], span).value
+def allocate(b: Builder, size: Operand, pointee: Type, span: Span, allocator: Allocator = Allocator.HOST) -> Operand:
+    """So many bytes, by default of the host's heap."""
+    address = builtin(b, HostOp.ALLOCATE, [size, _constant(allocator, span)], span).value
     return Operand(Pointer(pointee), span, address)
 
 
 def unseen_allocation(b: Builder, name: str, arguments: Sequence[Operand], result: Type, span: Span) -> Operand | None:
     """The result of a project's own allocator that is out of sight. One that gives a `void*` counts in bytes."""
-    size = next(filter(_is_number, arguments), None)
-    is_untyped = isinstance(result, Pointer) and isinstance(result.to, types.Void)
-    if not (size and is_untyped and size.type.plain == types.SIZE and Spelling.ALLOCATOR.matches(name)):
+    if not (isinstance(result, Pointer) and isinstance(result.to, types.Void) and Spelling.ALLOCATOR.matches(name)):
         return None
-    return Operand(result, span, builtin(b, HostOp.ALLOCATE, [size, _constant(Allocator.UNSEEN, span)], span).value)
+    size = next(filter(_is_number, arguments), None)
+    return allocate(b, size, result.to, span, Allocator.UNSEEN) if size and size.type.plain == types.SIZE else None
 
 
 def function(b: Builder, name: str, arguments: Sequence[Operand], span: Span) -> Operand | None:
