@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from .lanes.statements import Compiler
 from .launches.limits import Targets
 from .launches.sites import LaunchSite, is_handed_in
 from .proof.kernels import Attempt
+from .proof.prover import Fault, Shown
 from .rules import not_analyzed, shared_race
 from .search import blind, concrete, families
 from .search.candidate import Candidate
@@ -29,7 +31,11 @@ from .suspicion import Suspicion, family
 from .trace.tracer import Tracer, distinct
 
 _MOST_FOR_LEADS = 6  # launches; the least alike come first
-_PROVED_RULES = ("shared-race", "divergent-barrier", "shared-out-of-bounds")  # with their families
+_PROVED_FAMILIES = {
+    "shared-race": Fault.RACE,
+    "divergent-barrier": Fault.DIVERGENCE,
+    "shared-out-of-bounds": Fault.OVERRUN,
+}
 
 
 class KernelCheck(NamedTuple):
@@ -73,9 +79,10 @@ class Checker:
         launched = families.launched(runnable, self._device)
         traced = distinct([*(each.site for each in launched if each.site), *runnable])
         proving = traced[: _MOST_FOR_LEADS if is_partial else None]
-        attempt = Attempt(proving, tracer, self._device) if traced and not most_families else None
+        shown = partial(_shown, runner)
+        attempt = Attempt(proving, tracer, self._device, shown) if traced and not most_families else None
         launched = launched[: families.MOST_FAMILIES if is_partial else None]
-        exploration.explore(launched, most_families, bool(attempt and attempt.settles_barriers()))
+        exploration.explore(launched, most_families, attempt.settles_barriers if attempt else bool)
 
         findings: list[Finding] = []
         if exploration.best is None:
@@ -83,13 +90,13 @@ class Checker:
             kernels = [each for each in named if each not in exploration.stubs]
             made_up, findings = self._run_made_up(exploration, tracer, kernels or instances(), stated, bool(sites))
             if made_up and all(each.kernel in exploration.stubs for each in traced):
-                traced, attempt = made_up, None if most_families else Attempt(made_up, tracer, self._device)
+                traced, attempt = made_up, None if most_families else Attempt(made_up, tracer, self._device, shown)
         known = len(runner.suspicions)
-        has_fault = any(map(_contradicts_proof, runner.suspicions))
-        proof = attempt.proof(_MOST_FOR_LEADS if has_fault else None) if attempt else None
+        proof = attempt.proof(_MOST_FOR_LEADS if shown() else None) if attempt else None
         runner.follow(attempt.leads(runner.has_shown) if attempt else ())
-        unreached = [shared_race.in_trace(each) for each in attempt.unordered_pairs()] if attempt else []
-        unreached = [each for each in unreached if not runner.has_judged(each.places)]
+        unreached = (
+            [shared_race.in_trace(each) for each in attempt.unordered_pairs(runner.has_judged)] if attempt else []
+        )
         needed_families = exploration.needed_families if len(runner.suspicions) == known and not unreached else None
 
         is_refused = sites and not runnable and not any(each.has_handed_in_block for each in sites)
@@ -161,9 +168,14 @@ def _standing(
     return proof
 
 
+def _shown(runner: Runner) -> Shown:
+    faults = filter(_contradicts_proof, runner.suspicions)
+    return {(_PROVED_FAMILIES[family(each.finding.rule)], frozenset(each.places)) for each in faults}
+
+
 def _contradicts_proof(suspicion: Suspicion) -> bool:
     """As where a run took another block than the proof assumes. What is rough most often turns out to be nothing."""
-    return family(suspicion.finding.rule) in _PROVED_RULES and not suspicion.is_rough
+    return family(suspicion.finding.rule) in _PROVED_FAMILIES and not suspicion.is_rough
 
 
 def explain_gap(definition: ir.KernelDefinition, gap: Gap) -> tuple[str, Finding]:

@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterator, Sequence
 
 from cuda_lint_ir.devices import Device
 from cuda_lint_ir.findings import Proof
-from cuda_lint_ir.source import Site
+from cuda_lint_ir.source import Site, Span
 
 from ..launches.sites import LaunchSite
 from ..search.candidate import Lead
 from ..trace.events import Trace
 from ..trace.tracer import Tracer
 from . import witnesses
-from .prover import EXITS_COUNT, Counterexample, Fault, prove
+from .prover import EXITS_COUNT, Counterexample, Fault, Shown, prove
 from .solver import Solver
 from .unordered import UnorderedPair, unordered_pairs
 
@@ -25,8 +25,8 @@ _COSTLY_STEPS = 3000  # of one trace
 class Attempt:
     """It proves launches only as far as it is asked to, since a fault that a run shows spares the rest."""
 
-    def __init__(self, sites: Sequence[LaunchSite], tracer: Tracer, device: Device) -> None:
-        self._sites, self._tracer, self._device = sites, tracer, device
+    def __init__(self, sites: Sequence[LaunchSite], tracer: Tracer, device: Device, shown: Callable[[], Shown]) -> None:
+        self._sites, self._tracer, self._device, self._shown = sites, tracer, device, shown
         self._pending = deque(sites)
         self._solver = Solver()
         self._assumptions: dict[str, None] = {}
@@ -35,7 +35,7 @@ class Attempt:
 
     def settles_barriers(self) -> bool:
         """No run can show a race, an overrun or a missing thread at a barrier."""
-        while not self._reasons and EXITS_COUNT not in self._assumptions:
+        while not self._reasons and EXITS_COUNT not in self._assumptions and not self._shown():
             if not self._pending:
                 return True
             self._prove_next()
@@ -58,7 +58,7 @@ class Attempt:
             self._reasons.append(f"its {len(self._sites)} launches are more work than the limit for a proof")
             self._pending.clear()
             return
-        verdict = prove(trace, self._device, self._solver)
+        verdict = prove(trace, self._device, self._solver, self._shown())
         self._assumptions |= dict.fromkeys((*_assumed_of(site), *trace.facts.guesses, *verdict.assumptions))
         self._failures += ((trace, each) for each in verdict.counterexamples)
         self._reasons += [verdict.reason] * bool(verdict.reason)
@@ -75,10 +75,10 @@ class Attempt:
                 tried.update([each.sites] * bool(found))
                 yield from (Lead(candidate, each.sites) for candidate in found)
 
-    def unordered_pairs(self) -> Iterator[UnorderedPair]:
+    def unordered_pairs(self, is_judged: Callable[[set[Span]], bool]) -> Iterator[UnorderedPair]:
         """In the launches that have no proof. The prover stops at the first few doubts, which may hide a race."""
         for trace in dict.fromkeys(trace for trace, each in self._failures if each.fault is not Fault.EXIT):
-            yield from unordered_pairs(trace, self._solver)
+            yield from unordered_pairs(trace, self._solver, is_judged)
 
 
 def _assumed_of(site: LaunchSite) -> list[str]:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from enum import Enum
 from functools import partial
 from typing import NamedTuple
 
 from cuda_lint_ir.devices import Device
 from cuda_lint_ir.launch import WARP_SIZE
-from cuda_lint_ir.source import Site, user_spans
+from cuda_lint_ir.source import Site, Span, user_spans
 
 from ..launches.sites import relevant
 from ..search import concrete
@@ -66,11 +66,15 @@ class _GiveUp(Exception):
     """The message says why."""
 
 
-def prove(trace: Trace, device: Device, solver: Solver) -> Verdict:
+Shown = Collection[tuple[Fault, frozenset[Span]]]
+"""The faults that runs have shown, with their places. The solver is not asked about them."""
+
+
+def prove(trace: Trace, device: Device, solver: Solver, shown: Shown) -> Verdict:
     if trace.gaps:
         what, site = trace.gaps[0]
         return Verdict(f"{what} (line {user_spans(site)[-1].line})")
-    prover = _Prover(trace, device, solver)
+    prover = _Prover(trace, device, solver, shown)
     try:
         prover.run()
     except _GiveUp as error:
@@ -83,13 +87,14 @@ def prove(trace: Trace, device: Device, solver: Solver) -> Verdict:
 
 
 class _Prover:
-    def __init__(self, trace: Trace, device: Device, solver: Solver) -> None:
+    def __init__(self, trace: Trace, device: Device, solver: Solver, shown: Shown) -> None:
         self.found: dict[frozenset[Site], Counterexample] = {}
         self.exits: list[Counterexample] = []  # these stand in no proof's way
         self.assumptions: dict[str, None] = {}
         self._trace = trace
         self._device = device
         self._solver = solver
+        self._shown = shown
         self._given = tuple(part for each in concrete.validity(trace.site, device) for part in algebra.conjuncts(each))
         self._twins: dict[Symbol, Symbol] = {}  # the second thread's own symbols
         self._answers: dict[object, bool | None] = {}
@@ -152,13 +157,9 @@ class _Prover:
 
     def _check_pair(self, rivals: Rivals, one: Occurrence, other: Occurrence, between: Value = 1) -> None:
         """`between` is a condition on the symbols that the two threads share."""
-        sizes = one.access.size, other.access.size
+        sites, sizes = (one.access.site, other.access.site), (one.access.size, other.access.size)
         (low, high), (least, most) = bounds(one.offset), bounds(other.offset)
-        if (
-            high + sizes[0] <= least
-            or most + sizes[1] <= low
-            or frozenset((one.access.site, other.access.site)) in self.found
-        ):
+        if high + sizes[0] <= least or most + sizes[1] <= low or self._is_found(Fault.RACE, sites):
             return
         self._pairs += 1
         if self._pairs > _MOST_PAIRS:
@@ -198,7 +199,7 @@ class _Prover:
             algebra.less(offset, algebra.add(one.offset, sizes[0])),
         )
         conditions = (*mine, *second.conditions(theirs), between, *overlap, self._are_rivals(rivals, second))
-        self._refute(Fault.RACE, (one.access.site, other.access.site), conditions, (apart, own, their_own))
+        self._refute(Fault.RACE, sites, conditions, (apart, own, their_own))
 
     def _are_rivals(self, rivals: Rivals, second: Substitution) -> Value:
         thread, rank = self._trace.thread, self._rank
@@ -255,7 +256,7 @@ class _Prover:
     def _refute(
         self, fault: Fault, sites: tuple[Site, ...], conditions: Sequence[Value], addresses: Sequence[Value]
     ) -> None:
-        if frozenset(sites) in self.found or not (whole := algebra.both(conditions)):
+        if not (whole := algebra.both(conditions)) or self._is_found(fault, sites):
             return
         complete = self._with_background(conditions)
         core = symbols_of([*addresses, *self._trace.site.block, *self._trace.thread, self._trace.site.shared_bytes])
@@ -268,9 +269,17 @@ class _Prover:
         ):  # the other instances most often ask the same
             return
         if (answer := self._answer(conditions)) is not False:
-            self.found[frozenset(sites)] = Counterexample(fault, sites, complete, symbols_of(addresses), answer is None)
-            if len(self.found) >= _MOST_COUNTEREXAMPLES or answer is None:
-                raise _GiveUp
+            self._add(Counterexample(fault, sites, complete, symbols_of(addresses), answer is None))
+
+    def _is_found(self, fault: Fault, sites: tuple[Site, ...]) -> bool:
+        if self._shown and (fault, frozenset(each[-1] for each in sites)) in self._shown:
+            self._add(Counterexample(fault, sites, (), frozenset()))
+        return frozenset(sites) in self.found
+
+    def _add(self, counterexample: Counterexample) -> None:
+        self.found.setdefault(frozenset(counterexample.sites), counterexample)
+        if len(self.found) >= _MOST_COUNTEREXAMPLES or counterexample.is_undecided:
+            raise _GiveUp
 
     def _answer(self, conditions: Sequence[Value], is_quick: bool = False) -> bool | None:
         """Whether they can hold together. None where the solver cannot tell. `is_quick` is for a mere filter."""

@@ -7,7 +7,8 @@ that is taken on trust is that the code can run.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -48,14 +49,17 @@ class _Side(NamedTuple):
     starts: Numbers  # for each lane; negative where its index alone keeps it out
 
 
-def unordered_pairs(trace: Trace, solver: Solver) -> list[UnorderedPair]:
-    """One for each two places. There are none for a made-up block with made-up template sizes, which need not fit."""
+def unordered_pairs(trace: Trace, solver: Solver, is_judged: Callable[[set[Span]], bool]) -> list[UnorderedPair]:
+    """One for each two places that the runs have not judged.
+
+    There are none for a made-up block with made-up template sizes, which need not fit.
+    """
     site = trace.site
     if trace.gaps or (site.is_made_up and site.kernel.is_guessed) or not trace.spread.lanes:
         return []
     if trace.flags or _has_spin_loop(trace.events):  # its threads may order themselves
         return []
-    search = _Search(trace, solver)
+    search = _Search(trace, solver, is_judged)
     Pairing(trace.symbols, lambda barrier: not barrier.is_warp_wide, search.judge).run(trace.events)
     return list(search.found.values())
 
@@ -72,10 +76,11 @@ def _has_spin_loop(events: Sequence[Event]) -> bool:
 
 
 class _Search:
-    def __init__(self, trace: Trace, solver: Solver) -> None:
+    def __init__(self, trace: Trace, solver: Solver, is_judged: Callable[[set[Span]], bool]) -> None:
         self.found: dict[tuple[Span, Span], UnorderedPair] = {}
         self._trace = trace
         self._solver = solver
+        self._is_judged = cache(lambda places: is_judged({*places}))
         self._sides: dict[tuple[Value, Value], _Side | None] = {}
         self._pairs = self._questions = 0
 
@@ -83,7 +88,7 @@ class _Search:
         read, write = (one, other) if (one.access.mode, other.access.mode) in _MODES else (other, one)
         places = read.access.site[-1], write.access.site[-1]
         is_spent = self._pairs >= _MOST_PAIRS or self._questions >= _MOST_QUESTIONS
-        if is_spent or places in self.found or not self._is_plain(read, write):
+        if is_spent or places in self.found or not self._is_plain(read, write) or self._is_judged(places):
             return
         self._pairs += 1
         reading, writing = self._side(read), self._side(write)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
 from cuda_lint_ir import nodes as ir
@@ -42,26 +42,27 @@ class Exploration:
     def only_traps(self) -> bool:
         return not self.runner.gaps and self._misfit is not None and not self.has_misfit
 
-    def explore(self, chosen: Iterable[Family], most: int | None = None, is_proved: bool = False) -> None:
+    def explore(self, chosen: Iterable[Family], most: int | None = None, is_proved: Callable[[], bool] = bool) -> None:
         """Further families are run while that is cheap, and where they may reach code that the others did not.
 
-        A proved kernel is run only for the rules that proofs do not cover.
+        A proved kernel is run only for the rules that proofs do not cover. `is_proved` is first asked after a family
+        has run, since a fault that it shows spares the solver.
         """
         runner = self.runner
         for number, family in enumerate(chosen):
             if self._left_out or (self.best and most is not None and number >= most):
                 break
             is_cheap = runner.steps <= (2 * _THOROUGH_STEPS if number < 2 else _THOROUGH_STEPS // number)
-            may_add = bool(self.best) and not is_cheap and not is_proved and self._may_add(family.kernel)
+            may_add = bool(self.best) and not is_cheap and not is_proved() and self._may_add(family.kernel)
             if may_add and runner.steps > KERNEL_STEPS // 2:
                 self._left_out += [family.kernel] * (family.kernel not in runner.gaps)
             elif not self.best or is_cheap or may_add:
                 places = self._places()
                 if best := self._vote(self._run_members(family)):
-                    edge_cases.run_all(runner, family, best, is_proved)
+                    edge_cases.run_all(runner, family, best, is_proved())
                 if self._places() != places:
                     self.needed_families = max(number + 1, self.needed_families)
-        if not is_proved or any(runner.facts(each).has_warp_effect for each in runner.gaps):
+        if not is_proved() or any(runner.facts(each).has_warp_effect for each in runner.gaps):
             reaching.reach_more(runner)
 
     def _places(self) -> set[object]:

@@ -1,6 +1,7 @@
 """A proof that runs out of its budget is no proof, and says why."""
 
 from cuda_lint_analyzer.proof import prover
+from cuda_lint_analyzer.proof.solver import Solver
 from cuda_lint_analyzer.trace import tracer
 from tests.analyzer.marked import report
 
@@ -35,3 +36,20 @@ def test_it_gives_up_early_on_launches_that_cannot_all_fit(monkeypatch):
     monkeypatch.setattr(tracer, "_KERNEL_STEPS", 4000)
     assert kernel(40).proof.reason == "its 40 launches are more work than the limit for a proof"
     assert len(proved) == tracer._SAMPLE
+
+
+def test_the_solver_is_not_asked_about_a_fault_that_a_run_shows(monkeypatch):
+    asked = []
+    model_of = Solver.model_of
+    monkeypatch.setattr(Solver, "model_of", lambda *args: asked.append(args) or model_of(*args))
+    result = report("""
+        __global__ void k(float* x) {
+          __shared__ float s[64];
+          s[threadIdx.x] = x[threadIdx.x];
+          x[threadIdx.x] = s[63 - threadIdx.x];
+        }
+        void run(float* x) { k<<<1, 64>>>(x); }
+    """)
+    assert [each.rule for each in result.findings] == ["shared-race"]
+    assert "accesses on lines 3 and 4 may race" in result.kernels[0].proof.reason
+    assert not asked
