@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import PureWindowsPath
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from cuda_lint_ir.findings import Finding, Proof, Status
 from cuda_lint_ir.launch import Dim3, StatedLaunch
 from cuda_lint_ir.operations import Coordinate
 from cuda_lint_ir.source import user_spans
+from cuda_lint_ir.structs import replace
 
 from . import launch_check, memory_check
 from .facts.structure import Structure

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import islice
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
 from cuda_lint_ir.findings import Finding, Severity
 from cuda_lint_ir.launch import StatedLaunch
+from cuda_lint_ir.structs import replace
 
 from .launches.limits import Configuration, Targets
 from .launches.sites import LaunchSite, OptIn

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.faults import Claim, Verdict
 from cuda_lint_ir.findings import Evidence, Finding, Related, Severity
 from cuda_lint_ir.source import Span
+from cuda_lint_ir.structs import Struct, replace
 
 _FAMILIES = {"warp-race": "shared-race", "barrier-after-exit": "divergent-barrier"}
 _MOST_RELATED = 12
@@ -23,8 +23,7 @@ def family(rule: str) -> str:
     return _FAMILIES.get(rule, rule)
 
 
-@dataclass(frozen=True, eq=False)
-class Suspicion:
+class Suspicion(Struct, frozen=True, eq=False):
     finding: Finding  # with the severity that it has when reproduced
     kernel: ir.Function
     claim: Claim

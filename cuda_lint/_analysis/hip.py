@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from cuda_lint_analyzer.rules import not_analyzed
@@ -13,6 +12,7 @@ from cuda_lint_ir.findings import Finding, Proof, Severity, Status
 from cuda_lint_ir.launch import WARP_SIZE, Launch
 from cuda_lint_ir.operations import Effect, Op
 from cuda_lint_ir.source import Location
+from cuda_lint_ir.structs import replace
 
 if TYPE_CHECKING:
     from .pipeline import KernelAnalysis

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -19,6 +18,7 @@ from cuda_lint_ir import walk
 from cuda_lint_ir.devices import Device
 from cuda_lint_ir.findings import Finding, Proof, Status
 from cuda_lint_ir.launch import StatedLaunch
+from cuda_lint_ir.structs import replace
 
 from .._config import stated_launches
 from .._project.project import UnreadableFile

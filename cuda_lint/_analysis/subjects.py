@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 
 from cuda_lint_grammar.preprocess.files import Piece
 from cuda_lint_grammar.written import WrittenKernel
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.findings import Finding
 from cuda_lint_ir.source import Span
+from cuda_lint_ir.structs import Struct, field
 
 from .._config.options import plain_kernel_name
 from .._project.index import KernelMacro, has_launch, launched_names
@@ -21,8 +21,7 @@ from .includers import Includers
 from .units import AS_BUILT, Unit, Units, Variant
 
 
-@dataclass
-class ListedKernel:
+class ListedKernel(Struct):
     """One kernel of the file, and the units in which it is checked."""
 
     name: str

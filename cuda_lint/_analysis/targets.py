@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice, starmap
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
 from cuda_lint_ir.operations import Effect
+from cuda_lint_ir.structs import replace
 
 from . import homes
 from .subjects import ListedKernel, homes_in

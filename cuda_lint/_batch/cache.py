@@ -12,7 +12,6 @@ import re
 import time
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
 
@@ -46,7 +45,7 @@ class ResultCache:
         self._folder = folder
         self._project = project
         self._options = options
-        self._context = repr((project.root, replace(options, found_build=None)))
+        self._context = repr((project.root, options.key))
         self._hashes: dict[Question, str] = {}
 
     def get(self, path: str) -> FileReport | None:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 
 from cuda_lint_ir.findings import Finding, Severity
 from cuda_lint_ir.launch import StatedLaunch
+from cuda_lint_ir.structs import Struct, field
 
 from .._analysis.results import FileReport, KernelReport
 from .._config.configuration import Configurations, Overrides
@@ -21,16 +21,14 @@ from .selection import Part, Problem, Selection
 _FAILING = {"error": (Severity.ERROR,), "warning": (Severity.ERROR, Severity.WARNING), "never": ()}
 
 
-@dataclass
-class CheckedPart:
+class CheckedPart(Struct):
     part: Part
     project: Project
     reports: dict[str, FileReport]
     review: Review
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     """A finding, with what it takes to show it."""
 
     finding: Finding
@@ -38,8 +36,7 @@ class Entry:
     project: Project
 
 
-@dataclass
-class Outcome:
+class Outcome(Struct):
     parts: list[CheckedPart]
     entries: list[Entry] = field(default_factory=list)  # in order of place
     kernels: list[KernelReport] = field(default_factory=list)

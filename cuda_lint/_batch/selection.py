@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from cuda_lint_ir.structs import Struct, field
 
 from .._config.configuration import Configuration, Configurations
 from .._project.project import Project
@@ -18,8 +19,7 @@ class Problem(NamedTuple):
     message: str
 
 
-@dataclass
-class Part:
+class Part(Struct):
     """What was asked for in one project."""
 
     configuration: Configuration

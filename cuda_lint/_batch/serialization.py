@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
 from enum import Enum
 from typing import Any
 
 from cuda_lint_ir import findings, launch, source
+from cuda_lint_ir.structs import Struct
 
 from .._analysis import results
 
@@ -16,7 +16,7 @@ _TYPES = {
     for module in (findings, launch, source, results)
     for name, each in vars(module).items()
     if isinstance(each, type) and each.__module__ == module.__name__
-    if is_dataclass(each) or issubclass(each, tuple | Enum)
+    if issubclass(each, Struct | tuple | Enum)
 }
 
 
@@ -26,7 +26,7 @@ def to_plain(value: Any) -> Any:
     if isinstance(value, Enum):
         return {name: [value.value]}
     if name in _TYPES:
-        parts = value if isinstance(value, tuple) else (getattr(value, each.name) for each in fields(value))
+        parts = value if isinstance(value, tuple) else (getattr(value, each) for each in value.__struct_fields__)
         return {name: list(map(to_plain, parts))}
     if isinstance(value, Mapping):
         return {"dict": list(map(to_plain, value.items()))}

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Set
-from dataclasses import replace
+
+from cuda_lint_ir.structs import replace
 
 from .._analysis import dependents
 from .._analysis.results import INTERNAL_ERROR, FileReport

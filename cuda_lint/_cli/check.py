@@ -9,9 +9,9 @@ from __future__ import annotations
 import argparse
 import os
 import sys
-from dataclasses import replace
 
 from cuda_lint_ir.findings import Severity
+from cuda_lint_ir.structs import replace
 
 from .._analysis.results import INTERNAL_ERROR
 from .._batch.check import Check, Outcome

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from dataclasses import replace
+
+from cuda_lint_ir.structs import replace
 
 from .._project.paths import upward
 from . import cmake, compile_commands

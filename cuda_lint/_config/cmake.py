@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from itertools import takewhile
+
+from cuda_lint_ir.structs import Struct, field
 
 from .._project import textfile
 from . import values
@@ -24,8 +25,7 @@ Lists = Mapping[str, tuple[str, ...]]
 """The architectures that each variable is sure to hold. A target's property counts as one, under `TARGET <name>`."""
 
 
-@dataclass
-class _Conditional:
+class _Conditional(Struct):
     before: Lists
     branches: list[Lists] = field(default_factory=list)  # how each finished branch left the lists
     has_else: bool = False

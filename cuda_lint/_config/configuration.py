@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 from copy import copy
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from cuda_lint_ir.launch import StatedLaunch
+from cuda_lint_ir.structs import Struct, field, replace
 
 from .._project.ignoring import Patterns
 from .._project.paths import is_under, upward
@@ -17,8 +17,7 @@ from .options import Build, Options
 from .settings import Settings
 
 
-@dataclass(frozen=True)
-class Overrides:
+class Overrides(Struct, frozen=True):
     """What a caller sets over the settings. Paths are absolute, and names are those that `values` gives."""
 
     build: Build = field(default_factory=Build)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+
+from msgspec.structs import astuple
 
 from cuda_lint_ir.devices import Device, device_named
 from cuda_lint_ir.launch import StatedLaunch
+from cuda_lint_ir.structs import Struct, field
 
 
-@dataclass(frozen=True)
-class Build:
+class Build(Struct, frozen=True):
     """How one file is compiled."""
 
     include_folders: tuple[str, ...] = ()
@@ -38,8 +39,7 @@ def _carry_on() -> None:
     pass
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(Struct, frozen=True):
     build: Build = Build()  # from the flags and the settings
     found_build: Callable[[str], Build] | None = None  # what the build files say of a file
     launch: StatedLaunch = field(default_factory=StatedLaunch)  # from the flags: it overrules all others
@@ -47,7 +47,12 @@ class Options:
     kernel: str | None = None  # the only one to check, perhaps with template arguments
     confirm: bool = True
     large_sizes: bool = False  # arrays of over 2^31 elements really occur
-    check_cancelled: Callable[[], None] = field(default=_carry_on, repr=False)  # it raises to end the work
+    check_cancelled: Callable[[], None] = _carry_on  # it raises to end the work
+
+    @property
+    def key(self) -> str:
+        """Equal for options that give equal results with the same build files."""
+        return repr([each for each in astuple(self) if not callable(each)])
 
     def build_of(self, path: str) -> Build:
         return self.build.over(self.found_build(path)) if self.found_build else self.build

@@ -6,11 +6,11 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from cuda_lint_ir.findings import Severity
 from cuda_lint_ir.launch import StatedLaunch
+from cuda_lint_ir.structs import Struct, field
 
 from .._errors import UsageError, unknown
 from .._project import textfile
@@ -30,8 +30,7 @@ class SettingsError(UsageError):
     line: int | None = None  # of a syntax error
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(Struct, frozen=True):
     """Each field is named after its key. Paths are absolute."""
 
     arch: tuple[str, ...] = ()

@@ -6,12 +6,12 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
 from cuda_lint_grammar.written import KERNEL_KEYWORD
 from cuda_lint_ir.source import Source, Span
+from cuda_lint_ir.structs import Struct, field
 
 from .._config import compiler_flags
 from .._config.options import Build
@@ -39,8 +39,7 @@ class Written(NamedTuple):
     flags: Sequence[str] = ()  # that the cell itself gives
 
 
-@dataclass
-class Notebook:
+class Notebook(Struct):
     path: str
     scripts: list[Script] = field(default_factory=list)  # the cells of Python, which share their variables
     written_scripts: list[Script] = field(default_factory=list)  # the Python files that cells write

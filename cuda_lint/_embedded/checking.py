@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from typing import NamedTuple
 
 from cuda_lint_analyzer.rules import not_analyzed
 from cuda_lint_ir.findings import Finding, Severity, Status
 from cuda_lint_ir.source import Location
+from cuda_lint_ir.structs import replace
 
 from .._analysis import pipeline
 from .._analysis.results import INTERNAL_ERROR, FileReport, KernelReport

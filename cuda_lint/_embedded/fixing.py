@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
 from cuda_lint_ir.findings import Edit, Finding, Severity
 from cuda_lint_ir.source import Source, Span
+from cuda_lint_ir.structs import replace
 
 from .._analysis import pipeline
 from .._analysis.results import FileReport

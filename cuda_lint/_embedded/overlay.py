@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from cuda_lint_grammar.preprocess.files import SourceFile
+from cuda_lint_ir.structs import replace
 
 from .._config.options import Build, Options
 from .._project.project import Project, Question

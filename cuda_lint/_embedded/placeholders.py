@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
 from cuda_lint_grammar.guesses.names import Spelling
 from cuda_lint_grammar.preprocess.files import COMMENT_OR_LITERAL
 from cuda_lint_grammar.syntax import keywords
+from cuda_lint_ir.structs import replace
 
 from . import cpp
 from .python import templates, terms

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from cuda_lint_grammar.written import KERNEL_KEYWORD
 from cuda_lint_ir.source import Span
+from cuda_lint_ir.structs import Struct, field, replace
 
 from .._config import compiler_flags
 from .._config.options import Build
@@ -38,8 +38,7 @@ _CODE_START = re.compile(
 )
 
 
-@dataclass
-class _Variant:
+class _Variant(Struct):
     """One text that is compiled with one set of flags, perhaps by several calls."""
 
     text: Text

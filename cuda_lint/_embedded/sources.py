@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cuda_lint_grammar.preprocess.files import SourceFile
 from cuda_lint_grammar.written import written_kernels
 from cuda_lint_ir.source import Location, Source, Span
+from cuda_lint_ir.structs import Struct, field
 
 from .._config.options import Build
 from .text import Text
@@ -22,8 +22,7 @@ class Position(NamedTuple):
     offset: int
 
 
-@dataclass(frozen=True)
-class EmbeddedSource:
+class EmbeddedSource(Struct, frozen=True):
     path: str  # the name of the file to check; it is not on disk, or not with this text
     texts: Mapping[str, Text]  # of that file, and of others that are written beside it
     container: str  # the file that compiles or writes it

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import NamedTuple
 
 from cuda_lint_ir.source import Source, Span
+from cuda_lint_ir.structs import Struct, replace
 
 HOLE = "\ufffc"  # stands in a string for a value that is not known as text
 
@@ -23,8 +23,7 @@ class Segment(NamedTuple):
     hole: object = None  # for a `HOLE`, the value
 
 
-@dataclass(frozen=True, eq=False)
-class Text:
+class Text(Struct, frozen=True, eq=False):
     """A string with its source map. Two are equal if they read the same, wherever they are written."""
 
     string: str

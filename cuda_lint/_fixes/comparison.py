@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 
 from cuda_lint_analyzer.suspicion import family
 from cuda_lint_ir.findings import Finding, Status
 from cuda_lint_ir.source import Location
+from cuda_lint_ir.structs import replace
 
 from .._analysis.results import FileReport, KernelReport
 from .._config.rule_pages import NOT_ANALYZED

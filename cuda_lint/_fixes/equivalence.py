@@ -12,7 +12,6 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, fields
 from enum import Enum
 
 from cuda_lint_analyzer.facts.structure import Structure
@@ -20,6 +19,7 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
 from cuda_lint_ir.operations import Effect
 from cuda_lint_ir.source import Location
+from cuda_lint_ir.structs import Struct
 
 _PLAIN_BARRIERS = frozenset({Effect.BARRIER, Effect.WARP_BARRIER})
 
@@ -40,8 +40,7 @@ def is_barrier(statement: ir.Statement, depth: int = 4) -> bool:
     return False
 
 
-@dataclass(eq=False, slots=True)
-class _Term:
+class _Term(Struct, eq=False):
     kind: str
     parts: tuple[Hashable, ...]
 
@@ -157,7 +156,7 @@ class _Execution:
 
     def _other(self, statement: ir.Statement) -> None:
         operands = [self._value(each) for each in walk.operands(statement)]
-        options = (getattr(statement, each.name) for each in fields(statement))
+        options = (getattr(statement, name) for name in statement.__struct_fields__)
         parts: list[Hashable] = [*operands, *(each for each in options if isinstance(each, Enum | int | str))]
         if isinstance(statement, ir.Copy):
             parts.append(statement.shape.size)

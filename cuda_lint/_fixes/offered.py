@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from cuda_lint_ir.findings import Finding
+from cuda_lint_ir.structs import replace
 
 from .._analysis.pipeline import check_file
 from .._analysis.units import Units

@@ -6,11 +6,11 @@ The front end's tree cannot serve for that, as its macros are expanded and its i
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from cuda_lint_grammar.preprocess import files
 from cuda_lint_grammar.preprocess.tokens import Token, is_word
+from cuda_lint_ir.structs import Struct, field
 
 OPENERS = {"(": ")", "[": "]", "{": "}"}
 ASSIGNMENTS = frozenset({"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<="})
@@ -26,8 +26,7 @@ class StatementKind(Enum):
     SIMPLE = auto()
 
 
-@dataclass(eq=False)
-class Statement:
+class Statement(Struct, eq=False):
     """A range of tokens. The body of a branch or a loop is always a block, which may have no braces."""
 
     kind: StatementKind

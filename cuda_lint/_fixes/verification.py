@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.faults import FaultKind
 from cuda_lint_ir.findings import Finding, Severity
 from cuda_lint_ir.source import Location, user_spans
+from cuda_lint_ir.structs import replace
 from cuda_lint_simulator.results import Ending, Run
 from cuda_lint_simulator.run import LaunchError, simulate
 

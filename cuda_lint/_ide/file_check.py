@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 
 from cuda_lint_ir.source import Source
@@ -21,11 +20,11 @@ class Dependencies:
 
     def __init__(self, options: Options) -> None:
         self.answers: dict[Question, object] = {}
-        self._options = _comparable(options)
+        self._options = options.key
 
     def are_unchanged(self, project: Project, options: Options) -> bool:
         answers = (answer == _answer(project, options, question) for question, answer in self.answers.items())
-        return self._options == _comparable(options) and all(answers)
+        return self._options == options.key and all(answers)
 
 
 class FileCheck:
@@ -68,10 +67,6 @@ class FileCheck:
             self.dependencies.answers[question] = _answer(project, self.units.options, question)
             if question[0] == "text" and (path := question[1]) not in self._sources:
                 self._sources[path] = Source(path, project.text_or_nothing(path))
-
-
-def _comparable(options: Options) -> str:
-    return repr(replace(options, found_build=None))
 
 
 def _answer(project: Project, options: Options, question: Question) -> object:

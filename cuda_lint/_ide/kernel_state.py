@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 
 from cuda_lint_analyzer.suspicion import Suspicion, conclude
 from cuda_lint_ir import walk
 from cuda_lint_ir.faults import Verdict
 from cuda_lint_ir.findings import Evidence, Finding, Status
 from cuda_lint_ir.source import Location
+from cuda_lint_ir.structs import Struct, field
 
 from .._analysis.launches import known_sizes
 from .._analysis.pipeline import KernelAnalysis
@@ -28,8 +28,7 @@ _MARGIN = 2  # lines: a statement that is added to a helper, or a size that is s
 _Replay = tuple[Location, str]  # a suspicion's place, and the rest of what it claims
 
 
-@dataclass
-class KernelState:
+class KernelState(Struct):
     """The latest results of one kernel, and the lines and words that they depend on."""
 
     report: KernelReport

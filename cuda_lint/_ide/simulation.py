@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 from cuda_lint_ir.findings import Finding
+from cuda_lint_ir.structs import replace
 
 from .._config import stated_launches
 from .._config.configuration import configure

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
 
 from cuda_lint_ir.findings import Finding
 from cuda_lint_ir.source import Location, Source
+from cuda_lint_ir.structs import replace
 
 _MOST_COMPARED_LINES = 1_500  # comparing takes quadratic time at worst
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import traceback
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 
 from cuda_lint_ir.findings import Finding, Severity
 from cuda_lint_ir.source import Location, Source
+from cuda_lint_ir.structs import replace
 
 from .._analysis.results import INTERNAL_ERROR
 from .._analysis.units import Units

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
 
 from cuda_lint_ir.findings import Evidence, Finding, Related, Severity, Status
 from cuda_lint_ir.launch import StatedLaunch
 from cuda_lint_ir.source import Location, Source
+from cuda_lint_ir.structs import Struct, field, replace
 
 from .._analysis.results import FileReport
 from .._config import rule_pages
@@ -20,8 +20,7 @@ from . import baseline, proofs
 from .suppressions import FileComments, Suppression
 
 
-@dataclass
-class Review:
+class Review(Struct):
     findings: list[Finding] = field(default_factory=list)  # in order of place
     homes: list[str] = field(default_factory=list)  # for each finding, the file whose check gave it
     suppressed: int = 0

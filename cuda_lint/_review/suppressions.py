@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 
 from cuda_lint_ir.findings import Finding, Severity
 from cuda_lint_ir.source import Location, Source
+from cuda_lint_ir.structs import Struct, field
 
 from .._analysis.results import KernelReport
 from .._config import rule_pages, stated_launches
@@ -20,8 +20,7 @@ _LONGEST_HEAD = 2000  # characters before a kernel's body; it bounds the search 
 _FORM = "ignore[RULE] and the reason"
 
 
-@dataclass
-class Suppression:
+class Suppression(Struct):
     directive: Directive
     rules: list[str]
     kernel: KernelReport | None  # the one that it stands in, or above

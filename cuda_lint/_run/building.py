@@ -7,8 +7,9 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
+
+from cuda_lint_ir.structs import replace
 
 from .. import __version__
 from .._batch.cache import default_folder as cache_folder

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.findings import Evidence, Severity
 from cuda_lint_ir.launch import Dim3, Launch, Pointee, StatedLaunch, Witness
 from cuda_lint_ir.scalars import Scalar
+from cuda_lint_ir.structs import replace
 from cuda_lint_simulator.flows import counters
 from cuda_lint_simulator.run import Argument, ArgumentError
 

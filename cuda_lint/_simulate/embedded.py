@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from cuda_lint_ir.findings import Finding, Severity
+from cuda_lint_ir.structs import replace
 
 from .._embedded.readings import Reading
 from .records import Choice

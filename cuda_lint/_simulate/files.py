@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache
 
 from cuda_lint_ir.findings import Finding, Status
 from cuda_lint_ir.source import Source
+from cuda_lint_ir.structs import replace
 from cuda_lint_simulator.run import LaunchError
 
 from .._analysis.results import KernelReport

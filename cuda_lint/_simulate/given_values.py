@@ -6,8 +6,8 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
 
+from cuda_lint_ir.structs import replace
 from cuda_lint_simulator.run import Argument
 
 from .._errors import UsageError

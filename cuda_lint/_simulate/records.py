@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from cuda_lint_ir.faults import Claim
 from cuda_lint_ir.findings import Finding
 from cuda_lint_ir.launch import Dim3, Fill, Launch, Pattern, Pointee, StatedLaunch, Witness
 from cuda_lint_ir.source import Location, Site
+from cuda_lint_ir.structs import Struct, field
 from cuda_lint_simulator.results import Ending, Fault, Run, Scene
 from cuda_lint_simulator.run import DEFAULT_STEPS, Argument, ArgumentError
 
@@ -39,8 +39,7 @@ class FindingAt(NamedTuple):
     rule: str | None = None  # for a line with several findings
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Struct, frozen=True):
     """What the user asks to be simulated. Paths are absolute."""
 
     path: str
@@ -85,8 +84,7 @@ class Overruled(NamedTuple):
     location: Location
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(Struct, frozen=True):
     """All that is to be run, and where each part of it came from."""
 
     kernel: ir.Function
@@ -145,8 +143,7 @@ class Difference(NamedTuple):
     differing: int  # elements of the buffer
 
 
-@dataclass(frozen=True)
-class SimulationResult:
+class SimulationResult(Struct, frozen=True):
     """What came of a simulation."""
 
     choice: Choice

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from cuda_lint_ir.findings import Evidence, Finding
 from cuda_lint_ir.source import Location
+from cuda_lint_ir.structs import replace
 
 from .._analysis.pipeline import FileAnalysis, KernelAnalysis
 from .._analysis.subjects import ListedKernel

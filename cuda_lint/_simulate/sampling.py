@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import replace
 from itertools import product
 
 from cuda_lint_analyzer.lanes.records import Gap
@@ -17,6 +16,7 @@ from cuda_lint_ir.faults import Claim, FaultKind
 from cuda_lint_ir.findings import Severity
 from cuda_lint_ir.launch import WARP_SIZE, Dim3, Launch, Witness
 from cuda_lint_ir.operations import Effect, Scope
+from cuda_lint_ir.structs import replace
 from cuda_lint_simulator.flows import counters
 from cuda_lint_simulator.results import Ending, Fault, Hazard, Run
 from cuda_lint_simulator.run import LaunchError, Mode, simulate

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from cuda_lint_ir.structs import replace
 
 from .._batch.check import Entry
 from .._output import text

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
 from .launch import Witness
 from .source import Location
+from .structs import Struct, replace
 
 
 class Severity(StrEnum):
@@ -55,8 +55,7 @@ class Proof(NamedTuple):
     reason: str = ""  # why there is none
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Struct, frozen=True):
     rule: str
     severity: Severity
     location: Location

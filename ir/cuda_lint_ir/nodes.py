@@ -7,7 +7,6 @@ Nodes compare by identity, and an expression may be shared between statements.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
 from typing import ClassVar, NamedTuple
@@ -18,6 +17,7 @@ from .operations import AtomicOp, Coordinate, Effect, Op, Scope
 from .scalars import Scalar
 from .shapes import Leaf, Shape
 from .source import Span
+from .structs import Struct, field
 from .tensors import Arrangement, Product
 
 
@@ -28,8 +28,7 @@ class Space(Enum):
     HOST = "host"
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Variable:
+class Variable(Struct, eq=False):
     """A thread's own variable, for one call of a function. Its value starts undefined."""
 
     name: str  # empty for a temporary
@@ -68,32 +67,27 @@ class Global:
         return self._initialize()
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Const:
+class Const(Struct, eq=False):
     type: Scalar
     value: int | float  # within the type's range; the bits of an F16 or BF16
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Get:
+class Get(Struct, eq=False):
     type: Scalar
     variable: Variable
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class AddressOf:
+class AddressOf(Struct, eq=False):
     target: Variable | Global
     type: ClassVar[Scalar] = Scalar.PTR
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class FunctionAddress:
+class FunctionAddress(Struct, eq=False):
     function: Function
     type: ClassVar[Scalar] = Scalar.PTR
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Where:
+class Where(Struct, eq=False):
     coordinate: Coordinate
     type: ClassVar[Scalar] = Scalar.U32
 
@@ -105,16 +99,14 @@ class Arithmetic(NamedTuple):
     left: Span  # of its first operand
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Apply:
+class Apply(Struct, eq=False):
     type: Scalar
     op: Op
     operands: tuple[Expression, ...]
     written: Arithmetic | None = None  # for integer arithmetic that the user wrote
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Index:
+class Index(Struct, eq=False):
     """The address `base + index * scale`. The index is I32, U32, I64 or U64, and is widened by its own sign."""
 
     base: Expression
@@ -123,8 +115,7 @@ class Index:
     type: ClassVar[Scalar] = Scalar.PTR
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Load:
+class Load(Struct, eq=False):
     type: Scalar
     address: Expression
     span: Span
@@ -132,8 +123,7 @@ class Load:
     unaligned: bool = False  # through a packed struct: the compiler moves it byte by byte, so any address will do
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Unknown:
+class Unknown(Struct, eq=False):
     """A value that cannot be computed. Where one may be made up, it is element `key` of a buffer named `what`."""
 
     type: Scalar
@@ -153,15 +143,13 @@ class Label:
     __slots__ = ()
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Set:
+class Set(Struct, eq=False):
     variable: Variable
     value: Expression
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Store:
+class Store(Struct, eq=False):
     address: Expression
     value: Expression
     span: Span
@@ -169,8 +157,7 @@ class Store:
     unaligned: bool = False  # as for a `Load`
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Copy:
+class Copy(Struct, eq=False):
     """Reads the parts of `shape` at `source`, then writes them at `target`. Both need the shape's alignment."""
 
     target: Expression
@@ -182,8 +169,7 @@ class Copy:
     unaligned: bool = False  # as for a `Load`, on either side
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Atomic:
+class Atomic(Struct, eq=False):
     result: Variable | None
     op: AtomicOp
     type: Scalar
@@ -193,8 +179,7 @@ class Atomic:
     scope: Scope = Scope.DEVICE
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Intrinsic:
+class Intrinsic(Struct, eq=False):
     result: Variable | None
     effect: Effect
     arguments: tuple[Expression, ...]
@@ -203,8 +188,7 @@ class Intrinsic:
     form: Product | Arrangement | None = None  # of a tensor-core operation
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class HostCall:
+class HostCall(Struct, eq=False):
     """Host code only: a call of the CUDA runtime or of a framework, which the checker models itself."""
 
     result: Variable | None
@@ -213,8 +197,7 @@ class HostCall:
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Call:
+class Call(Struct, eq=False):
     """A struct goes as a pointer to the caller's copy, and comes back through a pointer in the first argument."""
 
     result: Variable | None
@@ -223,15 +206,13 @@ class Call:
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Print:
+class Print(Struct, eq=False):
     format: str
     arguments: tuple[Expression | str, ...]  # promoted as for C's printf; a string literal is a str
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Opaque:
+class Opaque(Struct, eq=False):
     """Code that was not understood. It may read and write whatever `pointers` reach."""
 
     what: str  # for users: "the call of foo(), which has no definition"
@@ -243,23 +224,20 @@ class Opaque:
     named_like_barrier: bool = False  # only its name suggests that it synchronises
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class If:
+class If(Struct, eq=False):
     condition: Expression
     then: list[Statement]
     otherwise: list[Statement]
     span: Span  # of the condition
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Block:
+class Block(Struct, eq=False):
     label: Label
     body: list[Statement]
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Loop:
+class Loop(Struct, eq=False):
     """Repeats: `head`; leave unless `condition`; `body`; `step`. A do-while loop has its body in `head`."""
 
     label: Label
@@ -270,22 +248,19 @@ class Loop:
     span: Span  # of the condition
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Break:
+class Break(Struct, eq=False):
     """Goes to the end of an enclosing block or loop."""
 
     label: Label
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Return:
+class Return(Struct, eq=False):
     value: Expression | None
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class LaunchKernel:
+class LaunchKernel(Struct, eq=False):
     """Host code only."""
 
     kernel: Expression
@@ -304,8 +279,7 @@ Control = If | Block | Loop | Break | Return
 Statement = Set | Store | Copy | Atomic | Intrinsic | Call | Print | Opaque | Control | HostCall | LaunchKernel
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Body:
+class Body(Struct, eq=False):
     parameters: list[Variable] = field(default_factory=list)
     variables: list[Variable] = field(default_factory=list)  # the parameters too
     statements: list[Statement] = field(default_factory=list)

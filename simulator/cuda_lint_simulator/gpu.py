@@ -8,7 +8,6 @@ from __future__ import annotations
 import struct
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
@@ -21,6 +20,7 @@ from cuda_lint_ir.launch import WARP_SIZE, BufferState, Dim3, Fill, Launch, Poin
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import ArrayShape, Part, Shape, parts
 from cuda_lint_ir.source import Site
+from cuda_lint_ir.structs import Struct
 
 from . import native
 from .bytecode.address_space import Argument, Inputs, aligned
@@ -46,8 +46,7 @@ Naming = tuple[str, Shape | None]
 """What messages call an allocation, and the shape of its elements or of its variable."""
 
 
-@dataclass
-class Prepared:
+class Prepared(Struct):
     """A launch that is ready to run."""
 
     kernel: ir.Function

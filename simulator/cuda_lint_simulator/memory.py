@@ -10,7 +10,6 @@ import mmap
 from bisect import bisect_right, insort
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from itertools import pairwise
 from operator import attrgetter
 
@@ -20,6 +19,7 @@ from numpy.typing import NDArray
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.launch import BufferState
 from cuda_lint_ir.source import Site
+from cuda_lint_ir.structs import Struct, field
 
 from .bytecode.values import constant
 from .engine.codes import WRITTEN
@@ -47,15 +47,14 @@ _ADDRESS = attrgetter("address")
 Offsets = NDArray[np.int64]
 
 
-@dataclass(eq=False)
-class Allocation:
+class Allocation(Struct, eq=False):
     address: int
     data: NDArray[np.uint8]
     reach: int = mmap.PAGESIZE  # how many addresses on either side belong to it
     marks: NDArray[np.uint8] | None = None  # `WRITTEN` for each byte that is; None once all are
     variable: ir.Global | None = None
     state: BufferState = BufferState.WRITTEN  # or FREED, or HOST for a pointer into memory that kernels cannot use
-    size: int = field(init=False)
+    size: int = 0  # of `data`
 
     def __post_init__(self) -> None:
         self.size = self.data.size
@@ -183,8 +182,7 @@ def reaches(ordered: Sequence[Allocation]) -> list[int]:
     return bounds
 
 
-@dataclass(eq=False)
-class Footprint:
+class Footprint(Struct, eq=False):
     """The bytes of one allocation that were read, or written, in one manner. Its runs are in order."""
 
     allocation: Allocation

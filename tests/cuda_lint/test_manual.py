@@ -5,7 +5,6 @@ import re
 import shlex
 import shutil
 import subprocess
-from dataclasses import fields
 
 import numpy as np
 import pytest
@@ -130,7 +129,7 @@ def test_the_examples_of_the_rules_about_comments(user, rule):
 def test_every_flag_and_setting_is_described(user):
     flags = set(re.findall(r"(?<![\w-])--?[A-Za-z][\w-]*", user.run("--help").out))
     assert {flag for flag in flags if f"`{flag}" not in page("command-line.md")} == set()
-    keys = {each.name.replace("_", "-") for each in fields(Settings)}
+    keys = {each.replace("_", "-") for each in Settings.__struct_fields__}
     assert {key for key in keys if f"`{key}`" not in page("settings.md")} == set()
 
 

@@ -10,7 +10,6 @@ Shared or global memory that all threads read at one address counts as uniform, 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from enum import Flag, IntEnum, auto
 from functools import reduce
 from typing import NamedTuple
@@ -18,6 +17,7 @@ from typing import NamedTuple
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
 from cuda_lint_ir.operations import Coordinate, Effect
+from cuda_lint_ir.structs import Struct, field
 
 from .structure import Structure
 
@@ -151,8 +151,7 @@ class _LocalMemory:
         return found
 
 
-@dataclass
-class _Frame:
+class _Frame(Struct):
     """One call of a function."""
 
     calls: _Calls

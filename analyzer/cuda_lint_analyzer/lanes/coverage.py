@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.structs import Struct, field
 
 from ..facts.kernel import KernelFacts
 from ..search.candidate import Candidate
@@ -41,8 +41,7 @@ class UntakenBranch(NamedTuple):
         return bool(self.flips) and all(len(each.causes) == 1 for each in self.flips)
 
 
-@dataclass(eq=False)
-class Coverage:
+class Coverage(Struct, eq=False):
     """Code that only conditions with no taint keep threads from is dead under these launches."""
 
     facts: KernelFacts

@@ -15,6 +15,7 @@ from cuda_lint_ir.meanings import NUMPY_TYPES, Number
 from cuda_lint_ir.operations import Coordinate
 from cuda_lint_ir.shapes import ArrayShape, Leaf, Shape
 from cuda_lint_ir.source import Site, Span
+from cuda_lint_ir.structs import replace
 
 from .. import taints
 from ..search import candidate as parts
@@ -330,7 +331,7 @@ class Machine:
     def again(self, access: Access) -> Access:
         """An asynchronous write may land now."""
         self.order += 1
-        copy = Access(*(getattr(access, name) for name in Access.__slots__))
+        copy = replace(access)
         copy.clock, copy.order = self.clock, self.order
         return copy
 

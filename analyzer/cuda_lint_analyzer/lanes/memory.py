@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from cuda_lint_ir.meanings import NUMPY_TYPES, UNSIGNED, Number, select
 from cuda_lint_ir.operations import AtomicOp
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Span
+from cuda_lint_ir.structs import replace
 
 from .. import taints
 from ..taints import Kind

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,6 +10,7 @@ from cuda_lint_ir.launch import Dim3
 from cuda_lint_ir.meanings import Number
 from cuda_lint_ir.operations import Effect
 from cuda_lint_ir.source import Site, Span
+from cuda_lint_ir.structs import Struct, field
 
 if TYPE_CHECKING:
     from .clocks import Clock
@@ -34,8 +34,7 @@ class Trip(NamedTuple):
     value: Number  # of the counter
 
 
-@dataclass(slots=True, eq=False)
-class Access:
+class Access(Struct, eq=False):
     site: Site
     region: Region
     mode: Mode
@@ -71,8 +70,7 @@ class Race(NamedTuple):
     taint: int
 
 
-@dataclass(eq=False)
-class Divergence:
+class Divergence(Struct, eq=False):
     """A barrier that some threads were not at."""
 
     site: Site
@@ -87,8 +85,7 @@ class Divergence:
     returned_at: Span | None = None
 
 
-@dataclass(eq=False)
-class BadMask:
+class BadMask(Struct, eq=False):
     site: Site
     mask: int
     lane: int  # a caller
@@ -127,8 +124,7 @@ class Gap(NamedTuple):
     site: Site
 
 
-@dataclass(eq=False)
-class Observations:
+class Observations(Struct, eq=False):
     block: Dim3
     races: list[Race] = field(default_factory=list)
     early_uses: list[Race] = field(default_factory=list)  # of a thread's own asynchronous copy, which comes first

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.devices import Device
 from cuda_lint_ir.program import Program
 from cuda_lint_ir.source import Span
+from cuda_lint_ir.structs import replace
 
 from ..facts.structure import Structure
 from ..terms.substitution import Substitution

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
@@ -12,6 +11,7 @@ from cuda_lint_ir.launch import LARGEST_BLOCK
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import Leaf
 from cuda_lint_ir.source import Site
+from cuda_lint_ir.structs import replace
 
 from ..symbolic import layouts
 from ..symbolic.memory import Space, targets

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.host_operations import Direction
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Site, Span, user_spans
+from cuda_lint_ir.structs import Struct, field, replace
 
 from ..symbolic.memory import Contents, Region
 from ..symbolic.overflows import Narrow
@@ -60,8 +60,7 @@ class Buffer(NamedTuple):
         return self._replace(size=size, is_freed=change(self.is_freed), written=written)
 
 
-@dataclass(frozen=True, eq=False)
-class LaunchSite:
+class LaunchSite(Struct, frozen=True, eq=False, dict=True):
     """One launch, as terms in the values that the host only learns at run time."""
 
     kernel: ir.Function

@@ -7,11 +7,11 @@ asked for, and its number of elements is their product times what the other axes
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from cuda_lint_ir.host_operations import HostOp
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Site
+from cuda_lint_ir.structs import Struct, field
 
 from ..symbolic.memory import Region, Space, Symbols
 from ..terms import algebra
@@ -24,8 +24,7 @@ _LARGEST_SIZE = 1 << 40
 _HIGHEST_RANK = 64
 
 
-@dataclass(eq=False)
-class _Shape:
+class _Shape(Struct, eq=False):
     axes: list[Value] | None = None  # of one that the code makes
     sizes: dict[Value, Symbol] = field(default_factory=dict)  # the rest are of one that it is given
     rank: Symbol | None = None
@@ -34,8 +33,7 @@ class _Shape:
     is_counted: bool = False  # the code asks for its number of elements
 
 
-@dataclass(eq=False)
-class _Tensor:
+class _Tensor(Struct, eq=False):
     shape: _Shape
     made_at: Site = ()
     strides: dict[Value, Symbol] = field(default_factory=dict)

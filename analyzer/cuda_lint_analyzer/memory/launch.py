@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from cuda_lint_ir.findings import Finding, Related, Severity
 from cuda_lint_ir.launch import Pointee, Witness
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Site
+from cuda_lint_ir.structs import replace
 
 from .. import wording
 from ..launches.coverings import Covering, coverings

@@ -1,10 +1,10 @@
 from collections.abc import Iterator
-from dataclasses import replace
 
 from cuda_lint_ir.devices import occupancy
 from cuda_lint_ir.faults import Claim, FaultKind
 from cuda_lint_ir.findings import Related, Severity
 from cuda_lint_ir.launch import Dim3
+from cuda_lint_ir.structs import replace
 from cuda_lint_ir.walk import static_shared_bytes
 
 from .. import taints, wording

@@ -1,10 +1,10 @@
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import zip_longest
 
 from cuda_lint_ir.faults import Claim, FaultKind
 from cuda_lint_ir.findings import Related, Severity
 from cuda_lint_ir.operations import Effect
+from cuda_lint_ir.structs import replace
 
 from .. import taints, wording
 from ..lanes.records import Divergence, Observations

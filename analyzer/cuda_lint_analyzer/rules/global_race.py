@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -7,6 +6,7 @@ from cuda_lint_ir.faults import FaultKind
 from cuda_lint_ir.findings import Severity
 from cuda_lint_ir.launch import WARP_SIZE
 from cuda_lint_ir.operations import Coordinate, Effect
+from cuda_lint_ir.structs import replace
 
 from .. import taints
 from ..lanes.records import Mode, Party, Race

@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 
 from cuda_lint_ir.faults import FaultKind
 from cuda_lint_ir.findings import Evidence, Finding, Severity
 from cuda_lint_ir.launch import BufferState, Pointee
+from cuda_lint_ir.structs import replace
 
 from ..lanes.records import Mode
 from ..launches.sites import Buffer, LaunchSite, Use

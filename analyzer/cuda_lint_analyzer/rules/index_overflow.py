@@ -1,5 +1,4 @@
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +6,7 @@ import numpy as np
 from cuda_lint_ir.faults import Claim, FaultKind
 from cuda_lint_ir.findings import Edit, Finding, Severity
 from cuda_lint_ir.scalars import Scalar
+from cuda_lint_ir.structs import replace
 
 from .. import wording
 from ..lanes.records import Mode

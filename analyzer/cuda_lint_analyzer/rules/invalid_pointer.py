@@ -1,9 +1,9 @@
 from collections.abc import Iterator
-from dataclasses import replace
 
 from cuda_lint_ir.faults import FaultKind
 from cuda_lint_ir.findings import Finding, Severity
 from cuda_lint_ir.launch import BufferState, Pointee
+from cuda_lint_ir.structs import replace
 
 from ..launches.sites import Use
 from ..memory import sizes, words

@@ -1,9 +1,9 @@
 from collections.abc import Iterator
-from dataclasses import replace
 
 from cuda_lint_ir.faults import FaultKind
 from cuda_lint_ir.findings import Severity
 from cuda_lint_ir.launch import Pointee
+from cuda_lint_ir.structs import replace
 
 from ..lanes.records import Mode
 from ..memory import sizes, words

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from cuda_lint_ir.faults import Claim, FaultKind
 from cuda_lint_ir.findings import Related, Severity
 from cuda_lint_ir.launch import WARP_SIZE
 from cuda_lint_ir.source import user_spans
+from cuda_lint_ir.structs import replace
 
 from .. import taints, wording
 from ..lanes.records import Mode, Party, Race

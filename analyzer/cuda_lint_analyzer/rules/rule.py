@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from cuda_lint_ir.faults import Claim
 from cuda_lint_ir.findings import Finding, Severity
 from cuda_lint_ir.launch import Dim3, Thread
 from cuda_lint_ir.source import Site
+from cuda_lint_ir.structs import replace
 
 from .. import taints, wording
 from ..lanes.machine import Trial

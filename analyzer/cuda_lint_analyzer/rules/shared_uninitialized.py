@@ -1,8 +1,8 @@
 from collections.abc import Iterator
-from dataclasses import replace
 
 from cuda_lint_ir.faults import Claim, FaultKind
 from cuda_lint_ir.findings import Related, Severity
+from cuda_lint_ir.structs import replace
 
 from .. import taints, wording
 from ..suspicion import Suspicion

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 
 from cuda_lint_ir.devices import Device
 from cuda_lint_ir.launch import BufferState, Dim3, Fill, Launch, Pattern, Pointee, StatedLaunch
 from cuda_lint_ir.meanings import fold
 from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
+from cuda_lint_ir.structs import replace
 
 from ..launches.coverings import by_thread, coverings
 from ..launches.sites import Buffer, LaunchSite, Sizes

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.findings import Severity
 from cuda_lint_ir.operations import Effect
 from cuda_lint_ir.source import Site, Span
+from cuda_lint_ir.structs import replace
 
 from ..facts.kernel import KernelFacts
 from ..lanes.coverage import Coverage, UntakenBranch

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.operations import Effect
 from cuda_lint_ir.source import Site, Span
+from cuda_lint_ir.structs import Struct, field
 
 from ..facts.kernel import KernelFacts
 from ..lanes.records import Gap, Mode
@@ -35,8 +35,7 @@ class Copies(NamedTuple):
     published: Value = 0  # awaited before the latest block barrier, so that other threads may rely on them
 
 
-@dataclass(slots=True, eq=False)
-class Access:
+class Access(Struct, eq=False):
     site: Site
     region: Region | None  # None for a null or wild pointer
     offset: Value
@@ -55,8 +54,7 @@ class Access:
         return self.guard + self.facts
 
 
-@dataclass(slots=True, eq=False)
-class Barrier:
+class Barrier(Struct, eq=False):
     site: Site
     guard: tuple[Term, ...]
     facts: tuple[Term, ...]
@@ -64,8 +62,7 @@ class Barrier:
     exited: Value = 0  # the condition under which a thread has left the kernel before it
 
 
-@dataclass(slots=True, eq=False)
-class Trips:
+class Trips(Struct, eq=False):
     """One general trip, which stands for all of a loop's."""
 
     loop: ir.Loop
@@ -97,8 +94,7 @@ class Pitch(NamedTuple):
     conditions: tuple[Term, ...]
 
 
-@dataclass(eq=False)
-class Trace:
+class Trace(Struct, eq=False, dict=True):
     site: LaunchSite
     facts: KernelFacts
     symbols: Symbols

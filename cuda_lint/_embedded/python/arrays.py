@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
+
+from cuda_lint_ir.structs import replace
 
 from ..text import Text
 from . import members, terms

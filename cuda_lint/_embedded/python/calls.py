@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import ast
-from dataclasses import dataclass, field, replace
 
 from cuda_lint_ir.source import Span
+from cuda_lint_ir.structs import Struct, field, replace
 
 from ..._project.paths import is_source
 from ..text import Text
@@ -19,8 +19,7 @@ _MOST_HELPER_STEPS = 4_000  # for one call of a function that is in another modu
 _OBJECTS = (Instance, Class, Import, External)  # whose methods are ordinary attributes
 
 
-@dataclass
-class Arguments:
+class Arguments(Struct):
     """The arguments of one call."""
 
     m: Machine

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 from typing import TYPE_CHECKING
+
+from cuda_lint_ir.structs import replace
 
 from ..text import Text
 from . import arrays, formatting, members, methods, operators, terms

@@ -5,8 +5,9 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import count
+
+from cuda_lint_ir.structs import replace
 
 from ..text import Text
 from . import expressions, members, terms

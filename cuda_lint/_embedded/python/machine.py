@@ -5,13 +5,13 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import reduce
 from itertools import count
 from typing import NamedTuple, Protocol
 
 from cuda_lint_grammar.written import KERNEL_KEYWORD
 from cuda_lint_ir.source import Source, Span
+from cuda_lint_ir.structs import Struct, field
 
 from ..sources import Position
 from ..text import Text
@@ -48,8 +48,7 @@ class State(NamedTuple):
     variables: dict[str, Value]
 
 
-@dataclass
-class Exits:
+class Exits(Struct):
     """The states in which the running function or loop has been left early."""
 
     returns: list[State] = field(default_factory=list)
@@ -57,8 +56,7 @@ class Exits:
     continues: list[State] = field(default_factory=list)
 
 
-@dataclass
-class Records:
+class Records(Struct):
     """What an evaluation has found."""
 
     programs: list[Program] = field(default_factory=list)

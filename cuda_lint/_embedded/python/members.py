@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from cuda_lint_ir.structs import Struct
 
 from ..text import Text
 from . import arrays, calls, cuda_libraries, imports, operators, terms
@@ -32,8 +33,7 @@ _LONGEST_LISTED = 256  # of a range or a string that is taken apart
 _PROPERTIES = frozenset({"property", "cached_property"})
 
 
-@dataclass(frozen=True)
-class Slice:
+class Slice(Struct, frozen=True):
     start: Value
     stop: Value
     step: Value

@@ -5,9 +5,10 @@ from __future__ import annotations
 import itertools
 import re
 import sys
-from dataclasses import replace
 from functools import reduce
 from typing import TYPE_CHECKING
+
+from cuda_lint_ir.structs import replace
 
 from ..text import Text
 from . import arrays, calls, formatting, members, methods, operators, terms

@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
+
+from cuda_lint_ir.structs import Struct, field
 
 from ..text import Text
 
@@ -20,8 +21,7 @@ _MOST_ALTERNATIVES = 32  # of one value; each branch that sets it may double the
 _MOST_BITS = 128  # of a constant, so that `9 ** 9 ** 9` ends
 
 
-@dataclass(eq=False)
-class Unknown:
+class Unknown(Struct, eq=False):
     """Any value at all. Its attributes and items are made when they are first asked for, and stay the same."""
 
     name: str  # as the Python code spells it
@@ -45,8 +45,7 @@ class Unknown:
         return self.part(index + self.length if index < 0 and self.length else index, f"{self.name}[{index}]")
 
 
-@dataclass(frozen=True, eq=False)
-class Term:
+class Term(Struct, frozen=True, eq=False, weakref=True):
     """An operation on values, at least one of which is not known. `term` makes each only once, so `is` compares two."""
 
     op: str  # a key of `OPERATIONS`, or "and", "is" (a comparison of things that are no numbers) or "device"
@@ -54,8 +53,7 @@ class Term:
     nodes: int
 
 
-@dataclass(frozen=True, eq=False)
-class Choice:
+class Choice(Struct, frozen=True, eq=False):
     """One of two values, as a condition decides."""
 
     condition: Value

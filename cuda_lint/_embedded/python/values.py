@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir.source import Span
+from cuda_lint_ir.structs import Struct, field
 
 from ..text import Text
 from .terms import Choice, Path, Unknown, Value
@@ -24,8 +24,7 @@ class Absent(Enum):
 ABSENT = Absent.ABSENT  # in place of a variable, an item or an argument that is not there
 
 
-@dataclass(eq=False)
-class Scope:
+class Scope(Struct, eq=False):
     """The variables of a module, of a class's body or of one call."""
 
     parent: Scope | None = None
@@ -40,8 +39,7 @@ class Scope:
         return self.parent.module if self.parent else self
 
 
-@dataclass(eq=False)
-class List:
+class List(Struct, eq=False):
     """A list or a set. An item that is added in a branch is a `Choice` with `ABSENT`."""
 
     items: list[Value]
@@ -49,22 +47,19 @@ class List:
     is_open: bool = False  # it may hold other items too
 
 
-@dataclass(eq=False)
-class Dict:
+class Dict(Struct, eq=False):
     entries: dict[Value, Value]
     born: Path = ()
     is_open: bool = False  # it may have other keys too
 
 
-@dataclass(frozen=True)
-class Range:
+class Range(Struct, frozen=True):
     start: Value
     stop: Value
     step: Value
 
 
-@dataclass(eq=False)
-class Function:
+class Function(Struct, eq=False):
     node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
     script: Script
     scope: Scope
@@ -73,8 +68,7 @@ class Function:
     owner: Class | None = None
 
 
-@dataclass(eq=False)
-class Class:
+class Class(Struct, eq=False):
     name: str
     bases: list[Value]
     attributes: dict[str, Value]
@@ -86,8 +80,7 @@ class Class:
         return [self, *(each for base in self.bases if isinstance(base, Class) for each in base.lineage)]
 
 
-@dataclass(eq=False)
-class Instance:
+class Instance(Struct, eq=False):
     """An object with attributes. One of a library's class, such as a `LaunchConfig`, has an empty class."""
 
     of: Class
@@ -95,23 +88,20 @@ class Instance:
     born: Path = ()
 
 
-@dataclass(frozen=True)
-class Method:
+class Method(Struct, frozen=True):
     """An attribute that is yet to be called: a user's function, or the name of a modelled method."""
 
     receiver: Value
     function: Function | str
 
 
-@dataclass(eq=False)
-class Partial:
+class Partial(Struct, eq=False):
     callee: Value
     arguments: list[Value]
     keywords: dict[str, Value]
 
 
-@dataclass(frozen=True)
-class External:
+class External(Struct, frozen=True):
     """A built-in, or a module or a member of one whose code is not read."""
 
     name: str  # with dots
@@ -125,31 +115,27 @@ class External:
         return self.name.rpartition(".")[2]
 
 
-@dataclass(frozen=True)
-class Import:
+class Import(Struct, frozen=True):
     """A module of the project, or a name from one. It is read only when it is used."""
 
     module: str  # the path, without `.py` or `/__init__.py`
     name: str | None = None
 
 
-@dataclass(frozen=True)
-class Template:
+class Template(Struct, frozen=True):
     """A string with placeholders, as `string.Template`, Jinja or Mako holds it."""
 
     text: Text
     package: str
 
 
-@dataclass(frozen=True)
-class File:
+class File(Struct, frozen=True):
     """A file's path, or an open file. The start of the path may be unknown."""
 
     path: Text
 
 
-@dataclass(frozen=True)
-class DType:
+class DType(Struct, frozen=True):
     name: str  # NumPy's
     size: int
     spelling: str  # in C++
@@ -161,8 +147,7 @@ class Contents(Enum):
     UNKNOWN = auto()
 
 
-@dataclass(eq=False)
-class Array:
+class Array(Struct, eq=False):
     """An array, a tensor or a plain allocation. It also stands for the pointer to its data."""
 
     shape: Value  # a tuple, or an `Unknown`
@@ -172,8 +157,7 @@ class Array:
     name: str = ""
 
 
-@dataclass(eq=False)
-class Program:
+class Program(Struct, eq=False):
     """A source that the script hands to a compiler."""
 
     source: Value
@@ -186,8 +170,7 @@ class Program:
     has_unseen_launches: bool = False  # it or one of its kernels went to code that is out of sight
 
 
-@dataclass(eq=False)
-class Kernel:
+class Kernel(Struct, eq=False):
     program: Program
     name: Value
     shared_limit: Value = ABSENT  # the dynamic shared memory that it has opted in to
@@ -195,16 +178,14 @@ class Kernel:
     prepared_shared: Value = 0
 
 
-@dataclass(frozen=True)
-class Buffer:
+class Buffer(Struct, frozen=True):
     """An array as one launch finds it."""
 
     array: Array
     contents: Contents
 
 
-@dataclass(frozen=True)
-class Launch:
+class Launch(Struct, frozen=True):
     kernel: Value  # the name
     grid: Value
     block: Value

@@ -6,8 +6,9 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from enum import Enum, auto
+
+from cuda_lint_ir.structs import Struct, field
 
 from ..._config.compiler_flags import MOST_OPTIONS_FILES, holds_toolkit_headers, list_items
 from ..._errors import UsageError, suggestion
@@ -82,8 +83,7 @@ _STEPS |= {"c": Step.COMPILE, "dc": Step.COMPILE, "dw": Step.COMPILE, "dlink": S
 _GPU_CODE = frozenset({"ptx", "cubin", "fatbin", "cuda", "optix-ir", "ltoir"})
 
 
-@dataclass
-class Invocation:
+class Invocation(Struct):
     words: Sequence[str]
     step: Step = Step.LINK
     inputs: list[str] = field(default_factory=list)

@@ -6,13 +6,13 @@ import mmap
 import os
 from collections import deque
 from contextlib import suppress
-from dataclasses import dataclass
 from enum import Enum
 
 import numpy as np
 
 from cuda_lint_ir.findings import Related
 from cuda_lint_ir.launch import BufferState
+from cuda_lint_ir.structs import Struct
 from cuda_lint_simulator.memory import Allocation, Arena, Memory, whole_pages
 
 from .calls import CallFailed, ErrorCode, Stopped
@@ -40,8 +40,7 @@ class MemoryKind(Enum):
         return self in (MemoryKind.REGISTERED, MemoryKind.MANAGED_VARIABLE)
 
 
-@dataclass
-class History:
+class History(Struct):
     kind: MemoryKind
     made: Stack
     freed: Stack = ()

@@ -6,7 +6,6 @@ import gc
 import struct
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from cuda_lint_ir.faults import FaultKind
 from cuda_lint_ir.findings import Evidence, Finding, Related, Severity
 from cuda_lint_ir.launch import BufferState, Dim3, Launch
 from cuda_lint_ir.source import Location, Site, user_spans
+from cuda_lint_ir.structs import replace
 from cuda_lint_simulator.gpu import Gpu, Hooks, LaunchResult
 from cuda_lint_simulator.results import Ending, Fault, Run
 

@@ -7,7 +7,6 @@ synchronisation guarantees. An access is kept until the host has waited for it, 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from numpy.typing import NDArray
 from cuda_lint_ir.findings import Evidence, Finding, Related, Severity
 from cuda_lint_ir.launch import BufferState
 from cuda_lint_ir.source import Location, Site, user_spans
+from cuda_lint_ir.structs import Struct
 from cuda_lint_simulator.memory import Allocation, Footprint
 
 from .connection import Stack
@@ -32,8 +32,7 @@ def join(clock: Clock, other: Clock) -> None:
     clock.update({line: time for line, time in other.items() if time > clock.get(line, 0)})
 
 
-@dataclass
-class Access:
+class Access(Struct):
     """The bytes of one allocation that an operation read, or wrote."""
 
     footprint: Footprint
@@ -59,15 +58,14 @@ class Operation(NamedTuple):
     signals_host: bool = False  # it may tell the host that it has run, in a way that we do not see
 
 
-@dataclass
-class Pending:
+class Pending(Struct):
     """An access that the host has not waited for."""
 
     access: Access
     operation: Operation
     line: int
     time: int
-    pages: NDArray[np.bool_] | None = field(default=None, repr=False)  # the guard keeps its work here
+    pages: NDArray[np.bool_] | None = None  # the guard keeps its work here
 
     def is_before(self, clock: Clock) -> bool:
         return clock.get(self.line, 0) >= self.time

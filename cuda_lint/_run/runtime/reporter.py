@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import replace
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.findings import Evidence, Finding, Related, Severity, Status
 from cuda_lint_ir.source import Location
+from cuda_lint_ir.structs import replace
 
 from ..._analysis.results import FileReport, KernelReport
 from ..._config.configuration import Configuration

@@ -9,9 +9,9 @@ from __future__ import annotations
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from itertools import count
 
+from cuda_lint_ir.structs import Struct, field
 from cuda_lint_simulator.memory import Allocation
 
 from .calls import CallFailed, ErrorCode, Handles, answers, give, signed
@@ -26,16 +26,14 @@ _PRIORITIES = range(-5, 1)
 _SPARE_LINES = 64  # a destroyed stream's timeline is used again after so many more, which keeps the clocks small
 
 
-@dataclass(eq=False)
-class Node:
+class Node(Struct, eq=False):
     """A node of a graph."""
 
     operations: Sequence[Operation]  # one, unless it is empty or a whole graph
     after: list[Node]
 
 
-@dataclass(eq=False)
-class Capture:
+class Capture(Struct, eq=False):
     origin: Stream
     forbids_in: Callable[[int], bool]  # by thread, whether a call that cannot be captured spoils it
     nodes: list[Node] = field(default_factory=list)
@@ -48,8 +46,7 @@ class Capture:
         return CallFailed(code)
 
 
-@dataclass(eq=False)
-class Stream:
+class Stream(Struct, eq=False):
     line: int  # its timeline in the clocks
     is_blocking: bool = True  # it waits for the legacy default stream, and that for it
     priority: int = 0
@@ -59,8 +56,7 @@ class Stream:
     branches: list[int] = field(default_factory=list)  # more timelines, for the graphs that are launched into it
 
 
-@dataclass
-class _Event:
+class _Event(Struct):
     is_timed: bool
     clock: Clock = field(default_factory=dict)
     recorded_at: float | None = None

@@ -6,11 +6,11 @@ import os
 import re
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from cuda_lint_grammar.device_code import DeviceCode
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.devices import Device, device_named
+from cuda_lint_ir.structs import Struct
 
 from ..split.description import UnitDescription
 from ..split.device_source import device_source
@@ -24,15 +24,13 @@ _MEMBER = re.compile(r"(?:::\w+|>)$")  # g++ also says what the aliases in the s
 _BRACKET = re.compile(r"'(?:\\.|[^'])+'|[<>(){}\[\],;]")
 
 
-@dataclass
-class LoadedKernel:
+class LoadedKernel(Struct):
     function: ir.Function
     device: Device  # that its unit was built for
     dynamic_shared_limit: int | None = None  # after an opt-in
 
 
-@dataclass
-class _Unit:
+class _Unit(Struct):
     code: DeviceCode
     device: Device
     lambda_names: dict[int, str]

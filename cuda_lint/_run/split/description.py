@@ -8,13 +8,15 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field
+
+from msgspec import to_builtins
 
 from cuda_lint_grammar.passes.compiler_pass import preprocessed
 from cuda_lint_grammar.preprocess.compilation import Compilation
 from cuda_lint_grammar.preprocess.files import SourceFile
 from cuda_lint_grammar.preprocess.preprocessor import Preprocessor
 from cuda_lint_ir.devices import device_named
+from cuda_lint_ir.structs import Struct, field
 
 from ... import __version__
 from ..._errors import UsageError
@@ -22,8 +24,7 @@ from ..._project import textfile
 from .lambdas import Lambda
 
 
-@dataclass
-class UnitDescription:
+class UnitDescription(Struct):
     path: str
     target: str
     include_folders: Sequence[str]
@@ -55,7 +56,7 @@ class UnitDescription:
         return preprocessed(main, _Headers(self.include_folders, read), compilation, is_device_pass=True)
 
     def encoded(self) -> str:
-        return json.dumps({"version": __version__, **asdict(self)}, separators=(",", ":"))
+        return json.dumps({"version": __version__, **to_builtins(self)}, separators=(",", ":"))
 
     @staticmethod
     def decoded(text: bytes) -> UnitDescription:

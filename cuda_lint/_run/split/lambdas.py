@@ -9,7 +9,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -17,6 +16,7 @@ from typing import NamedTuple
 from cuda_lint_grammar.preprocess.tokens import Token
 from cuda_lint_grammar.syntax import declarations as syntax
 from cuda_lint_grammar.syntax.stream import Run, Stream
+from cuda_lint_ir.structs import Struct
 
 from .declarations import EXECUTION_SPACES, Declarations, Function, members, spelled, written_at
 from .scopes import LocalNames, Meaning
@@ -26,8 +26,7 @@ _HOST_PART = re.compile(r"__cl::Host<(?:(?!__cl::Host<).)*?__cl::EndOfHost\s*>,"
 _CLOSURE = re.compile(r"__cl::Closure<(\d+)\w*,")
 
 
-@dataclass
-class Lambda:
+class Lambda(Struct):
     """What the device's side has to know of one."""
 
     number: int  # unique in the program

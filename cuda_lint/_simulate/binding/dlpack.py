@@ -6,10 +6,11 @@
 from __future__ import annotations
 
 import ctypes
-from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
+
+from cuda_lint_ir.structs import Struct
 
 from ..buffers import Array
 
@@ -60,8 +61,7 @@ class _DLManagedTensorVersioned(ctypes.Structure):
     )
 
 
-@dataclass(frozen=True)
-class _Memory:
+class _Memory(Struct, frozen=True):
     """What NumPy makes an array from. The array keeps it, and so the capsule, which frees the tensor when it goes."""
 
     capsule: object

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterator
-from dataclasses import replace
 
 from cuda_lint_analyzer import wording
 from cuda_lint_analyzer.suspicion import merge
 from cuda_lint_ir.faults import FaultKind
 from cuda_lint_ir.findings import Evidence, Finding, Related, Severity
 from cuda_lint_ir.launch import Witness
+from cuda_lint_ir.structs import replace
 from cuda_lint_simulator.results import Ending, Fault, Hazard, Run, Standing
 
 from ..records import Choice, Problem

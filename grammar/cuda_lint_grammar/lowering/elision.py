@@ -71,5 +71,5 @@ def _redirect(node: ir.Statement | ir.Expression, variable: ir.Variable, address
             _redirect(value, variable, address)
         return value
 
-    for name in node.__slots__:
+    for name in node.__struct_fields__:
         setattr(node, name, redirected(getattr(node, name)))

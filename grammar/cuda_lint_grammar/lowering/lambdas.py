@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.structs import replace
 
 from ..semantics import deduction, overloading, records, resolve, types
 from ..semantics.entities import Field, Local, Pack

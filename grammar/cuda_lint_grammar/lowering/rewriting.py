@@ -60,7 +60,7 @@ class Rewriter:
                 return self.statements(node.then if condition.value else node.otherwise)
             return [ir.If(condition, self.statements(node.then), self.statements(node.otherwise), self.span(node.span))]
         clone = copy(node)
-        for name in node.__slots__:
+        for name in node.__struct_fields__:
             setattr(clone, name, self._field(getattr(node, name)))
         return [clone]
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
+
+from cuda_lint_ir.structs import replace
 
 from ..errors import Unsupported
 from ..semantics import overloading, templates, types

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from cuda_lint_ir.structs import replace
 
 from .entities import Constant, Entity, Pack
 from .types import (

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.structs import Struct, field
 
 from ..syntax import tree
 from ..syntax.declarations import TemplateDeclaration, pattern_of
@@ -19,20 +19,24 @@ if TYPE_CHECKING:
     from .templates import TemplateParameter
 
 
-@dataclass(frozen=True, repr=False)
-class Constant:
+class Constant(Struct, frozen=True, eq=False):
     """An enumerator, a template's value argument, or a const scalar whose value is known."""
 
     type: Type
     value: int | float
-    is_variable: bool = field(default=False, compare=False)  # its name is then a const lvalue
+    is_variable: bool = False  # its name is then a const lvalue
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Constant) and (self.value, self.type) == (other.value, other.type)
+
+    def __hash__(self) -> int:
+        return hash(self.value)
 
     def __str__(self) -> str:
         return str(bool(self.value)).lower() if self.type == BOOL else str(self.value)
 
 
-@dataclass(frozen=True, repr=False)
-class FunctionValue:
+class FunctionValue(Struct, frozen=True):
     """A function as a template argument, or as the value of a constexpr pointer."""
 
     instance: Instance
@@ -41,13 +45,11 @@ class FunctionValue:
         return self.instance.name
 
 
-@dataclass(frozen=True, repr=False)
-class Pack:
+class Pack(Struct, frozen=True):
     items: tuple[Entity, ...]
 
 
-@dataclass(eq=False, repr=False)
-class Local:
+class Local(Struct, eq=False):
     """A function's variable or parameter: either an IR variable, or whatever is at an address."""
 
     type: Type
@@ -83,8 +85,7 @@ class Overloads(NamedTuple):
     arguments: tuple[Entity, ...] | None = None  # template arguments that were written out
 
 
-@dataclass(eq=False, repr=False)
-class Template:
+class Template(Struct, eq=False):
     """Of a class, an alias or a variable, or a concept. The primary declaration comes first."""
 
     name: str

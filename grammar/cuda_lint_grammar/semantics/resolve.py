@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir.scalars import Scalar
+from cuda_lint_ir.structs import replace
 
 from ..errors import UnknownLength, Unsupported, excerpt
 from ..guesses import members, misfits

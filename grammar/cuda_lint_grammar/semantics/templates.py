@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
+
+from cuda_lint_ir.structs import replace
 
 from .. import limits
 from ..errors import OverLimit, Unsupported

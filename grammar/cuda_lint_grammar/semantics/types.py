@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import ArrayShape, Leaf, Shape
+from cuda_lint_ir.structs import Struct, replace
 
 if TYPE_CHECKING:
     from .entities import Entity, Template
@@ -17,9 +17,8 @@ if TYPE_CHECKING:
 CONST, VOLATILE = 1, 2
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Type:
-    cv: int = field(default=0, kw_only=True)
+class Type(Struct, frozen=True, eq=False, kw_only=True, dict=True, cache_hash=True):
+    cv: int = 0
 
     @property
     def plain(self) -> Type:
@@ -31,9 +30,7 @@ class Type:
     def with_cv(self, cv: int) -> Type:
         variants = self._variants
         if cv not in variants:
-            copy = object.__new__(type(self))  # several times faster than `dataclasses.replace`
-            vars(copy).update(vars(self), cv=cv)
-            variants.setdefault(cv, copy)
+            vars(variants.setdefault(cv, replace(self, cv=cv)))["_variants"] = variants
         return variants[cv]
 
     @cached_property
@@ -48,8 +45,7 @@ class Type:
         raise NotImplementedError
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Arithmetic(Type):
+class Arithmetic(Type, frozen=True):
     """Each is made once, below, so they compare by identity."""
 
     name: str
@@ -59,14 +55,12 @@ class Arithmetic(Type):
         return self.name
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Void(Type):
+class Void(Type, frozen=True):
     def spelling(self) -> str:
         return "void"
 
 
-@dataclass(frozen=True, repr=False)
-class Pointer(Type):
+class Pointer(Type, frozen=True, eq=True):
     to: Type
 
     def __str__(self) -> str:
@@ -76,8 +70,7 @@ class Pointer(Type):
         return str(self)
 
 
-@dataclass(frozen=True, repr=False)
-class Reference(Type):
+class Reference(Type, frozen=True, eq=True):
     to: Type
     is_rvalue: bool = False
 
@@ -88,8 +81,7 @@ class Reference(Type):
         return f"{self.to}{'&&' if self.is_rvalue else '&'}"
 
 
-@dataclass(frozen=True, repr=False)
-class Array(Type):
+class Array(Type, frozen=True, eq=True):
     """Its qualifiers are those of its elements."""
 
     element: Type
@@ -102,27 +94,21 @@ class Array(Type):
         return f"{self.element}[{self.length or ''}]"
 
 
-@dataclass(frozen=True, repr=False)
-class Class(Type):
+class Class(Type, frozen=True, eq=True):
     record: Record
-
-    def __hash__(self) -> int:
-        return id(self.record) + self.cv  # it is in the key of every cache, and the generated one is slow
 
     def spelling(self) -> str:
         return self.record.name
 
 
-@dataclass(frozen=True, repr=False)
-class Enumeration(Type):
+class Enumeration(Type, frozen=True, eq=True):
     info: EnumInfo
 
     def spelling(self) -> str:
         return self.info.declaration.name
 
 
-@dataclass(frozen=True, repr=False)
-class Signature(Type):
+class Signature(Type, frozen=True, eq=True):
     result: Type
     parameters: tuple[Type, ...]
 
@@ -130,22 +116,26 @@ class Signature(Type):
         return f"{self.result}({', '.join(map(str, self.parameters))})"
 
 
-@dataclass(frozen=True, repr=False)
-class UnknownType(Type):
+class UnknownType(Type, frozen=True):
     """Whatever an undeclared name stands for, be it a type, a value or a function. It is stored like an int."""
 
     name: str
-    reason: str = field(default="", compare=False)  # what to blame, where that is not the name's being undeclared
-    origin: str = field(default="", compare=False)  # the undeclared name that it derives from, where that is another
-    is_type: bool = field(default=False, compare=False)  # it is known to be no value
-    is_unsupplied: bool = field(default=False, compare=False)  # it is, or is a member of, an unknown template argument
+    reason: str = ""  # what to blame, where that is not the name's being undeclared
+    origin: str = ""  # the undeclared name that it derives from, where that is another
+    is_type: bool = False  # it is known to be no value
+    is_unsupplied: bool = False  # it is, or is a member of, an unknown template argument
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, UnknownType) and (self.name, self.cv) == (other.name, other.cv)
+
+    def __hash__(self) -> int:
+        return hash(self.name)
 
     def spelling(self) -> str:
         return self.name
 
 
-@dataclass(frozen=True, repr=False)
-class Placeholder(Type):
+class Placeholder(Type, frozen=True, eq=True):
     """A template parameter, or `auto`, in a pattern that arguments are deduced from."""
 
     name: str
@@ -158,8 +148,7 @@ class Placeholder(Type):
         return self.name
 
 
-@dataclass(frozen=True, repr=False)
-class PackExpansion(Type):
+class PackExpansion(Type, frozen=True, eq=True):
     """`pattern...` in a list, while the length of its packs is still open."""
 
     pattern: Entity

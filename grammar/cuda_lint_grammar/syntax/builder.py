@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 from cuda_lint_ir.source import Span
+from cuda_lint_ir.structs import replace
 
 from ..preprocess import literals
 from ..preprocess.operators import PRECEDENCE

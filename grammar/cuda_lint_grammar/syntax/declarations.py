@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
 
 from cuda_lint_ir.source import Span
+from cuda_lint_ir.structs import Struct, field
 
 from .stream import Run
 
@@ -17,8 +17,7 @@ _BEFORE_BASE = frozenset({"public", "private", "protected", "virtual"})
 _NO_RETURN = frozenset({"noreturn", "__noreturn__", "_Noreturn"})
 
 
-@dataclass(eq=False, repr=False)
-class FunctionDeclaration:
+class FunctionDeclaration(Struct, eq=False, dict=True):
     name: str  # an identifier, `operator+`, or one of the three names above
     span: Span  # of the name
     extent: Run
@@ -56,8 +55,7 @@ class FunctionDeclaration:
         return any(not _NO_RETURN.isdisjoint(side) for side in words)
 
 
-@dataclass(eq=False, repr=False)
-class RecordDeclaration:
+class RecordDeclaration(Struct, eq=False, dict=True):
     key: str
     name: str
     span: Span
@@ -79,8 +77,7 @@ class RecordDeclaration:
         ]
 
 
-@dataclass(eq=False, repr=False)
-class EnumDeclaration:
+class EnumDeclaration(Struct, eq=False):
     name: str
     span: Span
     is_scoped: bool
@@ -89,8 +86,7 @@ class EnumDeclaration:
     attributes: tuple[Run, ...] = ()
 
 
-@dataclass(eq=False, repr=False)
-class ObjectDeclaration:
+class ObjectDeclaration(Struct, eq=False):
     """Variables, fields or typedefs, up to the `;`."""
 
     tokens: Run
@@ -100,8 +96,7 @@ class ObjectDeclaration:
     constraints: tuple[Run, ...] = ()
 
 
-@dataclass(eq=False, repr=False)
-class AliasDeclaration:
+class AliasDeclaration(Struct, eq=False):
     """`using A = T`, `using ns::f` or `namespace a = b`."""
 
     target: Run
@@ -109,14 +104,12 @@ class AliasDeclaration:
     template: Run | None = None
 
 
-@dataclass(eq=False, repr=False)
-class ConceptDeclaration:
+class ConceptDeclaration(Struct, eq=False):
     template: Run
     condition: Run
 
 
-@dataclass(eq=False, repr=False)
-class MemberDefinition:
+class MemberDefinition(Struct, eq=False):
     """A static member's initialiser outside its class, as in `const int A::x = 1;`."""
 
     qualifier: Run
@@ -129,8 +122,7 @@ class InlineNamespace:
     """Its members are filed under the namespace around it, which its name therefore stands for."""
 
 
-@dataclass(eq=False, repr=False)
-class Outline:
+class Outline(Struct, eq=False, dict=True):
     """What a namespace or a class declares."""
 
     names: defaultdict[str, list[Declaration]] = field(default_factory=lambda: defaultdict(list))

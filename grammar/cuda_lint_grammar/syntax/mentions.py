@@ -35,7 +35,7 @@ def _walk(root: tree.Node) -> Iterator[tuple[str, bool]]:
             pending += [(node.base, is_expanded), (node.name.segments[-1].arguments, is_expanded)]
         elif isinstance(node, tree.Node):
             is_expanded = is_expanded or (_expands(node) and not (node is root and isinstance(node, tree.TypeId)))
-            pending += ((getattr(node, slot), is_expanded) for slot in node.__slots__)
+            pending += ((getattr(node, slot), is_expanded) for slot in node.__struct_fields__)
 
 
 def _expands(node: tree.Node) -> bool:

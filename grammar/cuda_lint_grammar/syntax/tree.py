@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from cuda_lint_ir.source import Span
+from cuda_lint_ir.structs import Struct
 
 from .declarations import EnumDeclaration, RecordDeclaration
 from .stream import Run
 
 
-class Node:
-    __slots__: tuple[str, ...] = ()
+class Node(Struct, eq=False):
+    pass
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Segment(Node):
     identifier: str
     arguments: tuple[Expression, ...] | None = None
     decltype: Expression | None = None  # in place of the identifier
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Name(Node):
     """It may name a type as well as a value: the parser cannot always know."""
 
@@ -36,30 +33,25 @@ class Name(Node):
         return segments[0].identifier if len(segments) == 1 else "::".join([each.identifier for each in segments])
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Specifiers(Node):
     words: tuple[str, ...]  # qualifiers, storage classes and the words of a built-in type
     named: Name | RecordDeclaration | EnumDeclaration | None
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class PointerTo(Node):
     symbol: str  # `*`, `&` or `&&`
     qualifiers: tuple[str, ...]
     owner: Run | None = None  # the `C` of `C::*`
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class ArrayOf(Node):
     length: Expression | None
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class FunctionOf(Node):
     parameters: Run
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Declarator(Node):
     name: str = ""
     span: Span | None = None
@@ -68,41 +60,35 @@ class Declarator(Node):
     bindings: tuple[str, ...] = ()  # `[a, b]`
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class TypeId(Node):
     specifiers: Specifiers
     declarator: Declarator
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Literal(Node):
     text: str  # a number, a character, `true`, `false`, `nullptr` or `this`
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class String(Node):
     value: str
     span: Span
     pieces: tuple[str, ...] = ()  # the adjacent literals, as they are written
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Unary(Node):
     operator: str  # also `sizeof`, `alignof`, `sizeof...`, `throw` and `delete`
     operand: Expression
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Postfix(Node):
     operator: str
     operand: Expression
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Binary(Node):
     operator: str  # assignments and the comma too
     left: Expression
@@ -110,7 +96,6 @@ class Binary(Node):
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Conditional(Node):
     condition: Expression
     chosen: Expression | None  # GNU's `a ?: b` leaves it out
@@ -118,7 +103,6 @@ class Conditional(Node):
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Cast(Node):
     keyword: str  # empty for `(T)x`
     type: Expression
@@ -126,7 +110,6 @@ class Cast(Node):
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Call(Node):
     callee: Expression
     arguments: tuple[Expression, ...]
@@ -134,14 +117,12 @@ class Call(Node):
     configuration: tuple[Expression, ...] | None = None  # between `<<<` and `>>>`
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Subscript(Node):
     base: Expression
     position: Expression
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Member(Node):
     base: Expression
     is_arrow: bool
@@ -150,13 +131,11 @@ class Member(Node):
     is_parenthesized: bool = False
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Braces(Node):
     items: tuple[Expression, ...]
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Numbers(Node):
     """All that stands in the braces of a long table of plain numbers, which is too slow to parse one by one."""
 
@@ -164,14 +143,12 @@ class Numbers(Node):
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Designated(Node):
     field: str
     value: Expression
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Expansion(Node):
     """`pattern...` in a list."""
 
@@ -179,7 +156,6 @@ class Expansion(Node):
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Fold(Node):
     """`(left op ... op right)`, where one side may be missing."""
 
@@ -189,7 +165,6 @@ class Fold(Node):
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Lambda(Node):
     captures: Run
     template: Run | None
@@ -199,7 +174,6 @@ class Lambda(Node):
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Allocation(Node):
     """`new (placement) type[count] initializer`."""
 
@@ -211,7 +185,6 @@ class Allocation(Node):
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class StatementExpression(Node):
     """GNU's `({ ...; value; })`."""
 
@@ -219,7 +192,6 @@ class StatementExpression(Node):
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Requirements(Node):
     """`requires (parameters) { ... }`."""
 
@@ -233,7 +205,6 @@ Expression = (
 ) | (Braces | Numbers | Designated | Expansion | Fold | Lambda | Allocation | StatementExpression | Requirements)
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Declared(Node):
     declarator: Declarator
     arguments: tuple[Expression, ...] | None = None  # the initialiser: one after `=` or in braces, or those in `()`
@@ -241,20 +212,17 @@ class Declared(Node):
     bit_width: Expression | None = None
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Declaration(Node):
     specifiers: Specifiers
     declared: tuple[Declared, ...]
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Parameter(Node):
     type: TypeId
     default: Expression | None
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Compound(Node):
     tokens: Run
     span: Span
@@ -263,7 +231,6 @@ class Compound(Node):
 Clause = Declaration | Expression
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class If(Node):
     is_constexpr: bool
     setup: Clause | None
@@ -274,7 +241,6 @@ class If(Node):
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Loop(Node):
     setup: Clause | None
     condition: Clause | None
@@ -285,7 +251,6 @@ class Loop(Node):
     tests_first: bool = True
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class RangeLoop(Node):
     setup: Clause | None
     variable: TypeId
@@ -294,7 +259,6 @@ class RangeLoop(Node):
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Switch(Node):
     setup: Clause | None
     condition: Clause
@@ -302,21 +266,18 @@ class Switch(Node):
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Jump(Node):
     keyword: str  # `break`, `continue`, `goto` or `return`
     operand: Expression | None
     span: Span
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class AsmOperand(Node):
     constraint: str
     value: Expression
     name: str = ""  # from `[name]`
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Asm(Node):
     template: str
     outputs: tuple[AsmOperand, ...]
