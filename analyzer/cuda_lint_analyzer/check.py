@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import PureWindowsPath
-from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.findings import Finding, Proof, Status
 from cuda_lint_ir.launch import Dim3, StatedLaunch
 from cuda_lint_ir.operations import Coordinate
 from cuda_lint_ir.source import user_spans
-from cuda_lint_ir.structs import replace
+from cuda_lint_ir.structs import Struct, replace
 
 from . import launch_check, memory_check
 from .facts.structure import Structure
@@ -38,7 +37,7 @@ _PROVED_FAMILIES = {
 }
 
 
-class KernelCheck(NamedTuple):
+class KernelCheck(Struct, frozen=True):
     status: Status
     reason: str | None
     suspicions: list[Suspicion]

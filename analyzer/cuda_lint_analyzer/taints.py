@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
 from enum import Enum, auto
-from typing import NamedTuple
 
 from cuda_lint_ir.source import Site
+from cuda_lint_ir.structs import Struct
 
 # These four are no assumptions. They say that the value could differ in a run that was not made.
 BLOCK_X, BLOCK_Y, BLOCK_Z = 1, 2, 4
@@ -33,7 +33,7 @@ class Kind(Enum):
     POISON = auto()  # an uninitialised value, or one from a lane that gave none
 
 
-class Cause(NamedTuple):
+class Cause(Struct, frozen=True):
     kind: Kind
     key: Hashable  # for a guess, the name of the launch's part; for data, the buffer's
     text: str  # completes "assuming that ...", or names the construct

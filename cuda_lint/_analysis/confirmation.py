@@ -9,6 +9,7 @@ from cuda_lint_analyzer.suspicion import Suspicion
 from cuda_lint_ir.devices import Device
 from cuda_lint_ir.faults import Verdict
 from cuda_lint_ir.findings import Evidence, Severity
+from cuda_lint_ir.structs import replace
 
 from .._output.progress import announce_compile
 
@@ -43,7 +44,7 @@ def _replayed(
         witness = each.finding.witness
         is_open = each.finding.evidence is not Evidence.SIMULATED
         if witness and is_open and (each.is_rough or each.finding.severity is not Severity.INFO):
-            runs[each.kernel, repr(witness._replace(threads=()))].append(each)
+            runs[each.kernel, repr(replace(witness, threads=()))].append(each)
     if not runs:
         return {}
     from cuda_lint_simulator.replay import replay  # most files never need it

@@ -7,7 +7,6 @@ copies that end on them, or blocks that share memory. It still finds the launch,
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from cuda_lint_analyzer.lanes.records import Gap
 from cuda_lint_analyzer.search.candidate import Candidate
@@ -16,9 +15,10 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
 from cuda_lint_ir.devices import Device
 from cuda_lint_ir.operations import SIMULATED_EFFECTS, Effect, Scope
+from cuda_lint_ir.structs import Struct
 
 
-class EngineCheck(NamedTuple):
+class EngineCheck(Struct, frozen=True):
     suspicions: Sequence[Suspicion] = ()  # they have been simulated, so they need no confirming
     gap: Gap | None = None  # why the kernel is only partly checked
 

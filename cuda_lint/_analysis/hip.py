@@ -44,10 +44,10 @@ def qualified(analysis: KernelAnalysis) -> KernelAnalysis:
     report, findings = analysis.report, list(map(judged, analysis.findings))
     if at and report.status is Status.CHECKED:
         reason = f"it depends on a wavefront of {_WAVEFRONT} lanes, and {WARP_SIZE} are modelled (line {at.line})"
-        report = report._replace(status=Status.PARTIAL, reason=reason, proof=Proof(False, reason=reason))
+        report = replace(report, status=Status.PARTIAL, reason=reason, proof=Proof(False, reason=reason))
         findings.append(not_analyzed.finding(report.name, report.location, reason, at))
     suspicions = [replace(each, finding=judged(each.finding)) for each in analysis.suspicions]
-    return analysis._replace(report=report, findings=findings, suspicions=suspicions)
+    return replace(analysis, report=report, findings=findings, suspicions=suspicions)
 
 
 def _is_only_on_nvidia(rule: str, launches: Iterable[Launch]) -> bool:

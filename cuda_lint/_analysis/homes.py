@@ -9,6 +9,7 @@ from typing import NamedTuple
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.devices import device_named
 from cuda_lint_ir.source import Span
+from cuda_lint_ir.structs import replace
 
 from .._project.project import UnreadableFile
 from .units import Unit, Units
@@ -131,6 +132,6 @@ def on_needed_target(units: Units, home: Home) -> Home:
         return home
     name = unit.program.architectures.needed_target(definition)
     devices = [device_named(name)] if name else unit.other_targets if unit.program.architectures.refuses_target else []
-    others = (units.variant(unit.path, unit.variant._replace(device=each, is_target_needed=True)) for each in devices)
+    others = (units.variant(unit.path, replace(unit.variant, device=each, is_target_needed=True)) for each in devices)
     accepting = (each for each in others if not each.program.architectures.refuses_target)
     return next(defining_in(accepting, definition.name, definition.span), home)

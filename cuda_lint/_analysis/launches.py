@@ -6,7 +6,7 @@ Those two see the analyzer's launches only through this module and `launch_reuse
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from cuda_lint_analyzer.launches.sites import LaunchSite
 from cuda_lint_analyzer.search import candidate, concrete
@@ -16,11 +16,12 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.devices import Device
 from cuda_lint_ir.launch import Launch
 from cuda_lint_ir.source import Location
+from cuda_lint_ir.structs import Struct
 
 from .units import Unit
 
 
-class Known(NamedTuple):
+class Known(Struct, frozen=True):
     """Which parts of a launch have one value in the source. The others hold a guess at a run-time value."""
 
     grid: bool = False
@@ -29,7 +30,7 @@ class Known(NamedTuple):
     arguments: frozenset[str] = frozenset()
 
 
-class SourceLaunch(NamedTuple):
+class SourceLaunch(Struct, frozen=True):
     """One way in which host code launches a kernel."""
 
     kernel: ir.Function  # the instance

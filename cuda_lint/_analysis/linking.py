@@ -10,6 +10,7 @@ from typing import NamedTuple
 from cuda_lint_grammar.passes.exports import Export
 from cuda_lint_grammar.program import TranslationUnit
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.structs import Struct
 
 from .._project.linkage import Caller
 from .._project.paths import is_unit, portable
@@ -29,7 +30,7 @@ class HostFile(NamedTuple):
     includes: Includes
 
 
-class _Callee(NamedTuple):
+class _Callee(Struct, frozen=True):
     """Functions whose callers are still to be found."""
 
     exports: Sequence[Export]

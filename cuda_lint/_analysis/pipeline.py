@@ -18,7 +18,7 @@ from cuda_lint_ir import walk
 from cuda_lint_ir.devices import Device
 from cuda_lint_ir.findings import Finding, Proof, Status
 from cuda_lint_ir.launch import StatedLaunch
-from cuda_lint_ir.structs import replace
+from cuda_lint_ir.structs import Struct, replace
 
 from .._config import stated_launches
 from .._project.project import UnreadableFile
@@ -40,7 +40,7 @@ class Sketch(NamedTuple):
     has_stale_launches: bool  # they are from an earlier text, so they are not held against the limits
 
 
-class KernelAnalysis(NamedTuple):
+class KernelAnalysis(Struct, frozen=True):
     report: KernelReport
     findings: Sequence[Finding] = ()  # those that need no confirming
     suspicions: Sequence[Suspicion] = ()

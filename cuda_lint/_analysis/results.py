@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from cuda_lint_ir.findings import Finding, Proof, Status
 from cuda_lint_ir.launch import Witness
 from cuda_lint_ir.source import Location
+from cuda_lint_ir.structs import Struct
 
 INTERNAL_ERROR = "internal error"  # starts a reason or a problem when the bug is ours
 
@@ -15,7 +14,7 @@ def internal_error(error: Exception) -> str:
     return f"{INTERNAL_ERROR}: {type(error).__name__}: {error}"[:200]
 
 
-class KernelReport(NamedTuple):
+class KernelReport(Struct, frozen=True):
     name: str
     location: Location  # of the name
     extent: Location
@@ -27,7 +26,7 @@ class KernelReport(NamedTuple):
     proof: Proof | None = None  # None where none was attempted
 
 
-class FileReport(NamedTuple):
+class FileReport(Struct, frozen=True):
     path: str
     kernels: tuple[KernelReport, ...] = ()
     findings: tuple[Finding, ...] = ()  # of its kernels and of its launches; they may lie in other files

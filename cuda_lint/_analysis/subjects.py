@@ -9,7 +9,7 @@ from cuda_lint_grammar.written import WrittenKernel
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.findings import Finding
 from cuda_lint_ir.source import Span
-from cuda_lint_ir.structs import Struct, field
+from cuda_lint_ir.structs import Struct, field, replace
 
 from .._config.options import plain_kernel_name
 from .._project.index import KernelMacro, has_launch, launched_names
@@ -109,7 +109,7 @@ class FileKernels:
         writing = [name for name, kind in macros.items() if kind is KernelMacro.DEFINITION]
         for unit in self._seen_in[:1] if writing else ():
             for branches in unit.program.survey.branches_using(writing, self.path):
-                self._search(self._base._replace(forced=branches))
+                self._search(replace(self._base, forced=branches))
         for subject in self._homeless():
             if not subject.homes and subject.written and subject.written.branches:
                 self._search_branch(subject, subject.written.branches)
@@ -170,12 +170,12 @@ class FileKernels:
         """For a kernel under a conditional that is off: another target may turn it on, or else it is forced."""
         unit = self._seen_in[0] if self._seen_in else self._units.of(self.path)
         if unit.program.reads_architecture and unit.program.architectures.decide(branches):
-            variants = (self._base._replace(device=each) for each in unit.other_targets)
+            variants = (replace(self._base, device=each) for each in unit.other_targets)
             if variant := next(
                 (each for each in variants if any(homes_in([self._units.variant(unit.path, each)], subject))), None
             ):
                 return self._search(variant)
-        return self._search(self._base._replace(forced=branches))
+        return self._search(replace(self._base, forced=branches))
 
     def _see_foreign_launches(self) -> None:
         """Turns on the conditionals in which this file alone launches a kernel of another."""

@@ -49,7 +49,7 @@ def _on_other_targets(
     allowed = unit.other_targets
     for device in dict.fromkeys((*allowed, *GENERATIONS)):
         variants = (
-            (each.path, each.variant._replace(device=device, is_target_needed=False)) for each, _ in subject.homes
+            (each.path, replace(each.variant, device=device, is_target_needed=False)) for each, _ in subject.homes
         )
         others = starmap(units.variant, variants)
         first = next(homes_in(islice(others, 1), subject), None)

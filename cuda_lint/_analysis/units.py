@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Set
 from contextlib import contextmanager
 from functools import cached_property
-from typing import NamedTuple
 
 from cuda_lint_analyzer.check import Checker
 from cuda_lint_analyzer.launches.inference import Launches
@@ -17,6 +16,7 @@ from cuda_lint_grammar.written import KERNEL_KEYWORD
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.devices import DEFAULT_DEVICE, Device, device_named
 from cuda_lint_ir.findings import Finding
+from cuda_lint_ir.structs import Struct, replace
 
 from .._config.options import Options
 from .._project.project import Project, Question
@@ -29,7 +29,7 @@ _MOST_KEPT = 24  # units; each holds on to its tokens and its IR
 _MOST_KEPT_TOKENS = 8_000_000  # for units as large as CUTLASS makes them
 
 
-class Variant(NamedTuple):
+class Variant(Struct, frozen=True):
     """How a unit departs from the build that the project describes."""
 
     forced: tuple[Piece, ...] = ()  # conditional branches to take whatever their conditions say
@@ -165,7 +165,7 @@ class Units:
 
     def with_branches(self, unit: Unit, branches: Iterable[Piece]) -> Unit:
         """The same unit, with some more conditional branches turned on."""
-        return self.variant(unit.path, unit.variant._replace(forced=(*unit.forced, *branches)))
+        return self.variant(unit.path, replace(unit.variant, forced=(*unit.forced, *branches)))
 
     def _kept_or_new(self, path: str, variant: Variant) -> Unit:
         unit = self._kept.pop((path, variant), None) or Unit(self.project, path, self.options, variant)

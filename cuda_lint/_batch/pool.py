@@ -10,7 +10,9 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from multiprocessing.connection import wait
-from typing import Any, NamedTuple
+from typing import Any
+
+from cuda_lint_ir.structs import Struct
 
 from .._analysis.results import FileReport
 from .._config.options import Options
@@ -20,7 +22,7 @@ from .._project.project import Project
 _MOST_WORKERS = 60  # Windows can wait for no more
 
 
-class Job(NamedTuple):
+class Job(Struct, frozen=True):
     root: str
     unsaved: Mapping[str, str]
     options: Options

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from cuda_lint_ir.structs import Struct
 
 from .._analysis.results import FileReport
 from .._config.options import Options
@@ -22,7 +24,7 @@ _FILES_FOR_A_WORKER = 4
 _CHARACTERS_FOR_A_WORKER = 30_000
 
 
-class RunnerOptions(NamedTuple):
+class RunnerOptions(Struct, frozen=True):
     """How many processes check the files, whether the cache is used, and who hears of progress. No result changes."""
 
     jobs: int = 1

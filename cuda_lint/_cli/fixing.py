@@ -6,7 +6,8 @@ import os
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+
+from cuda_lint_ir.structs import Struct
 
 from .._batch.check import Check, CheckedPart, Outcome
 from .._batch.selection import Problem
@@ -19,7 +20,7 @@ from .._project.paths import portable, shown_path
 _DIFF_STYLES = {"+": Style.GOOD, "-": Style.ERROR, "@": Style.INFO}
 
 
-class Fixed(NamedTuple):
+class Fixed(Struct, frozen=True):
     outcome: Outcome  # of the files as they now are on disk
     rewrites: list[Rewrite]
     fixes: int

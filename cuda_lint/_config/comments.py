@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 from cuda_lint_ir.source import Location, Source, Span
+from cuda_lint_ir.structs import Struct, replace
 
 from .._project.notebooks import file_of
 from .._project.paths import is_container
@@ -26,7 +26,7 @@ _NO_PYTHON_CODE = re.compile(  # blanks, comments, and what opens a string
 )
 
 
-class Directive(NamedTuple):
+class Directive(Struct, frozen=True):
     text: str  # what follows `cuda-lint:`
     location: Location
     subject_line: int  # its own, or the next line of code where it stands alone
@@ -60,7 +60,7 @@ def _in_mixed_code(source: Source, start: int, end: int) -> Iterator[Directive]:
         assert gap
         at = Span(source, found.start("whole"), found.start("whole") + len(found["whole"].rstrip())).location
         directive = Directive(found["text"].strip(), at, source.position(gap.end())[0], gap.end() > found.start())
-        yield directive._replace(is_above=False) if directive.is_launch and found[0][0] == "#" else directive
+        yield replace(directive, is_above=False) if directive.is_launch and found[0][0] == "#" else directive
 
 
 def _within(source: Source, comment: re.Match[str]) -> Iterator[Directive]:

@@ -39,7 +39,7 @@ def check_container(units: Units, path: str, plain: FileReport, check: Check = p
     except Exception as error:
         if os.environ.get(pipeline.DEBUG_VARIABLE):
             raise
-        return plain._replace(problem=f"{INTERNAL_ERROR}: {type(error).__name__}: {error}"[:200])
+        return replace(plain, problem=f"{INTERNAL_ERROR}: {type(error).__name__}: {error}"[:200])
     kernels = _least_checked(kernel for each in reports for kernel in each.kernels)
     lines = {each.location[:2] for each in kernels}
     kept = [each for each in plain.kernels if each.launched_at or each.location[:2] not in lines]
@@ -86,10 +86,10 @@ def assuming(finding: Finding, source: EmbeddedSource) -> Finding:
 
 def _qualified(kernel: KernelReport, source: EmbeddedSource) -> KernelReport:
     if source.gap and kernel.status is Status.CHECKED:
-        return kernel._replace(status=Status.PARTIAL, reason=source.gap, proof=None)
+        return replace(kernel, status=Status.PARTIAL, reason=source.gap, proof=None)
     if kernel.proof and kernel.proof.is_proved:
         assumptions = (*kernel.proof.assumptions, *source.guesses, *[_UNSEEN_LAUNCHES] * source.has_unseen_launches)
-        return kernel._replace(proof=kernel.proof._replace(assumptions=assumptions))
+        return replace(kernel, proof=replace(kernel.proof, assumptions=assumptions))
     return kernel
 
 

@@ -33,8 +33,9 @@ class EarlierUnits(NamedTuple):
         def moved(at: Location | None) -> Location | None:
             return edits[at.path].moved(at) if at and at.path in edits else at
 
-        return analysis._replace(
-            report=analysis.report._replace(launched_at=moved(analysis.report.launched_at)),
+        return replace(
+            analysis,
+            report=replace(analysis.report, launched_at=moved(analysis.report.launched_at)),
             findings=[
                 *(each for each in analysis.findings if each.evidence is not Evidence.COMPUTED),
                 *(each for each in old if each.evidence is Evidence.COMPUTED),

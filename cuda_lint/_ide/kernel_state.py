@@ -10,7 +10,7 @@ from cuda_lint_ir import walk
 from cuda_lint_ir.faults import Verdict
 from cuda_lint_ir.findings import Evidence, Finding, Status
 from cuda_lint_ir.source import Location
-from cuda_lint_ir.structs import Struct, field
+from cuda_lint_ir.structs import Struct, field, replace
 
 from .._analysis.launches import known_sizes
 from .._analysis.pipeline import KernelAnalysis
@@ -105,7 +105,7 @@ class KernelState(Struct):
             return False
         launched_at = report.launched_at and edit.moved(report.launched_at)
         proof = None if self.is_dirty else report.proof  # it was of other code
-        self.report = report._replace(location=location, extent=extent, launched_at=launched_at, proof=proof)
+        self.report = replace(report, location=location, extent=extent, launched_at=launched_at, proof=proof)
         self.findings = edit.moved_findings(self.findings)
         self.verdicts = {(to, claim): each for (at, claim), each in self.verdicts.items() if (to := edit.moved(at))}
         self.lines = {(path, edit.moved_line(path, line)) for path, line in self.lines}

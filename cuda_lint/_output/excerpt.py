@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from cuda_lint_ir.source import Location, Source
+from cuda_lint_ir.structs import Struct, replace
 
 from .terminal import Painter, Style, harmless, width
 
@@ -16,7 +16,7 @@ _MOST_LINES = 4  # of one mark
 _CUT = "..."
 
 
-class Mark(NamedTuple):
+class Mark(Struct, frozen=True):
     """A range to underline."""
 
     location: Location
@@ -25,7 +25,7 @@ class Mark(NamedTuple):
     style: Style
 
 
-class _Stroke(NamedTuple):
+class _Stroke(Struct, frozen=True):
     """The part of a mark that is on one line, from 0: first in characters, then in columns of the terminal."""
 
     start: int
@@ -86,7 +86,7 @@ def _laid_out(text: str, strokes: Sequence[_Stroke]) -> tuple[str, list[_Stroke]
         return columns[min(max(offset - first, 0), len(columns) - 1)]
 
     placed = [
-        each._replace(start=column(each.start), end=max(column(each.end), column(each.start) + 1)) for each in strokes
+        replace(each, start=column(each.start), end=max(column(each.end), column(each.start) + 1)) for each in strokes
     ]
     return shown + _CUT * (len(text) > first + _MOST_CHARACTERS), placed
 

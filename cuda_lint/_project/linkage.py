@@ -7,13 +7,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from cuda_lint_ir.structs import Struct
+
 from . import symbols
 from .index import IndexedFile
 from .paths import closeness, is_unit
 from .symbols import Mention, Symbol
 
 
-class Caller(NamedTuple):
+class Caller(Struct, frozen=True):
     """A file that uses a function through a declaration."""
 
     path: str

@@ -7,7 +7,8 @@ import errno
 import os
 import stat
 from contextlib import suppress
-from typing import NamedTuple
+
+from cuda_lint_ir.structs import Struct
 
 MOST_BYTES = 16 << 20  # a larger source file is generated data, and would take minutes to lex
 
@@ -40,7 +41,7 @@ def cause(error: Exception) -> str:
     return reason[:1].lower() + reason[1:]
 
 
-class Decoded(NamedTuple):
+class Decoded(Struct, frozen=True):
     """A file's text, with all that it takes to give the same bytes back."""
 
     text: str  # with its own line ends

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+
+from cuda_lint_ir.structs import Struct
 
 from . import textfile
 from .ignoring import Git
@@ -15,7 +16,7 @@ MOST_SOURCES = 5_000  # in one scope; a search reads them all
 _TOOL_FOLDERS = frozenset({"node_modules", "__pycache__", "site-packages", "CMakeFiles"})
 
 
-class Listing(NamedTuple):
+class Listing(Struct, frozen=True):
     files: tuple[str, ...] = ()
     folders: tuple[str, ...] = ()
     entries: int = 0
@@ -23,7 +24,7 @@ class Listing(NamedTuple):
     containers: tuple[str, ...] = ()  # the Python files and notebooks
 
 
-class Scope(NamedTuple):
+class Scope(Struct, frozen=True):
     """Where the headers and the launches of a file are looked for."""
 
     folder: str

@@ -115,4 +115,4 @@ def as_reported(choice: Choice, problem: Problem) -> Problem:
     roles = [Role(label, site, thread.block, [names.rank(thread)]) for label, site, thread in actors]
     retold = replace(finding, severity=problem.finding.severity, evidence=Evidence.SIMULATED)
     place = None if choice.replayed_offset is None else fault.place._replace(offset=choice.replayed_offset)
-    return problem._replace(finding=retold, roles=roles, fault=fault._replace(place=place)) if roles else problem
+    return problem._replace(finding=retold, roles=roles, fault=replace(fault, place=place)) if roles else problem

@@ -130,7 +130,7 @@ class Sampler:
             if cluster and (GRID in launched.guessed or self._guesses_cluster):
                 grid = Dim3(*(-(-size // part) * part for size, part in zip(grid, cluster, strict=True)))
             tried = launch._replace(grid=grid, block=block, cluster=cluster)
-            yield launched.witness._replace(launch=tried, blocks=_sample(tried), fills=fills)
+            yield replace(launched.witness, launch=tried, blocks=_sample(tried), fills=fills)
 
     def _run(self, witness: Witness) -> Run:
         return simulate(
@@ -180,13 +180,13 @@ class Sampler:
         ]
         made_up = guesses.made_up_buffers(run, witness.fills)
         controls = {guesses.control_fill(each.fault) for each in found if each.fault} if made_up else set()
-        reruns = {fill: self._run(witness._replace(fill=fill)) for fill in controls}
+        reruns = {fill: self._run(replace(witness, fill=fill)) for fill in controls}
         repeated = {fill: set(map(problems.identity, each.faults)) for fill, each in reruns.items()}
         suspicions = []
         for problem in found:
             fault = problem.fault
             assert fault
-            finding = replace(problem.finding, witness=witness._replace(threads=fault.threads))
+            finding = replace(problem.finding, witness=replace(witness, threads=fault.threads))
             for assumption in self._assumptions(witness, run):
                 finding = finding.assuming(assumption)
             if made_up and problems.identity(fault) not in repeated[guesses.control_fill(fault)]:

@@ -11,6 +11,7 @@ from difflib import get_close_matches
 from functools import cached_property, partial
 
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.structs import replace
 
 from .errors import Unsupported
 from .guesses import template_arguments
@@ -33,7 +34,7 @@ class TranslationUnit:
         preprocessor = preprocessed(file, files, compilation, is_device_pass=not is_host_only)
         self.implied_defines = preprocessor.implied_defines  # the `-D` flags that turn the forced branches on
         if self.implied_defines:  # they hold for the code before those branches too
-            compilation = compilation._replace(defines={**compilation.defines, **self.implied_defines})
+            compilation = replace(compilation, defines={**compilation.defines, **self.implied_defines})
             preprocessor = preprocessed(file, files, compilation, is_device_pass=not is_host_only)
         self.device_pass = Pass(preprocessor)
         self._device_linker = Linker(self.device_pass)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
 
 from cuda_lint_ir.source import Span
+from cuda_lint_ir.structs import Struct
 
 from .preprocess.branches import is_dead
 from .preprocess.files import COMMENT_OR_LITERAL, Piece, SourceFile
@@ -21,7 +21,7 @@ _AFTER_VOID = re.compile(rf"void(?<=\bvoid)\s+(?:{_MACRO})?{_SPECIFIERS}(\w+)\s*
 _LONGEST_SPECIFIERS = 200  # characters
 
 
-class WrittenKernel(NamedTuple):
+class WrittenKernel(Struct, frozen=True):
     name: str
     span: Span
     branches: tuple[Piece, ...]  # the conditional directives that it stands under, outermost first

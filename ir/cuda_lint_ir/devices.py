@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from .launch import WARP_SIZE, Dim3
+from .structs import Struct, replace
 
 KIB = 1024
 
@@ -25,7 +26,7 @@ class Architecture(NamedTuple):
         return self.capability, ["", "f", "a"].index(self.suffix)
 
 
-class Device(NamedTuple):
+class Device(Struct, frozen=True):
     """A target: the GPU that runs the code, and the architecture that the code was compiled for."""
 
     name: str  # `find_device` gives the same device for it
@@ -165,7 +166,7 @@ def _device(capability: int) -> Device:
 
 
 DEVICES = {f"sm_{capability}": _device(capability) for capability in _TABLE} | {
-    name: _device(capability)._replace(name=name, sm_count=sms) for name, (capability, sms) in _CARDS.items()
+    name: replace(_device(capability), name=name, sm_count=sms) for name, (capability, sms) in _CARDS.items()
 }
 DEFAULT_DEVICE = DEVICES["sm_80"]
 CURRENT_DEVICES = tuple(DEVICES[f"sm_{capability}"] for capability in _TABLE if capability >= 75)
@@ -191,8 +192,8 @@ def find_device(name: str) -> Device | None:
     if nearest.architecture == architecture:
         return nearest
     limits_from = "" if capability in _TABLE else nearest.name
-    return nearest._replace(
-        name=f"sm_{architecture}", capability=capability, architecture=architecture, limits_from=limits_from
+    return replace(
+        nearest, name=f"sm_{architecture}", capability=capability, architecture=architecture, limits_from=limits_from
     )
 
 
@@ -216,7 +217,7 @@ def _compiled_for(device: Device, architecture: Architecture) -> Device | None:
     """None where the GPU is too old to run such code."""
     if architecture.capability >= device.capability:
         return find_device(f"sm_{architecture}") if architecture.capability == device.capability else None
-    return device._replace(name=f"compute_{architecture}/{device.name}", architecture=architecture)
+    return replace(device, name=f"compute_{architecture}/{device.name}", architecture=architecture)
 
 
 class Occupancy(NamedTuple):

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from enum import Enum
-from typing import NamedTuple
 
 from .source import Site
+from .structs import Struct
 
 
 class FaultKind(Enum):
@@ -40,7 +40,7 @@ class FaultKind(Enum):
         return self in (FaultKind.SHARED_RACE, FaultKind.GLOBAL_RACE, FaultKind.ASYNC_RACE)
 
 
-class Claim(NamedTuple):
+class Claim(Struct, frozen=True):
     """A fault that a witness should show. Sites are made of the spans of `Call` nodes and of the operation."""
 
     kind: FaultKind

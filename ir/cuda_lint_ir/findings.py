@@ -47,7 +47,7 @@ class Edit(NamedTuple):
     text: str
 
 
-class Proof(NamedTuple):
+class Proof(Struct, frozen=True):
     """Whether a kernel was proved free of shared races, divergent block barriers and shared overruns."""
 
     is_proved: bool

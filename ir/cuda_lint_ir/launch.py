@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from enum import Enum
 from typing import NamedTuple
 
+from .structs import Struct
+
 WARP_SIZE = 32
 LARGEST_BLOCK = 1024  # threads, on every device
 LARGEST_CLUSTER = 16  # blocks; no device allows more
@@ -76,7 +78,7 @@ class Pattern(Enum):
     BYTES = "bytes"  # every byte is the fill's value, as after cudaMemset
 
 
-class Fill(NamedTuple):
+class Fill(Struct, frozen=True):
     pattern: Pattern = Pattern.HASH
     value: int = 0
 
@@ -90,7 +92,7 @@ class BufferState(Enum):
     FREED = "freed"
 
 
-class Pointee(NamedTuple):
+class Pointee(Struct, frozen=True):
     """The allocation that a pointer argument points into. Its start is aligned as `cudaMalloc` aligns it."""
 
     buffer: str  # names it and seeds its made-up contents; arguments with the same name point into one allocation
@@ -99,7 +101,7 @@ class Pointee(NamedTuple):
     state: BufferState = BufferState.WRITTEN
 
 
-class Witness(NamedTuple):
+class Witness(Struct, frozen=True):
     """A whole launch, with all that is needed to run it.
 
     `arguments` is keyed on a parameter's name plus the path of a part of it: `n`, `params.size[1]`. A number that is

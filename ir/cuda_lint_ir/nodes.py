@@ -92,7 +92,7 @@ class Where(Struct, eq=False):
     type: ClassVar[Scalar] = Scalar.U32
 
 
-class Arithmetic(NamedTuple):
+class Arithmetic(Struct, frozen=True):
     """Where a binary operation stands in the source, so that an overflow can be shown and mended with a cast."""
 
     span: Span
@@ -285,7 +285,7 @@ class Body(Struct, eq=False):
     statements: list[Statement] = field(default_factory=list)
 
 
-class Parameter(NamedTuple):
+class Parameter(Struct, frozen=True):
     """A kernel's parameter. Unless its shape is a `Leaf`, its variable points at the thread's own copy."""
 
     name: str
@@ -305,7 +305,7 @@ class KernelDefinition(NamedTuple):
     extent: Span  # from its first token to its last
 
 
-class Kernel(NamedTuple):
+class Kernel(Struct, frozen=True):
     """What a function has beyond the others when it can be launched."""
 
     definition: KernelDefinition

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from .scalars import Scalar
+from .structs import Struct
 
 
 class Leaf(NamedTuple):
@@ -23,7 +24,7 @@ class Leaf(NamedTuple):
         return self.scalar.size
 
 
-class ArrayShape(NamedTuple):
+class ArrayShape(Struct, frozen=True):
     element: Shape
     length: int  # 0 where it is not known
 
@@ -36,13 +37,13 @@ class ArrayShape(NamedTuple):
         return self.element.align
 
 
-class Member(NamedTuple):
+class Member(Struct, frozen=True):
     name: str  # empty for a base class or an anonymous union
     offset: int
     shape: Shape
 
 
-class RecordShape(NamedTuple):
+class RecordShape(Struct, frozen=True):
     name: str
     members: tuple[Member, ...]  # those of a union overlap
     size: int

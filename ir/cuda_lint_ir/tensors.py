@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from enum import Enum, IntEnum, auto
-from typing import NamedTuple
 
 from .scalars import Scalar
+from .structs import Struct
 
 
 class Element(Enum):
@@ -43,7 +43,7 @@ class Role(Enum):
     SUMS = auto()
 
 
-class Product(NamedTuple):
+class Product(Struct, frozen=True):
     """The form of `D = A * B + C` on one warp, where A is m by k, and B is k by n.
 
     A wmma's arguments are the addresses of the fragments A, B, C and D. An mma's are the registers of A, B and C, and
@@ -72,7 +72,7 @@ class Product(NamedTuple):
         return elements * element.bits // element.word_bits // 32
 
 
-class Arrangement(NamedTuple):
+class Arrangement(Struct, frozen=True):
     """The step between a wmma fragment and the wide pieces in which the lanes share the tile's loads and stores."""
 
     role: Role

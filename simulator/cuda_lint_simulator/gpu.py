@@ -20,7 +20,7 @@ from cuda_lint_ir.launch import WARP_SIZE, BufferState, Dim3, Fill, Launch, Poin
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import ArrayShape, Part, Shape, parts
 from cuda_lint_ir.source import Site
-from cuda_lint_ir.structs import Struct
+from cuda_lint_ir.structs import Struct, replace
 
 from . import native
 from .bytecode.address_space import Argument, Inputs, aligned
@@ -64,7 +64,7 @@ class Prepared(Struct):
         return lambda offset: Place(name, offset, size, shape=whole).element
 
 
-class LaunchResult(NamedTuple):
+class LaunchResult(Struct, frozen=True):
     run: Run
     footprints: Sequence[Footprint]
     has_fences: bool
@@ -131,12 +131,12 @@ class Gpu:
         kernel, launch, checks = prepared.kernel, prepared.launch, prepared.bytecode.checks
         plan = Plan(kernel, self._inputs(launch), prepared.device, seed, _NO_STEP_LIMIT, None, checks)
         mode, start = self._mode(prepared), time.thread_time()
-        own = plan._replace(bytecode=partial(_bound, prepared), memory_limit=memory_limit)
+        own = replace(plan, bytecode=partial(_bound, prepared), memory_limit=memory_limit)
         result, silent = execute(own, run_and_read, mode, self._hooks)
         self._seconds_uncompiled += time.thread_time() - start
         if silent:
-            plan = plan._replace(inputs=self._as_witness(prepared))
-            return result._replace(run=without_harmless(result.run, silent, plan, mode, self._hooks))
+            plan = replace(plan, inputs=self._as_witness(prepared))
+            return replace(result, run=without_harmless(result.run, silent, plan, mode, self._hooks))
         return result
 
     def _mode(self, prepared: Prepared) -> Mode:

@@ -11,6 +11,7 @@ from cuda_lint_ir.devices import Device
 from cuda_lint_ir.faults import Claim, FaultKind, Verdict
 from cuda_lint_ir.launch import Witness
 from cuda_lint_ir.source import Site
+from cuda_lint_ir.structs import replace
 
 from .bytecode.address_space import Inputs
 from .bytecode.program import Checks
@@ -45,7 +46,7 @@ def replay(
 ) -> list[Verdict]:
     """A verdict for each claim. `on_compile` is called just before the engine is compiled, which takes a while."""
     verdicts = dict.fromkeys(claims, Verdict.INCONCLUSIVE)
-    witness = witness._replace(launch=with_cluster(kernel, witness.launch))
+    witness = replace(witness, launch=with_cluster(kernel, witness.launch))
     try:
         check_launch(witness.launch, device, witness.blocks)
     except LaunchError:

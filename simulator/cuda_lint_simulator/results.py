@@ -15,6 +15,7 @@ from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import ArrayShape, Shape, element_name
 from cuda_lint_ir.source import Site, Source
+from cuda_lint_ir.structs import Struct
 
 
 class MaskProblem(Enum):
@@ -55,7 +56,7 @@ class Agent(Enum):
     PRODUCT = 4
 
 
-class Actor(NamedTuple):
+class Actor(Struct, frozen=True):
     site: Site
     thread: Thread
     writes: bool = False
@@ -92,7 +93,7 @@ class Standing(Enum):
     ENDED = "ended"  # by running off the end of the kernel
 
 
-class Party(NamedTuple):
+class Party(Struct, frozen=True):
     """Threads of one block that are in the same place. Two that wait at one site are in different trips of a loop."""
 
     standing: Standing
@@ -109,13 +110,13 @@ class BarrierKind(Enum):
     WARPGROUP = "warpgroup"  # at which its four warps meet to commit their products
 
 
-class BarrierName(NamedTuple):
+class BarrierName(Struct, frozen=True):
     kind: BarrierKind
     number: int = 0  # of a named one
     place: Place | None = None  # of an mbarrier
 
 
-class Barrier(NamedTuple):
+class Barrier(Struct, frozen=True):
     """A barrier with phases, as it stands at a fault."""
 
     name: BarrierName
@@ -144,7 +145,7 @@ class Overflow(NamedTuple):
     right: int
 
 
-class Fault(NamedTuple):
+class Fault(Struct, frozen=True):
     """One fault that a run observed. Most kinds have one actor, the thread at fault. These have more to tell:
 
     - A race has the earlier access and then the later. Of an asynchronous one, `hazard` says what is missing.
@@ -192,12 +193,12 @@ class Ending(Enum):
     CANCELLED = "cancelled"
 
 
-class Refusal(NamedTuple):
+class Refusal(Struct, frozen=True):
     what: str  # such as "a texture"
     site: Site
 
 
-class Buffer(NamedTuple):
+class Buffer(Struct, frozen=True):
     """A pointer argument's memory, or a global variable, after the run."""
 
     is_made_up: bool
@@ -215,7 +216,7 @@ class Progress(NamedTuple):
         return f"{self.blocks_done:,} of {self.blocks:,} blocks, {self.steps:,} steps"
 
 
-class Stay(NamedTuple):
+class Stay(Struct, frozen=True):
     """A block on an SM. Starts and ends are numbered in the order that they happened, which is no measure of time."""
 
     block: Dim3
@@ -224,7 +225,7 @@ class Stay(NamedTuple):
     ended: int | None
 
 
-class WarpTurn(NamedTuple):
+class WarpTurn(Struct, frozen=True):
     """One warp running until it waits or its time slice ends."""
 
     barriers: int  # how many block barriers came before it
@@ -241,7 +242,7 @@ class Happening(Enum):
     PASSES = 4
 
 
-class BarrierEvent(NamedTuple):
+class BarrierEvent(Struct, frozen=True):
     happening: Happening
     warp: int | None  # None for one of another block
     barrier: BarrierName
@@ -249,7 +250,7 @@ class BarrierEvent(NamedTuple):
     site: Site
 
 
-class Timeline(NamedTuple):
+class Timeline(Struct, frozen=True):
     """The order that one block's warps ran in."""
 
     block: Dim3
@@ -259,19 +260,19 @@ class Timeline(NamedTuple):
     events_dropped: int = 0
 
 
-class Touch(NamedTuple):
+class Touch(Struct, frozen=True):
     first: Actor
     warps: int  # a set of bits
     accesses: int
 
 
-class WordUse(NamedTuple):
+class WordUse(Struct, frozen=True):
     place: Place
     reads: Touch | None
     writes: Touch | None
 
 
-class Scene(NamedTuple):
+class Scene(Struct, frozen=True):
     """The block that a fault was in, and its shared accesses between the barriers on either side of the fault."""
 
     timeline: Timeline
@@ -280,7 +281,7 @@ class Scene(NamedTuple):
     events: int = 0  # how many of the timeline's came before the fault
 
 
-class LineCounts(NamedTuple):
+class LineCounts(Struct, frozen=True):
     source: Source
     line: int
     runs: int  # of its statements, by a warp
@@ -291,7 +292,7 @@ class LineCounts(NamedTuple):
     sectors: int
 
 
-class Trace(NamedTuple):
+class Trace(Struct, frozen=True):
     stays: tuple[Stay, ...]
     stays_dropped: int
     first_block: Timeline | None

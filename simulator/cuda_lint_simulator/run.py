@@ -9,6 +9,7 @@ from cuda_lint_ir.devices import DEFAULT_DEVICE, Device
 from cuda_lint_ir.faults import Claim, FaultKind
 from cuda_lint_ir.launch import WARP_SIZE, Fill, Launch, Pointee, Witness
 from cuda_lint_ir.source import Site
+from cuda_lint_ir.structs import replace
 
 from .bytecode.address_space import Argument, Inputs
 from .bytecode.program import Checks
@@ -77,7 +78,7 @@ def simulate(
         inputs = Inputs(launch.launch, given, fill or launch.fill, fills, launch.seed, True, pointees)
     else:
         inputs, blocks = Inputs(launch, given, fill or Fill(), fills or {}, 0, False, pointees or {}), None
-    inputs = inputs._replace(launch=with_cluster(kernel, inputs.launch))
+    inputs = replace(inputs, launch=with_cluster(kernel, inputs.launch))
     check_launch(inputs.launch, device, blocks)
     checks, hooks = Checks(None, arithmetic, trace, strict), Hooks(cancel, progress, on_compile)
     plan = Plan(kernel, inputs, device, inputs.seed if seed is None else seed, max_steps, blocks, checks)
@@ -150,7 +151,7 @@ def without_harmless(run: Run, silent: Sequence[Fault], plan: Plan, mode: Mode, 
     kept = [place for place, fault in enumerate(run.faults) if id(fault) not in dropped]
     if trace := run.trace:
         scenes = {new: trace.scenes[old] for new, old in enumerate(kept) if old in trace.scenes}
-        run = run._replace(trace=trace._replace(scenes=scenes))
+        run = run._replace(trace=replace(trace, scenes=scenes))
     return run._replace(faults=tuple(run.faults[place] for place in kept))
 
 

@@ -17,6 +17,7 @@ from cuda_lint._review.review import review
 from cuda_lint_grammar.program import TranslationUnit
 from cuda_lint_ir.findings import Proof
 from cuda_lint_ir.source import Source, Span
+from cuda_lint_ir.structs import replace
 from tests.server import kernels
 
 SIZED = kernels.SOUND.replace("reverse", "sized").replace("run", "go").replace("tile[256]", "tile[SIZE]")
@@ -132,7 +133,7 @@ def test_a_proof_is_shown_and_an_edit_takes_it_away_at_once(rig, proof, status, 
     rig.edit(kernels.SOUND)
     rig.settle()
     (state,) = rig.workspace._files[str(rig.folder / "a.cu")].kernels
-    state.report = state.report._replace(proof=proof)
+    state.report = replace(state.report, proof=proof)
     about_proof = next(describe_kernel(shown()))
     assert (describe_status(shown()), hover[0] in about_proof.summary, about_proof.items) == (status, True, hover[1])
     rig.edit(kernels.SOUND.replace(kernels.BARRIER, "  while (\n"))

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from msgspec.structs import astuple
 
 from cuda_lint_ir.launch import Dim3
 from cuda_lint_simulator.native import library
@@ -105,7 +106,7 @@ __global__ void k(const float* in, float* out) {
 
 def test_a_trace_counts_lanes_bank_conflicts_and_sectors(mode):
     trace = Kernel(TRANSPOSE, mode).run(2, (32, 2), options={"trace": True}).trace
-    lines = {counts.line: counts[2:] for counts in trace.lines}
+    lines = {counts.line: astuple(counts)[2:] for counts in trace.lines}
     assert lines[5] == (4, 4 * 32, 4, 0, 4, 4 * 4)
     assert lines[8] == (4, 4 * 8, 8, 4, 4, 4 * 8)
 
@@ -115,11 +116,12 @@ def test_a_trace_shows_the_order_and_the_faulty_interval(mode):
     done = kernel.run(10, (32, 2), options={"trace": True})
     trace = done.trace
     assert [(stay.block.x, stay.sm) for stay in trace.stays] == [(block, block % 8) for block in range(10)]
-    assert [turn[:3] for turn in trace.first_block.turns] == [(0, 0, 0), (0, 1, 1), (1, 0, 0), (1, 1, 1)]
+    assert [astuple(turn)[:3] for turn in trace.first_block.turns] == [(0, 0, 0), (0, 1, 1), (1, 0, 0), (1, 1, 1)]
     scene = trace.scenes[faults(done).index("shared-race column row")]
     words = {word.place.element: word for word in scene.words}
     assert (scene.timeline.block, len(words)) == (Dim3(2, 0, 0), 64)
-    assert (words["tile[1][0]"].reads[1:], words["tile[1][0]"].writes[1:]) == ((0b01, 4), (0b10, 1))
+    word = words["tile[1][0]"]
+    assert (astuple(word.reads)[1:], astuple(word.writes)[1:]) == ((0b01, 4), (0b10, 1))
     assert (name_of(words["tile[1][5]"].writes.first.site), words["tile[1][5]"].reads) == ("row", None)
     assert done.steps == kernel.run(10, (32, 2)).steps
 

@@ -11,6 +11,7 @@ from cuda_lint_ir import walk
 from cuda_lint_ir.operations import SIMULATED_EFFECTS, Effect, Op
 from cuda_lint_ir.shapes import Leaf
 from cuda_lint_ir.source import Span
+from cuda_lint_ir.structs import Struct, replace
 
 BARRIERS = frozenset(
     {Effect.BARRIER, Effect.BARRIER_COUNT, Effect.NAMED_BARRIER, Effect.NAMED_ARRIVE, Effect.GRID_BARRIER}
@@ -20,7 +21,7 @@ BARRIERS = frozenset(
 _GEOMETRIC = frozenset({Op.SHL, Op.SHR, Op.MUL, Op.DIV})
 
 
-class Summary(NamedTuple):
+class Summary(Struct, frozen=True):
     assigned: frozenset[ir.Variable]
     exits: frozenset[ir.Label | None]  # the labels outside it that it may jump to; None for a return
     callees: frozenset[ir.Function]
@@ -86,7 +87,7 @@ class Structure:
         if statement not in self._summaries:
             found = self.summary([each for body in walk.bodies(statement) for each in body])
             own = set() if isinstance(statement, ir.If) else {statement.label}
-            self._summaries[statement] = found._replace(exits=found.exits - own)
+            self._summaries[statement] = replace(found, exits=found.exits - own)
         return self._summaries[statement]
 
     def synchronizes(self, summary: Summary) -> bool:

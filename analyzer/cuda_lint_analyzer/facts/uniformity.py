@@ -12,7 +12,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from enum import Flag, IntEnum, auto
 from functools import reduce
-from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
@@ -68,7 +67,7 @@ _Calls = tuple[ir.Call, ...]
 _Object = tuple[_Calls, ir.Variable]  # a variable in the thread's own memory, and the calls that led to its function
 
 
-class _Value(NamedTuple):
+class _Value(Struct, frozen=True):
     inputs: _Inputs = _Inputs.NONE
     targets: Mapping[_Object, int | None] = {}  # the objects that it may point into, with the offset if there is one
 

@@ -7,15 +7,15 @@ run one after the other, though on a GPU they would wait for each other.
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from cuda_lint_ir.launch import WARP_SIZE
 from cuda_lint_ir.meanings import Number
+from cuda_lint_ir.structs import Struct, replace
 
 
-class Clock(NamedTuple):
+class Clock(Struct, frozen=True):
     epochs: Number = None  # for each thread, its barriers with the whole warp
     pairs: Number = None  # for each thread and each lane of its warp, their other barriers together
     arrivals: Mapping[Hashable, Number] = {}  # for each named barrier and each thread
@@ -26,15 +26,15 @@ class Clock(NamedTuple):
         return Clock(steps if self.epochs is None else self.epochs + steps, self.pairs, self.arrivals, self.waits)
 
     def after_part(self, partners: Number) -> Clock:
-        return self._replace(pairs=partners.astype(np.int32) if self.pairs is None else self.pairs + partners)
+        return replace(self, pairs=partners.astype(np.int32) if self.pairs is None else self.pairs + partners)
 
     def after_arrival(self, barrier: Hashable, callers: Number) -> Clock:
-        return self._replace(
-            arrivals={**self.arrivals, barrier: self.arrivals.get(barrier, 0) + callers.astype(np.int32)}
+        return replace(
+            self, arrivals={**self.arrivals, barrier: self.arrivals.get(barrier, 0) + callers.astype(np.int32)}
         )
 
     def after_wait(self, barrier: Hashable, phases: Number) -> Clock:
-        return self._replace(waits={**self.waits, barrier: np.maximum(self.waits.get(barrier, 0), phases)})
+        return replace(self, waits={**self.waits, barrier: np.maximum(self.waits.get(barrier, 0), phases)})
 
 
 class Ordering:

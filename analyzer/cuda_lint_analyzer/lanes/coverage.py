@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.structs import Struct, field
 
@@ -14,7 +12,7 @@ from ..taints import Cause
 MASKED = -(1 << 62)  # minus infinity as a half, hugely negative as a float, 0 as an int
 
 
-class Flip(NamedTuple):
+class Flip(Struct, frozen=True):
     """Setting these causes to this value may turn a condition. `seen` is what the compared expression was."""
 
     test: ir.Expression  # granting one flip for a test is enough
@@ -24,7 +22,7 @@ class Flip(NamedTuple):
     is_exact: bool = False  # no other value will do
 
 
-class UntakenBranch(NamedTuple):
+class UntakenBranch(Struct, frozen=True):
     """A condition that kept every thread from some code, and that could have gone the other way."""
 
     candidate: Candidate

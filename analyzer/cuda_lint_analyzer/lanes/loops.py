@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from cuda_lint_ir import walk
 from cuda_lint_ir.meanings import Number
 from cuda_lint_ir.operations import Op
 from cuda_lint_ir.shapes import Leaf
+from cuda_lint_ir.structs import Struct
 
 from .. import taints
 from ..facts import structure
@@ -27,7 +28,7 @@ _UPWARDS = {Op.LT: (1, 0), Op.LE: (1, 1), Op.GT: (-1, 0), Op.GE: (-1, 1), Op.NE:
 _LAST_TRIPS = 3  # made after a skip, for threads that leave at different times
 
 
-class _Counts(NamedTuple):
+class _Counts(Struct, frozen=True):
     steps: int
     barriers: int
     shared_writes: int

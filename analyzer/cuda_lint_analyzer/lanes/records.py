@@ -24,7 +24,7 @@ class Mode(IntEnum):
     ATOMIC = 3
 
 
-class Trip(NamedTuple):
+class Trip(Struct, frozen=True):
     """One trip of a loop, inside those of the loops around it."""
 
     outer: Trip | None
@@ -57,7 +57,7 @@ class Access(Struct, eq=False):
         return self.address_taint | self.guard_taint
 
 
-class Party(NamedTuple):
+class Party(Struct, frozen=True):
     access: Access
     lane: int
     block: Dim3
@@ -102,7 +102,7 @@ class Overrun(NamedTuple):
     offset: int
 
 
-class Use(NamedTuple):
+class Use(Struct, frozen=True):
     """A value that may be poisoned reached a global store, an address or a branch."""
 
     span: Span
@@ -110,7 +110,7 @@ class Use(NamedTuple):
     is_private: bool  # a branch that may steer nothing that matters
 
 
-class Spin(NamedTuple):
+class Spin(Struct, frozen=True):
     """A polling loop that no thread left."""
 
     poll: Access

@@ -6,13 +6,12 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import chain
-from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.devices import Device
 from cuda_lint_ir.program import Program
 from cuda_lint_ir.source import Span
-from cuda_lint_ir.structs import replace
+from cuda_lint_ir.structs import Struct, replace
 
 from ..facts.structure import Structure
 from ..terms.substitution import Substitution
@@ -24,7 +23,7 @@ from .sites import HostAccess, LaunchSite, OptIn, substituted
 _MOST_ROOT_INSTANCES = 16  # of one function template; dispatch tables can name hundreds
 
 
-class _RootRun(NamedTuple):
+class _RootRun(Struct, frozen=True):
     """What is kept of one run."""
 
     root: ir.Function
@@ -37,7 +36,7 @@ class _RootRun(NamedTuple):
     is_complete: bool  # no limit on steps or depth cut it short
 
 
-class _Runs(NamedTuple):
+class _Runs(Struct, frozen=True):
     """The runs that may launch one kernel."""
 
     runs: list[_RootRun]

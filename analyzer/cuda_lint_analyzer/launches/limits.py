@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
 
 from cuda_lint_ir.devices import CURRENT_DEVICES, Device
 from cuda_lint_ir.findings import Evidence, Finding, Related, Severity
 from cuda_lint_ir.launch import Dim3, Launch
 from cuda_lint_ir.source import Site
+from cuda_lint_ir.structs import Struct
 
 from .. import wording
 from ..symbolic.memory import Region
@@ -23,13 +23,13 @@ _LARGE_SIZE = 1 << 31  # the same, where the user says that large sizes occur
 _MOST_NAMED = 3
 
 
-class Targets(NamedTuple):
+class Targets(Struct, frozen=True):
     devices: Sequence[Device]
     is_default: bool  # nobody named one
     has_large_sizes: bool = False  # the user says that arrays of over 2^31 elements occur on them
 
 
-class Breach(NamedTuple):
+class Breach(Struct, frozen=True):
     """Values of the run-time sizes with which a launch breaks a limit."""
 
     values: Assignment
@@ -37,7 +37,7 @@ class Breach(NamedTuple):
     rests_on_device: bool = False
 
 
-class Configuration(NamedTuple):
+class Configuration(Struct, frozen=True):
     """One launch, to be held against the devices' limits."""
 
     site: LaunchSite

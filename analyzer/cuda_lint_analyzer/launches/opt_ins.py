@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.structs import replace
 
 from ..terms.assignment import Assignment
 from ..terms.term import STATUS, Symbol, Term, symbols_of
@@ -41,4 +42,4 @@ def judged(opt_in: OptIn, runs: Sequence[Reactions]) -> OptIn:
     """One root may try an opt-in, and leave the result in a global variable for another."""
     holders = {variable for run in runs for variable, symbols in run.kept.items() if opt_in.status in symbols}
     is_probe = any(opt_in.status in run.answered or (holders and holders & run.deciding) for run in runs)
-    return opt_in._replace(is_probe=is_probe, is_heeded=any(opt_in.status in run.heeded for run in runs))
+    return replace(opt_in, is_probe=is_probe, is_heeded=any(opt_in.status in run.heeded for run in runs))

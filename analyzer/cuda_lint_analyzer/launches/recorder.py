@@ -119,7 +119,7 @@ class Recorder:
             callers=tuple(each.span for each in executor.stack),
             is_cooperative=node.cooperative,
             cluster=cluster if cluster != (1, 1, 1) else (),
-            opt_in=opt_in and opt_in._replace(size=change(opt_in.size)),
+            opt_in=opt_in and replace(opt_in, size=change(opt_in.size)),
             sizes_span=node.sizes_span,
             assumptions=self._assumptions(),
             is_guessed=function.is_guessed or any(caller.is_guessed for caller in executor.stack),

@@ -30,7 +30,7 @@ class Argument(NamedTuple):
     value: Value
 
 
-class OptIn(NamedTuple):
+class OptIn(Struct, frozen=True):
     """A call that sets how much dynamic shared memory a kernel may have."""
 
     kernel: ir.Function | None  # None if it is not known which
@@ -41,7 +41,7 @@ class OptIn(NamedTuple):
     is_heeded: bool = False  # the host goes on after a failure, and may have such a way out of sight
 
 
-class Buffer(NamedTuple):
+class Buffer(Struct, frozen=True):
     """What is known of an allocation at one moment."""
 
     size: Value | None  # in bytes
@@ -57,7 +57,7 @@ class Buffer(NamedTuple):
 
     def changed(self, change: Callable[[Value], Value]) -> Buffer:
         size, written = (None if each is None else change(each) for each in (self.size, self.written))
-        return self._replace(size=size, is_freed=change(self.is_freed), written=written)
+        return replace(self, size=size, is_freed=change(self.is_freed), written=written)
 
 
 class LaunchSite(Struct, frozen=True, eq=False, dict=True):
@@ -145,7 +145,7 @@ def substituted(site: LaunchSite, change: Callable[[Value], Value]) -> LaunchSit
         conditions=algebra.conjuncts(holds),
         buffers={region: buffer.changed(change) for region, buffer in site.buffers.items()},
         cluster=tuple(map(change, site.cluster)),
-        opt_in=site.opt_in and site.opt_in._replace(size=change(site.opt_in.size)),
+        opt_in=site.opt_in and replace(site.opt_in, size=change(site.opt_in.size)),
     )
 
 
@@ -180,7 +180,7 @@ class Use(Enum):
     WRITE = auto()
 
 
-class HostAccess(NamedTuple):
+class HostAccess(Struct, frozen=True):
     """The host's own use of memory. A side is None where nothing is known of it."""
 
     use: Use

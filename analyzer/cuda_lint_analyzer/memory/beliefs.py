@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
 
 from cuda_lint_ir.source import Span
+from cuda_lint_ir.structs import Struct, replace
 
 from ..lanes.records import Mode
 from ..launches.coverings import Covering, by_thread
@@ -39,7 +39,7 @@ from ..trace.spread import UNIFORM
 _MOST_LOOPS = 4  # to which one belief is carried over
 
 
-class Belief(NamedTuple):
+class Belief(Struct, frozen=True):
     """That `subscript` is in range only while it is below `bound`."""
 
     subscript: Term
@@ -81,7 +81,7 @@ def _in_other_loops(trace: Trace, beliefs: Iterable[Belief]) -> Iterator[Belief]
         if len(own) == 1 and isinstance(own[0].limit, int):
             for other in [each for each in trips if each.limit == own[0].limit and each is not own[0]][:_MOST_LOOPS]:
                 moved = Substitution({own[0]: other})
-                yield belief._replace(subscript=moved(belief.subscript), test=moved(belief.test))  # type: ignore[arg-type]
+                yield replace(belief, subscript=moved(belief.subscript), test=moved(belief.test))  # type: ignore[arg-type]
 
 
 def _of_loose_tests(trace: Trace, beliefs: Iterable[Belief]) -> Iterator[Belief]:

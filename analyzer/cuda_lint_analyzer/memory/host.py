@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from cuda_lint_ir.findings import Evidence, Finding, Related, Severity
+from cuda_lint_ir.structs import Struct
 
 from .. import wording
 from ..launches.sites import Extent, HostAccess, relevant
@@ -14,7 +14,7 @@ from ..terms.term import Symbol, Value, symbols_of
 from . import sizes
 
 
-class HostUse(NamedTuple):
+class HostUse(Struct, frozen=True):
     access: HostAccess
 
     @property

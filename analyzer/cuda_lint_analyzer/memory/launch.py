@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from cuda_lint_ir.faults import Claim, FaultKind
 from cuda_lint_ir.findings import Finding, Related, Severity
 from cuda_lint_ir.launch import Pointee, Witness
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Site
-from cuda_lint_ir.structs import replace
+from cuda_lint_ir.structs import Struct, replace
 
 from .. import wording
 from ..launches.coverings import Covering, coverings
@@ -30,7 +29,7 @@ _MOST_BLOCKS = 65535  # on an axis of a made-up grid that no test bounds
 _MOST_OTHERS = 10  # places with the same fault that a finding lists
 
 
-class Hit(NamedTuple):
+class Hit(Struct, frozen=True):
     """One thread's faulty access."""
 
     access: Access
@@ -143,10 +142,10 @@ class TracedLaunch:
         if candidate is None or not is_named or not all(map(is_of_host, values.chosen)):
             return None
         starts = self.pointers_into(region, values) if region else {}
-        pointees = {name: pointee._replace(offset=start) for name, start in starts.items() if pointee}
+        pointees = {name: replace(pointee, offset=start) for name, start in starts.items() if pointee}
         aliases = {name: Pointee(each.buffer, offset=each.offset) for name, each in candidate.pointees.items()}
         thread = hit.sample.thread
-        return candidate.witness._replace(blocks=(thread.block,), threads=(thread,), pointees=aliases | pointees)
+        return replace(candidate.witness, blocks=(thread.block,), threads=(thread,), pointees=aliases | pointees)
 
     def finding(self, rule: str, severity: Severity, site: Site, message: str) -> Finding:
         assert self.site.kernel.kernel

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cuda_lint_ir.launch import Dim3, Thread
+from cuda_lint_ir.structs import Struct, replace
 
 from ..search import concrete
 from ..symbolic.memory import Region
@@ -56,7 +57,7 @@ class Sample(NamedTuple):
         )
 
 
-class Where(NamedTuple):
+class Where(Struct, frozen=True):
     """The samples that get to some place."""
 
     mask: Numbers
@@ -129,7 +130,7 @@ class Samples(Evaluation):
             found, last = self.where(conditions[:-1]), conditions[-1]
             if found and self.knows(last):
                 mask = found.mask & self.holds([last])
-                found = found._replace(mask=mask) if np.any(mask) else None
+                found = replace(found, mask=mask) if np.any(mask) else None
             elif found and last.origins & INDEX:
                 found = None
             elif found:

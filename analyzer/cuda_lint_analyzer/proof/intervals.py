@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from cuda_lint_ir.structs import Struct
+
 from ..lanes.records import Mode
 from ..symbolic.memory import Space, Symbols
 from ..terms import algebra
@@ -32,7 +34,7 @@ class Occurrence(NamedTuple):
         return self._replace(offset=change(self.offset), condition=change(self.condition), value=value)
 
 
-class _Stretch(NamedTuple):
+class _Stretch(Struct, frozen=True):
     heads: list[Occurrence]
     tails: list[Occurrence]
     passes: Value  # it runs no barrier

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator, Sequence
 from enum import Enum
 from functools import partial
-from typing import NamedTuple
 
 from cuda_lint_ir.devices import Device
 from cuda_lint_ir.launch import WARP_SIZE
 from cuda_lint_ir.source import Site, Span, user_spans
+from cuda_lint_ir.structs import Struct
 
 from ..launches.sites import relevant
 from ..search import concrete
@@ -38,7 +38,7 @@ class Fault(Enum):
     RACE = "that the shared accesses on lines {0} and {1} may race"
 
 
-class Counterexample(NamedTuple):
+class Counterexample(Struct, frozen=True):
     """Conditions that the solver found able to hold, and under which there would be a fault."""
 
     fault: Fault
@@ -56,7 +56,7 @@ class Counterexample(NamedTuple):
         return f"it could not be ruled out {text}"
 
 
-class Verdict(NamedTuple):
+class Verdict(Struct, frozen=True):
     reason: str = ""  # why there is no proof; empty if there is one
     counterexamples: Sequence[Counterexample] = ()
     assumptions: Sequence[str] = ()

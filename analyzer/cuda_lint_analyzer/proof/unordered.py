@@ -9,12 +9,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
 from cuda_lint_ir.launch import WARP_SIZE
 from cuda_lint_ir.source import Span
+from cuda_lint_ir.structs import Struct
 
 from ..lanes.records import Mode
 from ..launches.sites import relevant
@@ -33,7 +33,7 @@ _MOST_PAIRS = 2000  # of one trace that are looked at closely
 _MOST_QUESTIONS = 8  # to the solver, for one trace
 
 
-class UnorderedPair(NamedTuple):
+class UnorderedPair(Struct, frozen=True):
     trace: Trace
     read: Access  # or an atomic, beside a plain write
     write: Access
@@ -41,7 +41,7 @@ class UnorderedPair(NamedTuple):
     writer: int
 
 
-class _Side(NamedTuple):
+class _Side(Struct, frozen=True):
     """An access on the first trips of its loops."""
 
     offset: Value

@@ -103,7 +103,7 @@ def _operations(launch: TracedLaunch) -> dict[Narrow, Access]:
         for narrow in each.overflows
     ]
     for narrow, conditions, offset in (*uses, *((each, each.guard, 0) for each in launch.trace.counters)):
-        narrow = narrow._replace(exact=_on_first_trips(launch, narrow.exact))
+        narrow = replace(narrow, exact=_on_first_trips(launch, narrow.exact))
         key = narrow.site[-1], narrow.exact
         if key not in known and isinstance(narrow.exact, Term) and _is_index(launch, narrow.exact):
             known.add(key)

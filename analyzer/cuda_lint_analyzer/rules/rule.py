@@ -9,7 +9,7 @@ from cuda_lint_ir.faults import Claim
 from cuda_lint_ir.findings import Finding, Severity
 from cuda_lint_ir.launch import Dim3, Thread
 from cuda_lint_ir.source import Site
-from cuda_lint_ir.structs import replace
+from cuda_lint_ir.structs import Struct, replace
 
 from .. import taints, wording
 from ..lanes.machine import Trial
@@ -78,7 +78,7 @@ class Run(NamedTuple):
         is_forced = causes.has(taint, Kind.FORCED)
         involved = tuple(Thread(block, candidate.launch.block.position(lane)) for block, lane in threads)
         blocks = tuple(dict.fromkeys(each.block for each in involved))
-        witness = candidate.witness._replace(blocks=blocks, threads=involved, fills=trial.fills)
+        witness = replace(candidate.witness, blocks=blocks, threads=involved, fills=trial.fills)
         finding = replace(
             finding,
             severity=Severity.INFO if is_doubtful or is_forced else severity,
@@ -96,7 +96,7 @@ class Run(NamedTuple):
             yield Suspicion(replace(finding, severity=severity), candidate.kernel, claim, True, is_guessed, offset)
 
 
-class Rule(NamedTuple):
+class Rule(Struct, frozen=True):
     name: str
     summary: str
     explanation: str

@@ -12,6 +12,7 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.devices import Device
 from cuda_lint_ir.launch import Dim3, StatedLaunch
 from cuda_lint_ir.scalars import Scalar
+from cuda_lint_ir.structs import Struct
 
 from ..facts.kernel import KernelFacts
 from ..launches.sites import LaunchSite
@@ -29,7 +30,7 @@ RAGGED_SIZES = (1000, 1056, 116, 20)
 MOST_FAMILIES = 12
 
 
-class Family(NamedTuple):
+class Family(Struct, frozen=True):
     kernel: ir.Function  # of its first member
     members: Callable[[Sequence[int]], Iterator[Candidate]]  # for these sizes, the likeliest first
     site: LaunchSite | None = None

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import Leaf
 from cuda_lint_ir.source import Site, Span
+from cuda_lint_ir.structs import Struct
 
 from ..facts.structure import Structure
 from ..terms import algebra
@@ -41,7 +42,7 @@ class OutOfSteps(Exception):
     pass
 
 
-class Jump(NamedTuple):
+class Jump(Struct, frozen=True):
     """A path that is on its way to the end of a block or a loop, or with no label out of its function."""
 
     label: ir.Label | None

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import islice
 
 from cuda_lint_ir.shapes import ArrayShape, Leaf, Part, Shape, parts
+from cuda_lint_ir.structs import replace
 
 _LONGEST_ARRAY = 16
 MOST_PARTS = 1024  # of one struct
@@ -34,4 +35,4 @@ def _pruned(shape: Shape) -> Shape:
         return shape
     if isinstance(shape, ArrayShape):
         return ArrayShape(_pruned(shape.element), shape.length if shape.length <= _LONGEST_ARRAY else 0)
-    return shape._replace(members=tuple(each._replace(shape=_pruned(each.shape)) for each in shape.members))
+    return replace(shape, members=tuple(replace(each, shape=_pruned(each.shape)) for each in shape.members))

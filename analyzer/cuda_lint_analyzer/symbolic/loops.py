@@ -13,6 +13,7 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import Leaf
+from cuda_lint_ir.structs import replace
 
 from ..terms import algebra
 from ..terms.substitution import Substitution
@@ -296,7 +297,7 @@ class _GeneralTrip:
                 slots[region] = Contents({}, self._world.scrambled(region, end[region]))
             inner = () if len(exits) == 1 else renamed.conditions(path.guard[len(self._guard) :])
             if all(isinstance(each, Term) for each in inner):
-                executor.jumps.append(path._replace(guard=self._guard + inner, slots=slots))  # type: ignore[operator]
+                executor.jumps.append(replace(path, guard=self._guard + inner, slots=slots))  # type: ignore[operator]
         executor.is_alive = False
 
     def _last_trip(self, spread: int) -> Symbol:
@@ -319,5 +320,5 @@ def _values(slots: Slots, entry: Slots) -> Iterator[Value]:
 
 def _each(held: Contents | Value, change: Substitution) -> Contents | Value:
     if isinstance(held, Contents):
-        return held._replace(cells={at: Cell(scalar, change(value)) for at, (scalar, value) in held.cells.items()})
+        return replace(held, cells={at: Cell(scalar, change(value)) for at, (scalar, value) in held.cells.items()})
     return change(held)

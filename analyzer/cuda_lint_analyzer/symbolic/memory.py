@@ -11,6 +11,7 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import Shape
 from cuda_lint_ir.source import Site
+from cuda_lint_ir.structs import Struct
 
 from ..terms import algebra
 from ..terms.operations import limits
@@ -142,7 +143,7 @@ class Cell(NamedTuple):
     value: Value
 
 
-class Contents(NamedTuple):
+class Contents(Struct, frozen=True):
     """What an object holds. It is replaced and never changed, so that copying a run's state is cheap."""
 
     cells: dict[int, Cell]  # by offset

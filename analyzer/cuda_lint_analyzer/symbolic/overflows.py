@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Site
+from cuda_lint_ir.structs import Struct
 
 from ..terms.term import Term, Value, bounds
 
@@ -18,7 +18,7 @@ CARRIERS = frozenset({Op.ADD, Op.SUB, Op.MUL, Op.SHL, Op.DIV, Op.CONVERT})
 _MOST_KEPT = 6  # for one value: those that can grow largest
 
 
-class Narrow(NamedTuple):
+class Narrow(Struct, frozen=True):
     """One operation whose exact result may not fit its type."""
 
     exact: Value

@@ -11,6 +11,7 @@ from cuda_lint_ir.operations import AtomicOp, Coordinate, Effect, Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import Leaf, parts
 from cuda_lint_ir.source import Span
+from cuda_lint_ir.structs import replace
 
 from ..facts.kernel import KernelFacts
 from ..facts.structure import Structure
@@ -282,7 +283,7 @@ class KernelRun:
             steps = (each for each in executor.overflows.of(value) if each.exact is value)
             # An int that is stepped by `gridDim.x * blockDim.x` is added as unsigned, and still has to fit an int.
             self.trace.counters += (
-                each._replace(scalar=Scalar.I32) if node.value.type is Scalar.I32 else each for each in steps
+                replace(each, scalar=Scalar.I32) if node.value.type is Scalar.I32 else each for each in steps
             )
         return value
 

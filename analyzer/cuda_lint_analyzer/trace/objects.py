@@ -8,6 +8,7 @@ from collections.abc import Hashable
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import ArrayShape, Leaf, innermost
+from cuda_lint_ir.structs import replace
 
 from ..launches.buffers import DEVICE_ALIGNMENT
 from ..symbolic.executor import Executor
@@ -161,7 +162,7 @@ class ThreadObjects:
         rest = None if contents.rest is None else SCRAMBLED
         for at, cell in cells.items():
             contents = contents.written(int(offset) + at, cell, SCRAMBLED)
-        self._executor.slots[region] = contents if rest is None else contents._replace(rest=rest)
+        self._executor.slots[region] = contents if rest is None else replace(contents, rest=rest)
 
     def scramble(self, region: Region, *stored: Value) -> None:
         contents = self.contents(region)

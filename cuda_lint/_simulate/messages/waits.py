@@ -8,6 +8,7 @@ from cuda_lint_ir.faults import FaultKind
 from cuda_lint_ir.findings import Severity
 from cuda_lint_ir.launch import WARP_SIZE
 from cuda_lint_ir.source import user_spans
+from cuda_lint_ir.structs import replace
 from cuda_lint_simulator.results import Fault, MaskProblem, Party, Standing
 
 from ..records import Choice, Role
@@ -46,7 +47,7 @@ def _sides(fault: Fault, names: Names) -> tuple[Party, list[Party]]:
     waiter, mask = names.rank(fault.threads[0]), fault.mask
     here = next((each for each in fault.parties if waiter in each.ranks), fault.parties[0])
     named = (
-        each._replace(ranks=tuple(rank for rank in each.ranks if mask is None or mask >> rank % WARP_SIZE & 1))
+        replace(each, ranks=tuple(rank for rank in each.ranks if mask is None or mask >> rank % WARP_SIZE & 1))
         for each in fault.parties
         if each is not here
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from xml.etree.ElementTree import Element
 
+from cuda_lint_ir.structs import replace
 from cuda_lint_simulator.results import BarrierEvent, BarrierKind, BarrierName, Happening, Timeline
 
 from ..messages.pipelines import barrier_title
@@ -27,7 +28,7 @@ Column = list[BarrierEvent]
 def stages(timeline: Timeline, names: Names, before_fault: int | None = None) -> Element | None:
     """None where the block uses no barrier with phases. `before_fault` is how many of its events precede the fault."""
     numbered = [pair for pair in enumerate(timeline.events) if pair[1].barrier.kind is not BarrierKind.WARPGROUP]
-    groups = [list(run) for _, run in groupby(numbered, lambda pair: pair[1]._replace(warp=None))]
+    groups = [list(run) for _, run in groupby(numbered, lambda pair: replace(pair[1], warp=None))]
     if not groups:
         return None
     is_marked = before_fault is not None and not (timeline.events_dropped and before_fault >= len(timeline.events))
@@ -86,8 +87,8 @@ def _warp(columns: Sequence[Column], warp: int, y: int, tones: dict[BarrierName,
     for place, event in own:
         what = f"phase {event.phase} of {barrier_title(event.barrier)}"
         if event.happening is Happening.WAITS:
-            passing = event._replace(happening=Happening.PASSES, warp=None)
-            end = next((at for at, each in own if at > place and each._replace(warp=None) == passing), len(columns) - 1)
+            passing = replace(event, happening=Happening.PASSES, warp=None)
+            end = next((at for at, each in own if at > place and replace(each, warp=None) == passing), len(columns) - 1)
             width = _x(end + 1) - _x(place) - 2
             yield box(f"tile.{tones[event.barrier]}", _x(place), y + 5, width, 5, f"warp {warp} waits for {what}")
         elif event.happening in (Happening.ARRIVES, Happening.COPIES):

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from enum import Enum, auto
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from cuda_lint_ir.structs import Struct
 
 if TYPE_CHECKING:
     from ..semantics.scopes import Scope
@@ -18,7 +20,7 @@ class Need(Enum):
     OTHER = auto()  # a statement was lost, and no type is known to be at fault
 
 
-class Misfit(NamedTuple):
+class Misfit(Struct, frozen=True):
     found: Type
     need: Need
     member: str = ""  # that the class has to have

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from cuda_lint_ir.structs import Struct
 
 from ..syntax.declarations import Outline
 from .names import Spelling
@@ -21,7 +23,7 @@ _SYNCHRONIZING = frozenset(
 _SYNCHRONIZING_PTX = re.compile(r"\b(?:bar|m?barrier)\.|\.wait_(?:group|all)")
 
 
-class Library(NamedTuple):
+class Library(Struct, frozen=True):
     """A library whose functions and objects make threads cooperate."""
 
     prefixes: tuple[str, ...]  # of its qualified names

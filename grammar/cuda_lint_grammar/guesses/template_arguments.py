@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
 from cuda_lint_ir.operations import Effect
+from cuda_lint_ir.structs import replace
 
 from ..errors import OverLimit, Unsupported
 from ..semantics import evaluation, resolve, types
@@ -317,7 +318,7 @@ class _Guesser:
         pointers = [name for name in open_names if isinstance(chosen[name], Pointer) and _is_plain_guess(chosen[name])]
         if any(each.member in ("first", "second") and _is_plain_guess(each.found) for each in found):
             yield from ((name, stand_in("__cl_pairs", self.overload.scope)) for name in pointers)
-        for misfit in dict.fromkeys(each._replace(member="") for each in found if each.need is not Need.OTHER):
+        for misfit in dict.fromkeys(replace(each, member="") for each in found if each.need is not Need.OTHER):
             for name in sorted(open_names, key=lambda each: not self._is_used_as(each, misfit.need)):
                 if other := self._mended(name, chosen[name], misfit):
                     yield name, other

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from cuda_lint_ir.structs import Struct
 
 from ..semantics import overloading, types
 from ..semantics.types import Array, Class, Reference, Type
@@ -17,7 +19,7 @@ if TYPE_CHECKING:
     from .builder import Builder
 
 
-class _Item(NamedTuple):
+class _Item(Struct, frozen=True):
     operand: Operand
     designator: str
     written: tuple[tree.Expression, Scope] | None  # where its code was taken back, and is yet to be emitted

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir.source import Span
+from cuda_lint_ir.structs import replace
 
 from ..semantics import templates, types
 from ..semantics.entities import Constant, Local, Namespace, Template
@@ -49,5 +50,5 @@ def _has_tuple_size(b: Builder, type: Class) -> bool:
 
 def _get(b: Builder, whole: Operand, type: Class, position: Constant, span: Span) -> Operand:
     if (method := type.record.methods("get")) and method.candidates[0].header:
-        return calls.call_value(b, FunctionSet(method._replace(arguments=(position,)), span, whole), [], span)
+        return calls.call_value(b, FunctionSet(replace(method, arguments=(position,)), span, whole), [], span)
     return calls.call_by_argument(b, "get", [whole], span, (position,))

@@ -10,6 +10,7 @@ from cuda_lint_ir.operations import Effect
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import Leaf
 from cuda_lint_ir.source import Span
+from cuda_lint_ir.structs import replace
 
 from ..errors import Unsupported, excerpt
 from ..guesses import misfits
@@ -116,7 +117,7 @@ def _call_by_name(b: Builder, node: tree.Call, name: tree.Name) -> Operand:
         ):
             found = Overloads(name.text, candidates, given)
     elif isinstance(found, Overloads) and not is_member:
-        found = found._replace(candidates=lookup.declared_earlier(b.scope, found.candidates))
+        found = replace(found, candidates=lookup.declared_earlier(b.scope, found.candidates))
     if isinstance(found, Template):
         found = class_deduction.deduce(found, arguments)
     if isinstance(found, Type):

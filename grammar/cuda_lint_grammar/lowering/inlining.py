@@ -8,12 +8,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
 from cuda_lint_ir.shapes import Leaf
 from cuda_lint_ir.source import Span
+from cuda_lint_ir.structs import Struct
 
 from ..errors import excerpt
 from ..semantics import types
@@ -34,7 +35,7 @@ _COMPUTING = (ir.Set, ir.Store, ir.Copy, ir.If)
 _LOOP_FREE = (*_COMPUTING, ir.Atomic, ir.Intrinsic, ir.HostCall, ir.Call, ir.Opaque)
 
 
-class Plan(NamedTuple):
+class Plan(Struct, frozen=True):
     parameters: list[ir.Variable]
     statements: list[ir.Statement]
     result: ir.Expression | None

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Span
+from cuda_lint_ir.structs import replace
 
 from ..errors import Unsupported, excerpt
 from ..semantics import overloading, types
@@ -107,7 +108,7 @@ def _nearest(overloads: Overloads, count: int) -> Instance | None:
     """Where no kernel fits the arguments' types, one that takes as many of them."""
     taking = tuple(each for each in overloads.candidates if len(each.parameter_runs) >= count or each.is_open_ended)
     exact = tuple(each for each in taking if len(each.parameter_runs) == count)
-    return overloading.only_instance(overloads._replace(candidates=exact or taking or overloads.candidates))
+    return overloading.only_instance(replace(overloads, candidates=exact or taking or overloads.candidates))
 
 
 def _passed(b: Builder, argument: Operand, type: Type) -> ir.Expression:

@@ -11,6 +11,7 @@ from cuda_lint_ir.meanings import fold
 from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Span
+from cuda_lint_ir.structs import replace
 
 from ..errors import Unsupported
 from ..preprocess import literals
@@ -47,7 +48,7 @@ def lower(b: Builder, node: tree.Literal) -> Operand:
     if isinstance(operators_found, Overloads):
         if not any(each.parameter_runs for each in operators_found.candidates):  # a template over its characters
             characters = tuple(Constant(types.CHAR, ord(each)) for each in number_text)
-            return calls.call_value(b, FunctionSet(operators_found._replace(arguments=characters), span), [], span)
+            return calls.call_value(b, FunctionSet(replace(operators_found, arguments=characters), span), [], span)
         argument = lower(b, tree.Literal(number_text + "ull" * bool(literals.integer(number_text)), span))
         return calls.call_value(b, FunctionSet(operators_found, span), [argument], span)
     raise Unsupported(f"the literal {text[:40]}", span)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Span
+from cuda_lint_ir.structs import Struct
 
 from ..semantics.entities import Overloads
 from ..semantics.types import INT, VOID, Reference, Type, dereferenced
@@ -71,7 +72,7 @@ class InitList(Operand):
         self.written: WrittenList | None = None
 
 
-class WrittenList(NamedTuple):
+class WrittenList(Struct, frozen=True):
     """Where the code of a braced list's items lies, so that it can be taken back and lowered item by item."""
 
     items: Sequence[tuple[tree.Expression, Scope]]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.operations import Effect
 from cuda_lint_ir.scalars import Scalar
+from cuda_lint_ir.structs import replace
 from cuda_lint_ir.tensors import Element, Family, Product, Role
 
 from . import folding, places
@@ -113,7 +114,8 @@ def _async_product(i: Instruction) -> bool:
     if len(numbers) != len(immediates):
         return False
     signs, transposes = numbers[:2], numbers[2:]
-    form = form._replace(
+    form = replace(
+        form,
         negates=signs.count(-1) == 1,
         describes_a=describes_a,
         transposes_a=describes_a and any(transposes[:1]),

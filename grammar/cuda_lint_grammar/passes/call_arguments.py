@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
+
+from cuda_lint_ir.structs import Struct
 
 from ..preprocess import literals
 from ..preprocess.tokens import is_word
@@ -24,7 +25,7 @@ _SMALLEST_SIZE = 2  # a 0 or a 1 is mostly a stream, a flag or a stride
 _DEEPEST_DEFINITION = 8  # variables that are each computed from the next
 
 
-class Calls(NamedTuple):
+class Calls(Struct, frozen=True):
     spelling: list[Defined]  # the functions that give a launcher a constant, or that are a whole program
     forwarding: list[Defined]  # those that hand their own parameters on to it, so that their callers may
 

@@ -35,7 +35,7 @@ class Counterparts:
             case FunctionValue(instance):
                 found = self._member(instance.overload.scope, instance.declaration.name)
                 if isinstance(found, Overloads):
-                    named = found._replace(arguments=self.of(instance.arguments) or None)
+                    named = replace(found, arguments=self.of(instance.arguments) or None)
                     if own := overloading.only_instance(named):
                         return FunctionValue(own)
         raise _missing(foreign)

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Set
 from functools import cached_property
 from itertools import chain
 from operator import attrgetter
-from typing import NamedTuple
+
+from cuda_lint_ir.structs import Struct
 
 from ..preprocess.files import Piece
 from ..preprocess.preprocessor import Preprocessor
@@ -19,7 +20,7 @@ from ..syntax.stream import Run
 _TEXT = attrgetter("text")
 
 
-class Dependencies(NamedTuple):
+class Dependencies(Struct, frozen=True):
     """What some code may depend on, through declarations, macros and conditionals."""
 
     words: set[str]  # as they are written, and as macros made them

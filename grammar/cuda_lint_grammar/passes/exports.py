@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+
+from cuda_lint_ir.structs import Struct
 
 from ..semantics.call_graph import called_as
 from ..syntax import declarations as syntax
@@ -14,7 +15,7 @@ from .instances import Defined
 from .linker import is_exported
 
 
-class Export(NamedTuple):
+class Export(Struct, frozen=True):
     """A kernel, or a host function that leads to one, which another unit could use through a declaration."""
 
     name: str
@@ -22,7 +23,7 @@ class Export(NamedTuple):
     path: str  # of the file that defines it
 
 
-class CallerFacts(NamedTuple):
+class CallerFacts(Struct, frozen=True):
     spelling: set[str]  # the functions that launch the kernel, or that give one of its launchers a size
     forwarding: list[Export]  # those through which yet other files can
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence, Set
-from typing import NamedTuple
+
+from cuda_lint_ir.structs import Struct
 
 from ..semantics.call_graph import called_as
 from .instances import Defined
 
 
-class HostCode(NamedTuple):
+class HostCode(Struct, frozen=True):
     spelled_roots: list[Defined]  # no templates, or instantiated explicitly
     template_roots: list[Defined]  # their arguments have to be found or guessed
     functions: list[Defined]  # the roots, and those between them and the kernel

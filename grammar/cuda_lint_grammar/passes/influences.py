@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Set
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.structs import Struct
 
 from ..preprocess.headers import MissingHeader
 from ..syntax import declarations as syntax
@@ -17,7 +17,7 @@ from ..syntax.stream import Run
 from .compiler_pass import Pass
 
 
-class Guesses(NamedTuple):
+class Guesses(Struct, frozen=True):
     """What a kernel and its launches depend on that the rest of the project could change."""
 
     paths: set[str]  # the files that they take something from

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import chain
 
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.structs import replace
 
 from ..errors import Unsupported
 from ..guesses import class_arguments, template_arguments
@@ -73,7 +74,7 @@ class Instances:
             return None
         own = tuple(each for each in found.candidates if each.declaration is defined[1])
         choose = overloading.only_instance if may_guess else _exact_instance
-        return choose(found._replace(candidates=own)) or choose(found)
+        return choose(replace(found, candidates=own)) or choose(found)
 
     def overload(self, path: Path, declaration: syntax.FunctionDeclaration) -> tuple[functions.Overload, Scope]:
         """The function as the front end knows it, and the scope that it stands in."""

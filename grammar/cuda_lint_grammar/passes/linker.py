@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.structs import replace
 
 from ..errors import Unsupported
 from ..semantics import functions
@@ -80,7 +81,7 @@ class Linker:
                 found.is_guessed |= function.is_guessed
                 return found
         assert function.kernel
-        function.kernel = function.kernel._replace(definition=functions.kernel_definition(defined[1]))
+        function.kernel = replace(function.kernel, definition=functions.kernel_definition(defined[1]))
         own_code = self.own.definitions.fingerprint([instance.declaration.extent])
         if instance.rests_on_guess and own_code == device.definitions.fingerprint([defined[1].extent]):
             return function  # the device pass might guess other arguments, and has the same code
@@ -124,7 +125,7 @@ def _share_variables(own: Scope, other: Scope) -> None:
                     case Namespace(inner), Namespace(other_inner):
                         _share_variables(inner, other_inner)
                     case Static() as mine, Static(_, theirs):
-                        own.names[name] = mine._replace(storage=theirs)
+                        own.names[name] = replace(mine, storage=theirs)
 
 
 def _is_shared_variable(declaration: Declaration) -> bool:

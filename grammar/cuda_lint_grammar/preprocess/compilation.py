@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple
 
 from cuda_lint_ir.devices import Architecture
+from cuda_lint_ir.structs import Struct
 
 from .files import Piece
 from .macros import Macro, define
 
 
-class Compilation(NamedTuple):
+class Compilation(Struct, frozen=True):
     architecture: Architecture  # of the device pass
     all_architectures: Sequence[Architecture] = ()  # that the command compiles for
     defines: Mapping[str, str] = {}

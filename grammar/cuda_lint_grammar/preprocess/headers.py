@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 from cuda_lint_ir.source import Span
+from cuda_lint_ir.structs import Struct
 
 HEADER_NAME = re.compile(r'\s*(?:"([^"\n]+)"|<([^>\n]+)>)')
 _MODELLED = re.compile(
@@ -28,7 +28,7 @@ _SYSTEM = re.compile(
 )
 
 
-class MissingHeader(NamedTuple):
+class MissingHeader(Struct, frozen=True):
     """An `#include` whose file was not found, and that may hold something of the project's."""
 
     name: str

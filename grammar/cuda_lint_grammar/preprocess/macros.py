@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from functools import cached_property, lru_cache
 from operator import attrgetter
-from typing import NamedTuple
 
 from cuda_lint_ir.source import Source, Span
+from cuda_lint_ir.structs import Struct
 
 from .. import limits
 from .tokens import BROKEN, Token, join, lex
@@ -87,7 +87,7 @@ class _TooLarge(Exception):
     pass
 
 
-class Expansion(NamedTuple):
+class Expansion(Struct, frozen=True):
     """What some text expanded to. It holds wherever the words that were looked at mean the same."""
 
     tokens: list[Token]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.structs import Struct, field
@@ -60,7 +60,7 @@ class Local(Struct, eq=False):
     is_captured: bool = False  # a member of the lambda whose body names it
 
 
-class Static(NamedTuple):
+class Static(Struct, frozen=True):
     type: Type
     storage: ir.Global
 
@@ -68,7 +68,7 @@ class Static(NamedTuple):
         return self.storage.name
 
 
-class Field(NamedTuple):
+class Field(Struct, frozen=True):
     name: str
     type: Type
     owner: Record
@@ -79,7 +79,7 @@ class Field(NamedTuple):
     is_packed: bool = False  # it may lie at an address that its type's alignment forbids
 
 
-class Overloads(NamedTuple):
+class Overloads(Struct, frozen=True):
     name: str
     candidates: tuple[Overload, ...]
     arguments: tuple[Entity, ...] | None = None  # template arguments that were written out
@@ -104,7 +104,7 @@ class Template(Struct, eq=False):
         return pattern_of(self.declarations[0]) is None
 
 
-class Namespace(NamedTuple):
+class Namespace(Struct, frozen=True):
     scope: Scope
 
 

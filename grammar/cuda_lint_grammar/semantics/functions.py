@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import takewhile
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.structs import Struct, replace
 
 from ..errors import Unsupported
 from ..syntax import declarations as syntax
@@ -85,7 +86,7 @@ class Overload:
         """The parameters' types, with template parameters named by their positions."""
         try:
             declared = templates.parameters(self.header, self.scope) if self.header else []
-            numbered = {each.name: each._replace(name=f"#{at}").placeholder for at, each in enumerate(declared)}
+            numbered = {each.name: replace(each, name=f"#{at}").placeholder for at, each in enumerate(declared)}
             scope = self.scope.pattern(numbered)
             written = [parser.parameter(each, scope.kind) for each in self.parameter_runs]
             return [each.type.plain for each in parameter_types(written, scope)]
@@ -126,7 +127,7 @@ class Overload:
             theirs = prototype._written_template_parameters
             if len(theirs) == len(own):
                 own = [
-                    mine._replace(default=mine.default or other.default)
+                    replace(mine, default=mine.default or other.default)
                     for mine, other in zip(own, theirs, strict=True)
                 ]
         return own
@@ -233,7 +234,7 @@ def _auto_name(position: int) -> str:
     return f"auto#{position}"
 
 
-class ParameterInfo(NamedTuple):
+class ParameterInfo(Struct, frozen=True):
     written: tree.Parameter
     type: Type
 

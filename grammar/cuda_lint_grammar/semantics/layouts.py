@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import ArrayShape, Leaf, Member, RecordShape, Shape
+from cuda_lint_ir.structs import Struct, replace
 
 from ..errors import UnknownLength, Unsupported
 from ..syntax import declarations as syntax
@@ -26,7 +27,7 @@ _LARGEST_ALIGNMENT = 16  # what `aligned` means with no number
 _HOST_LENGTH = 256  # of a field like `char path[PATH_MAX]` in a class that only the host uses
 
 
-class Layout(NamedTuple):
+class Layout(Struct, frozen=True):
     shape: RecordShape
     ordered: list[Field]  # as declared; an anonymous union is one field with no name
     fields: dict[str, Field]  # the members of anonymous unions too
@@ -37,7 +38,7 @@ class Layout(NamedTuple):
     has_data: bool  # an empty class has none, and nor has one whose members are all empty
 
 
-class _Declared(NamedTuple):
+class _Declared(Struct, frozen=True):
     """A field before it is placed."""
 
     name: str
@@ -154,7 +155,7 @@ class _Placer:
                 each.type.record.layout.fields.values() if not each.name and isinstance(each.type, Class) else ()
             ):
                 is_loose = inner.is_packed or each.is_packed
-                fields[inner.name] = inner._replace(owner=record, offset=each.offset + inner.offset, is_packed=is_loose)
+                fields[inner.name] = replace(inner, owner=record, offset=each.offset + inner.offset, is_packed=is_loose)
         shape = RecordShape(record.name, tuple(self.members), round_up(max(used, 1), self.align), self.align)
         is_empty = self.bits == 0 and not self.has_data
         empties = frozenset(self.empties | {(record, 0)} if is_empty else self.empties)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.scalars import Scalar
+from cuda_lint_ir.structs import replace
 
 from ..errors import OverLimit, Unsupported
 from ..guesses import template_arguments
@@ -200,7 +201,7 @@ def _deduce(pattern: Type, argument: Operand, matcher: deduction.Matcher) -> boo
 def list_constructor(constructors: Overloads, listed: InitList) -> functions.Instance | None:
     """The constructor that takes the whole list, which comes before those that take its items."""
     takers = tuple(each for each in constructors.candidates if "initializer_list" in each.declaration.parameters.texts)
-    return choose(constructors._replace(candidates=takers), [listed]) if takers and listed.items else None
+    return choose(replace(constructors, candidates=takers), [listed]) if takers and listed.items else None
 
 
 def only_instance(overloads: Overloads, wanted: Type | None = None) -> functions.Instance | None:
@@ -225,7 +226,7 @@ def converting_constructor(operand: Operand, target: Type) -> functions.Instance
     if constructors is None:
         return None
     implicit = tuple(each for each in constructors.candidates if "explicit" not in each.specifiers)
-    return choose(constructors._replace(candidates=implicit), [operand], allow_user=False)
+    return choose(replace(constructors, candidates=implicit), [operand], allow_user=False)
 
 
 def conversion_function(operand: Operand, target: Type, allow_explicit: bool = False) -> functions.Instance | None:

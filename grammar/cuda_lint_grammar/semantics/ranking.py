@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from enum import IntEnum
-from typing import NamedTuple
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.scalars import Scalar
+from cuda_lint_ir.structs import Struct, replace
 
 from ..syntax.declarations import FunctionDeclaration
 from . import deduction, overloading, types
@@ -25,7 +25,7 @@ class Rank(IntEnum):
     ELLIPSIS = 5
 
 
-class Conversion(NamedTuple):
+class Conversion(Struct, frozen=True):
     rank: Rank
     steps: int = 0  # orders conversions of one rank where the standard does: qualifiers added, bases passed
     preference: int = 0  # orders those that the standard finds equal, as the real headers' extra overloads would
@@ -145,7 +145,7 @@ def _binding(operand: Operand, target: Reference, allow_user: bool) -> Conversio
         return Conversion(Rank.CONVERSION if distance else Rank.EXACT, distance, binds=target)
     if takes_rvalue or deduction.holds_unknown(had) or deduction.holds_unknown(wanted):
         found = convert(operand, referred, allow_user)
-        return found and found._replace(binds=target)
+        return found and replace(found, binds=target)
     return _USER if allow_user and overloading.conversion_function(operand, target) else None
 
 
@@ -167,7 +167,7 @@ def _list(operand: InitList, target: Type) -> Conversion | None:
     if not operand.items:
         return EXACT
     only = convert(operand.items[0], target) if len(operand.items) == 1 else None
-    return only and only._replace(steps=only.steps + 1)  # an `initializer_list` takes it first
+    return only and replace(only, steps=only.steps + 1)  # an `initializer_list` takes it first
 
 
 def _may_fill(listed: InitList, aggregate: Class) -> bool:

@@ -114,7 +114,7 @@ def _specialize(found: Entity, given: tuple[Entity, ...], written: tree.Name) ->
     if isinstance(found, Overloads):
         if any(map(deduction.is_dependent, given)):
             return UNDEDUCED
-        return found._replace(arguments=given)
+        return replace(found, arguments=given)
     if isinstance(found, Class) and found.record.template:
         found = found.record.template  # a class's own name, inside it
     if isinstance(found, Template):

@@ -8,6 +8,8 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
+from cuda_lint_ir.structs import replace
+
 from .. import library
 from ..errors import Unsupported
 from ..syntax import declarations as syntax
@@ -264,7 +266,7 @@ _USING_DEPTH = 4
 
 def _merge(first: Entity | None, second: Entity | None) -> Entity | None:
     if isinstance(first, Overloads) and isinstance(second, Overloads):
-        return first._replace(candidates=tuple(dict.fromkeys(first.candidates + second.candidates)))
+        return replace(first, candidates=tuple(dict.fromkeys(first.candidates + second.candidates)))
     if isinstance(first, Template) and isinstance(second, Template) and not first.has_primary and first is not second:
         # The user's specialisations of one of the library's templates.
         second.declarations += [each for each in first.declarations if each not in second.declarations]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from cuda_lint_ir.structs import Struct
 
 from ..errors import OverLimit, Unsupported
 from ..syntax import declarations as syntax
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
     from .templates import TemplateParameter
 
 
-class Specialization(NamedTuple):
+class Specialization(Struct, frozen=True):
     declaration: syntax.RecordDeclaration | syntax.ObjectDeclaration
     home: Scope
     parameters: list[TemplateParameter]

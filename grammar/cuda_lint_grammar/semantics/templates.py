@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from cuda_lint_ir.structs import replace
+from cuda_lint_ir.structs import Struct, replace
 
 from .. import limits
 from ..errors import OverLimit, Unsupported
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _VALUES = frozenset({Constant, FunctionValue})
 
 
-class TemplateParameter(NamedTuple):
+class TemplateParameter(Struct, frozen=True):
     name: str
     is_pack: bool = False
     value_type: tree.TypeId | None = None  # None for a type or a template

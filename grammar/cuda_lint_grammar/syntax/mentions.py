@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from cuda_lint_ir.structs import Struct
 
 from . import tree
 from .stream import Run
 
 
-class Identifiers(NamedTuple):
+class Identifiers(Struct, frozen=True):
     all: tuple[str, ...]
     unexpanded: tuple[str, ...]  # those that no `...` inside the tree applies to
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from cuda_lint_ir.meanings import meaning
 from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import Leaf, Shape, parts
+from cuda_lint_ir.structs import Struct
 
 from ..engine import codes
 from ..engine.operations import SCALARS
@@ -36,7 +37,7 @@ WINDOW_BYTES = 1 << 18  # that a descriptor can reach
 WINDOW_ALIGNMENT = 1024  # of the widest swizzle; the same gap between variables keeps an overrun out of the next one
 
 
-class Inputs(NamedTuple):
+class Inputs(Struct, frozen=True):
     launch: Launch
     arguments: Mapping[str, Argument]
     fill: Fill
@@ -52,7 +53,7 @@ class Inputs(NamedTuple):
         return Inputs(launch, arguments, fill, fills, witness.seed, True, witness.pointees)
 
 
-class Area(NamedTuple):
+class Area(Struct, frozen=True):
     """A region, with what the host needs in order to talk about it."""
 
     region: Region

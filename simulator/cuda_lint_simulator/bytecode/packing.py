@@ -8,6 +8,7 @@ from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import ArrayShape, Leaf, RecordShape, Shape
+from cuda_lint_ir.structs import replace
 
 from .rewrites import kept
 
@@ -51,9 +52,9 @@ def _as_bytes(shape: Shape) -> Shape:
     if isinstance(shape, Leaf):
         return ArrayShape(Leaf(_U8), shape.size) if shape.size > 1 else shape
     if isinstance(shape, ArrayShape):
-        return shape._replace(element=_as_bytes(shape.element))
-    members = tuple(member._replace(shape=_as_bytes(member.shape)) for member in shape.members)
-    return shape._replace(members=members, align=1)
+        return replace(shape, element=_as_bytes(shape.element))
+    members = tuple(replace(member, shape=_as_bytes(member.shape)) for member in shape.members)
+    return replace(shape, members=members, align=1)
 
 
 def _has_packed(shape: Shape) -> bool:

@@ -11,6 +11,7 @@ from cuda_lint_ir.faults import Claim
 from cuda_lint_ir.operations import Effect
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Site, Source, Span
+from cuda_lint_ir.structs import Struct
 
 from ..engine import codes
 from ..engine.state import Instruction, Tally
@@ -20,7 +21,7 @@ from .assembler import Assembler
 from .values import Register
 
 
-class Checks(NamedTuple):
+class Checks(Struct, frozen=True):
     """What a run looks for, and what it records."""
 
     claims: Sequence[Claim] | None = None  # None for every fault

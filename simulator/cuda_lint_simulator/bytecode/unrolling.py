@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir import walk
+from cuda_lint_ir.structs import Struct
 
 from .expressions import Evaluator
 from .values import Constant
@@ -14,7 +13,7 @@ MAX_TRIPS = 32
 MAX_EXPRESSIONS = 1024  # in all trips together
 
 
-class Counting(NamedTuple):
+class Counting(Struct, frozen=True):
     counter: ir.Variable
     values: list[Constant]  # in each trip, and then after the last
 

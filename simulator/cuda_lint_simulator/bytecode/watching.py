@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from cuda_lint_ir.faults import Claim, FaultKind
 from cuda_lint_ir.source import Site
+from cuda_lint_ir.structs import Struct
 
 from ..engine import codes
 from ..engine.state import Manner
@@ -21,7 +21,7 @@ _POISON_SPACES = {FaultKind.SHARED_UNINITIALIZED: codes.SHARED, FaultKind.GLOBAL
 _ANYWHERE = codes.SHARED | codes.GLOBAL
 
 
-class _Traits(NamedTuple):
+class _Traits(Struct, frozen=True):
     op: int
     is_volatile: bool
     is_atomic: bool

@@ -12,6 +12,7 @@ from cuda_lint_ir.contents import made_up
 from cuda_lint_ir.launch import Fill, Pattern
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import ArrayShape, Leaf, Shape, parts
+from cuda_lint_ir.structs import replace
 
 from ..bytecode.address_space import Area
 from ..engine.state import Region
@@ -57,7 +58,7 @@ def _from_offset(whole: Buffer, offset: int) -> Buffer:
         elements = whole.contents()
         return elements[(offset - min(whole.extent.start, 0)) // elements.itemsize :] if offset else elements
 
-    return whole._replace(extent=extent or range(0), contents=contents)
+    return replace(whole, extent=extent or range(0), contents=contents)
 
 
 def _written_pages(region: Region) -> Written:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator
 from enum import Enum
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from cuda_lint_ir.launch import Thread
 from cuda_lint_ir.source import Site
+from cuda_lint_ir.structs import Struct
 
 from .. import native
 from ..bytecode.translate import translate
@@ -38,7 +39,7 @@ class Mode(Enum):
     COMPILED = "compiled"
 
 
-class Hooks(NamedTuple):
+class Hooks(Struct, frozen=True):
     cancel: Callable[[], bool] | None = None
     progress: Callable[[Progress], None] | None = None
     on_compile: Callable[[], None] | None = None

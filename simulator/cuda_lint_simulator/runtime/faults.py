@@ -6,6 +6,7 @@ from itertools import islice
 
 from cuda_lint_ir.faults import FaultKind
 from cuda_lint_ir.launch import BufferState
+from cuda_lint_ir.structs import replace
 
 from ..bytecode.address_space import Area
 from ..engine import codes
@@ -69,7 +70,7 @@ def describe(execution: Execution, report: Report) -> Fault:
     if kind in (codes.RACE, codes.ASYNC_RACE, codes.NO_PROXY_FENCE):
         return _race(report, _other(execution, report), actor, area, place)
     if kind in _HAZARDS:
-        owner = actor._replace(site=(), thread=execution.thread(report.other_block, 0))
+        owner = replace(actor, site=(), thread=execution.thread(report.other_block, 0))
         actors = (actor, owner) if kind in (codes.NOT_STARTED, codes.MAY_HAVE_EXITED) else (actor,)
         return Fault(_HAZARDS[kind][0], actors, place, hazard=_HAZARDS[kind][1], number=report.number)
     if kind in (codes.MISALIGNED, codes.BAD_ALIGNMENT, codes.BAD_PITCH):
@@ -104,13 +105,13 @@ def _other(execution: Execution, report: Report) -> Actor:
 def _mask_fault(execution: Execution, report: Report, caller: Actor) -> Fault:
     fault = Fault(FaultKind.WARP_MASK, (caller,), mask_problem=_MASK_PROBLEMS[report.kind])
     if report.kind == codes.BAD_SOURCE_LANE:
-        return fault._replace(actors=(caller, _other(execution, report)), source_lane=report.number)
+        return replace(fault, actors=(caller, _other(execution, report)), source_lane=report.number)
     if report.kind == codes.MASKS_DIFFER:
         other = Actor(caller.site, execution.thread(report.block, report.other_thread))
-        fault = fault._replace(actors=(caller, other))
+        fault = replace(fault, actors=(caller, other))
     elif report.stuck:
-        fault = fault._replace(parties=parties_in(execution, report.stuck, report.site, report.thread // 32))
-    return fault._replace(mask=report.number)
+        fault = replace(fault, parties=parties_in(execution, report.stuck, report.site, report.thread // 32))
+    return replace(fault, mask=report.number)
 
 
 def _missing_arrival(execution: Execution, report: Report, block: Block) -> Fault:
@@ -122,7 +123,7 @@ def _missing_arrival(execution: Execution, report: Report, block: Block) -> Faul
         return fault
     others = (other for other in resident_blocks(execution.vm) if other.number != block.number)
     parties += tuple(party for other in islice(others, MAX_BLOCKS_LISTED - 1) for party in parties_in(execution, other))
-    return _with_block_counts(execution, fault._replace(parties=parties))
+    return _with_block_counts(execution, replace(fault, parties=parties))
 
 
 def _endless_wait(execution: Execution) -> Fault:
@@ -144,4 +145,4 @@ def _endless_wait(execution: Execution) -> Fault:
 def _with_block_counts(execution: Execution, fault: Fault) -> Fault:
     vm = execution.vm
     waiting, not_started = vm.started - vm.finished, execution.plan.inputs.launch.grid.volume - vm.started
-    return fault._replace(blocks_waiting=waiting, blocks_finished=vm.finished, blocks_not_started=not_started)
+    return replace(fault, blocks_waiting=waiting, blocks_finished=vm.finished, blocks_not_started=not_started)

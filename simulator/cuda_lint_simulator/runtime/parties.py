@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from cuda_lint_ir.structs import Struct
 
 from ..engine import codes
 from ..engine.primitives import lanes_in
@@ -12,7 +13,7 @@ from ..results import Party, Standing
 from .execution import Execution
 
 
-class _Whereabouts(NamedTuple):
+class _Whereabouts(Struct, frozen=True):
     """Where a group of lanes is. Groups that agree in all of it are one party."""
 
     standing: Standing

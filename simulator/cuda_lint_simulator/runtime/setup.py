@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from cuda_lint_ir.devices import Device, occupancy
 from cuda_lint_ir.launch import LARGEST_CLUSTER, WARP_SIZE, Dim3, Launch
 from cuda_lint_ir.operations import SIMULATED_EFFECTS, Effect
 from cuda_lint_ir.shapes import RecordShape, innermost, padding
+from cuda_lint_ir.structs import Struct
 
 from ..bytecode.address_space import AddressSpace, Inputs
 from ..bytecode.program import Bytecode, Checks
@@ -33,7 +33,7 @@ class LaunchError(ValueError):
     """A launch or an argument that cannot be run. The message is for users."""
 
 
-class Plan(NamedTuple):
+class Plan(Struct, frozen=True):
     kernel: ir.Function
     inputs: Inputs
     device: Device

@@ -13,6 +13,7 @@ import numpy as np
 
 from cuda_lint_ir.faults import Claim
 from cuda_lint_ir.launch import Dim3, Fill, Pattern, Pointee
+from cuda_lint_ir.structs import replace
 
 from ..bytecode.address_space import Inputs
 from ..bytecode.program import Checks
@@ -34,14 +35,15 @@ def harmless_races(
     harmless = set(races)
     for number, (pattern, has_zeros) in enumerate(_OTHER_RUNS, 1):
         if harmless:
-            other = plan._replace(
+            other = replace(
+                plan,
                 inputs=_other_inputs(plan, pattern, number, has_zeros),
                 order_seed=plan.order_seed + number,
                 max_steps=min(plan.max_steps, MOST_STEPS),
                 blocks=blocks,
                 checks=Checks([race for race in races if race in harmless]),
             )
-            silent, loud = execute(other, partial(_shown, harmless), mode, hooks._replace(progress=None))
+            silent, loud = execute(other, partial(_shown, harmless), mode, replace(hooks, progress=None))
             harmless = (silent if has_zeros else harmless) - loud
     return harmless
 

@@ -5,6 +5,7 @@ import pytest
 import cuda_lint
 from cuda_lint._batch.runner import Runner
 from cuda_lint_ir.findings import Proof
+from cuda_lint_ir.structs import replace
 from tests.cuda_lint.user import CLEAN
 
 PROOFS = {
@@ -18,7 +19,7 @@ PROOFS = {
 def user(user, monkeypatch):
     def check(self, paths, check=Runner.check):
         return {
-            path: report._replace(kernels=tuple(each._replace(proof=PROOFS[each.name]) for each in report.kernels))
+            path: replace(report, kernels=tuple(replace(each, proof=PROOFS[each.name]) for each in report.kernels))
             for path, report in check(self, paths).items()
         }
 
