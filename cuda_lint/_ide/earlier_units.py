@@ -15,7 +15,7 @@ from .text_change import TextChange
 
 
 class EarlierUnits(NamedTuple):
-    """The units of an earlier text, which differs from the present one only inside kernels."""
+    """The units of an earlier text, which differs from the present one only in kernels and comments."""
 
     units: Mapping[str, Unit]
     sources: Mapping[str, Source]

@@ -66,7 +66,7 @@ class FileState:
         """Moves every location through an edit of a file that was read, and marks what it may have changed."""
         self.sources[edit.path] = edit.new
         self.dependencies = None
-        if not all(any(each.has_in_body(edit.path, lines) for each in self.kernels) for lines in edit.old_lines):
+        if not all(any(each.has_in_body(edit.path, lines) for each in self.kernels) for lines in edit.old_code_lines):
             self.earlier = None
         is_in_a_kernel = any(each.contains(edit) for each in self.kernels)
         for kernel in self.kernels:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -36,6 +37,15 @@ class TextChange:
     def old_lines(self) -> list[range]:
         """For each hunk, the lines of the old text that it touches."""
         return [range(self.old.position(each.start)[0], self.old.position(each.end)[0] + 1) for each in self.hunks]
+
+    @cached_property
+    def old_code_lines(self) -> list[range]:
+        """Those of the hunks that change more than line comments and spacing."""
+        return [
+            lines
+            for each, lines in zip(self.hunks, self.old_lines, strict=True)
+            if _code(self.old.text, each.start, each.end) != _code(self.new.text, each.new_start, each.new_end)
+        ]
 
     @cached_property
     def surroundings(self) -> str:
@@ -121,6 +131,10 @@ def _common_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
     most = min(len(old), len(new))
     head = next((at for at in range(most) if old[at] != new[at]), most)
     return head, next((at for at in range(most - head) if old[-1 - at] != new[-1 - at]), most - head)
+
+
+def _code(text: str, start: int, end: int) -> list[str]:
+    return re.sub("//.*", "", _whole_lines(text, start, end + 1)).split()
 
 
 def _whole_lines(text: str, start: int, end: int) -> str:

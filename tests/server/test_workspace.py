@@ -118,6 +118,28 @@ def test_an_edit_in_a_kernel_reuses_its_launches(rig, monkeypatch, overload):
 
 
 @pytest.mark.parametrize(
+    ("old", "new", "is_reused"),
+    [
+        ("void go", "// a note\n\nvoid go", True),
+        ("(data); }", "(data); }  // a note", True),
+        ("void go", "// void go", False),
+        ("256>>>", "2560>>>", False),
+    ],
+)
+def test_an_edit_of_a_comment_reuses_the_launches(rig, monkeypatch, old, new, is_reused):
+    launch = "void go(float* data) { reverse<<<1, 256>>>(data); }\n"
+    rig.edit(kernels.SOUND + launch)
+    rig.settle()
+    host_runs, roots = [], TranslationUnit.host_launchers
+    monkeypatch.setattr(TranslationUnit, "host_launchers", lambda *given: host_runs.append(1) or roots(*given))
+    racy = kernels.RACY + launch.replace(old, new)
+    rig.edit(racy)
+    assert bool(host_runs) != is_reused
+    places = [(each.rule, each.location, each.launched_at) for each in rig.findings]
+    assert places == [(each.rule, each.location, each.launched_at) for each in from_scratch(rig.folder, racy)]
+
+
+@pytest.mark.parametrize(
     ("proof", "status", "hover"),
     [
         (Proof(True), "proved", ("proved free of shared races", [])),
