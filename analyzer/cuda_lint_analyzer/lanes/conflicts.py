@@ -153,8 +153,10 @@ def _may_race(accesses: Sequence[Access]) -> bool:
     return Mode.WRITE in modes or (Mode.ATOMIC in modes and Mode.READ in modes)
 
 
-def _pattern(accesses: Sequence[Access]) -> int:
-    """A hash of which threads read and write which bytes."""
+def pattern(accesses: Sequence[Access]) -> int | None:
+    """A hash of which threads read and write which bytes. None if their modes alone rule out a race."""
+    if not _may_race(accesses):
+        return None
     return hash(
         frozenset(
             (each.mode >= Mode.WRITE, each.size, each.lanes.tobytes(), np.asarray(each.offsets).tobytes())
@@ -163,16 +165,11 @@ def _pattern(accesses: Sequence[Access]) -> int:
     )
 
 
-def within_block(
-    accesses: Sequence[Access], latest: Clock, threads: int, lockstep: bool, uncontested: set[int]
-) -> list[Pair]:
-    """Loops and blocks repeat their patterns, so those in which no two threads meet are kept in `uncontested`."""
-    if not _may_race(accesses) or (pattern := _pattern(accesses)) in uncontested:
-        return []
+def within_block(accesses: Sequence[Access], latest: Clock, threads: int, lockstep: bool) -> list[Pair] | None:
+    """None if no two threads even meet, which holds for any accesses with the same pattern."""
     table = _Table(accesses)
     if not table.keep_contested(table.lane):
-        uncontested.add(pattern)
-        return []
+        return None
     clocks: dict[int, tuple[int, Clock]] = {}
     clock = table.column(lambda each: clocks.setdefault(id(each.clock), (len(clocks), each.clock))[0])
     ordering = Ordering([each for _, each in clocks.values()], latest, threads)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Hashable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -53,6 +54,7 @@ class Trial:
         self.buffers: dict[str, Buffer] = {}
         self.blocks: list[Observations] = []
         self.races_between_blocks: list[Race] = []
+        self.raced: set[Hashable] = set()  # barrier intervals, by their accesses
         self.assertion_flips: list[Flip] = []
         self.steps = 0
         self.is_ragged = is_ragged  # only the block in which the data ends is run
@@ -290,27 +292,39 @@ class Machine:
 
     def end_interval(self) -> None:
         """Looks for races among the accesses since the last block barrier."""
-        block = self.seen.block
         self.note_early_uses()
         for region, accesses in self.log.items():
             if isinstance(region, Shared):
                 region.review()
             if len(self.seen.races) < _MOST_RACES:
-                for first, lane, second, other, offset in conflicts.within_block(
-                    accesses, self.clock, self.threads, self.trial.lockstep, self.coverage.uncontested
-                ):
-                    if self._has_passed_on(first, lane, second, other):
-                        continue
-                    taint = (first.taint | second.taint) & ~taints.UNSEEN_BARRIER  # unless it lies between them
-                    for order, between in self.between:
-                        taint |= between if first.order <= order < second.order else 0
-                    self.seen.races.append(Race(Party(first, lane, block), Party(second, other, block), offset, taint))
+                self._find_races(accesses)
         self.log.clear()
         self.between.clear()
         self.exchanges.clear()
         self.last_stores.clear()
         for access, _ in self.in_flight:
             self.log[access.region].append(self.again(access))
+
+    def _find_races(self, accesses: Sequence[Access]) -> None:
+        """Loops and blocks repeat their patterns. One in which no threads meet, or that has raced, is judged once."""
+        pattern = conflicts.pattern(accesses)
+        if pattern is None or pattern in self.coverage.uncontested:
+            return
+        interval = pattern, frozenset((each.site, each.taint) for each in accesses)
+        if interval in self.trial.raced:
+            return
+        pairs = conflicts.within_block(accesses, self.clock, self.threads, self.trial.lockstep)
+        if pairs is None:
+            self.coverage.uncontested.add(pattern)
+        block = self.seen.block
+        for first, lane, second, other, offset in pairs or ():
+            if not self._has_passed_on(first, lane, second, other):
+                taint = (first.taint | second.taint) & ~taints.UNSEEN_BARRIER  # unless it lies between them
+                for order, between in self.between:
+                    taint |= between if first.order <= order < second.order else 0
+                self.seen.races.append(Race(Party(first, lane, block), Party(second, other, block), offset, taint))
+                if first.mode is not second.mode and not self.between:  # whether two writes race rests on their values
+                    self.trial.raced.add(interval)
 
     def note_early_uses(self) -> None:
         """Holds the accesses since the last call against the asynchronous copies that are in flight."""
