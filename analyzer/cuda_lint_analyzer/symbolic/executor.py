@@ -67,6 +67,7 @@ class Executor:
         self.steps = 0
         self.roundings = 0  # how often the world has rounded a count of its own
         self.open_loops: list[ir.Loop] = []
+        self.precedents: dict[Span, loops.Precedent] = {}  # by loop
         self.frame = 0  # numbers the calls
         self.is_peeking = False  # an expression is evaluated only to look ahead, so its loads do not count
         self._frames = 0
@@ -121,7 +122,8 @@ class Executor:
         span = node.written.span if node.written else self._span if is_narrowing else None
         if span is None or span.source.is_library:
             return None
-        exact = result if any(isinstance(each, Term) for each in values) else exact_result(node.op, node.type, values)
+        is_constant = not (isinstance(values[0], Term) or isinstance(values[-1], Term))
+        exact = exact_result(node.op, node.type, values) if is_constant else result
         if bounds(exact)[1] <= limits(node.type)[1]:
             return None
         return Narrow(exact, node.type, (*self.chain, span), node.written, self.guard)

@@ -48,6 +48,18 @@ class General(NamedTuple):
     fact: Value  # what else holds on this trip, as the one before went on
 
 
+class Precedent(NamedTuple):
+    """How a loop's general trip last settled, by the names of the slots. It spares most rounds of the next.
+
+    Without one, the rounds of nested loops multiply, and each instance of a template makes them all again.
+    """
+
+    steps: dict[str, int]  # what a trip adds to a count of the world's
+    resets: dict[str, int]  # or what it sets one to
+    cells: list[tuple[str, int, Scalar]]  # of which nothing is known
+    scrambled: set[str]
+
+
 class Place(NamedTuple):
     """A slot that holds a value, or a cell of a region's contents."""
 
@@ -131,10 +143,42 @@ class _GeneralTrip:
         self._unknown: dict[Place, int] = {}  # each with its spread
         self._scrambled: dict[Region, None] = {}
         self._unbased: set[Place] = set()  # pointers that move from one region to another
+        self._corrected: set[Place] = set()
         for variable in executor.structure.carried(loop, executor.stack[-1]):
             assert isinstance(variable.shape, Leaf)
             if (place := Place(variable, None, variable.shape.scalar)) not in self._suggested:
                 self._forget(place)
+        if precedent := executor.precedents.get(loop.span):
+            self._follow(precedent)
+
+    def _follow(self, precedent: Precedent) -> None:
+        """A wrong form is dropped after a round, and to forget is always safe."""
+        entry, trip = self._entry, self._trip
+        forms = {key: algebra.add(entry[key], trip, step) for key, step in precedent.steps.items() if key in entry}
+        for key in (each for each in precedent.resets if each in entry):
+            forms[key] = algebra.choice(algebra.equal(trip, 0), entry[key], precedent.resets[key])
+        self._suggested |= {Place(key, None, Scalar.I64): form for key, form in forms.items()}
+        regions = {key.name: key for key in entry if type(key) is Region and key.name}
+        self._scrambled = {region: None for name, region in regions.items() if name in precedent.scrambled}
+        for name, offset, scalar in precedent.cells:
+            if name in regions:
+                self._forget(Place(regions[name], offset, scalar), WIDEST_SPREAD)
+
+    def _precedent(self, head: Slots, end: Slots) -> Precedent:
+        counts = [each.key for each in (*self._suggested, *self._derived) if isinstance(each.key, str)]
+        resets = {key: end[key] for key in counts if isinstance(end[key], int)}
+        steps = {key: algebra.subtract(end[key], head[key]) for key in counts if key not in resets}
+        cells = [
+            (key.name, offset, scalar)
+            for (key, offset, scalar), spread in self._unknown.items()
+            if type(key) is Region and key.space is Space.LOCAL and offset is not None and spread == WIDEST_SPREAD
+        ]
+        return Precedent(
+            {key: step for key, step in steps.items() if isinstance(step, int)},
+            resets,
+            cells,
+            {each.name for each in self._scrambled if each.space is Space.LOCAL},
+        )
 
     def _forget(self, place: Place, spread: int = 0) -> None:
         first = place.read(self._entry)
@@ -159,6 +203,7 @@ class _GeneralTrip:
                 elif may_derive and self._derive(head, executor.slots, holds):
                     may_derive = False
                 else:
+                    executor.precedents[self._loop.span] = self._precedent(head, executor.slots)
                     break
             self._world.discard_trip(mark)
             del executor.jumps[jumps:]
@@ -194,10 +239,10 @@ class _GeneralTrip:
 
     def _holds_again(self, head: Slots, end: Slots) -> bool:
         """Whether the state after the trip is of the form that was taken before it. If not, that form is widened."""
-        before = dict(self._unknown), len(self._scrambled), len(self._unbased)
+        before = dict(self._unknown), len(self._scrambled), len(self._unbased), len(self._corrected)
         following = Substitution({self._trip: algebra.add(self._trip, 1)})
         for place, form in list(self._suggested.items()):
-            if place.read(end) != following(form):
+            if place.read(end) != following(form) and not self._correct(place, head, end):
                 self._forget(place)
         for place in self._changed(head, end):
             if place in self._suggested or place in self._derived or (value := place.read(end)) is None:
@@ -206,7 +251,16 @@ class _GeneralTrip:
             old = place.read(head) if place in before[0] and place.scalar is Scalar.PTR else None
             if old is not None and only_target(old)[0] is not only_target(value)[0]:
                 self._unbased.add(place)
-        return before == (self._unknown, len(self._scrambled), len(self._unbased))
+        return before == (self._unknown, len(self._scrambled), len(self._unbased), len(self._corrected))
+
+    def _correct(self, place: Place, head: Slots, end: Slots) -> bool:
+        """A count may move by another step than in its precedent, as in another instance. That is tried once."""
+        key = place.key
+        step = algebra.subtract(end[key], head[key]) if isinstance(key, str) and place not in self._corrected else None
+        if isinstance(step, int):
+            self._corrected.add(place)
+            self._suggested[place] = algebra.add(self._entry[key], self._trip, step)
+        return isinstance(step, int)
 
     def _drop_stale_counts(self, end: Slots) -> bool:
         """A count that the world has rounded need not come out the same in each round, as a variable does."""

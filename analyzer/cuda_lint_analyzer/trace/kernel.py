@@ -19,7 +19,7 @@ from ..lanes.records import Gap, Mode
 from ..launches.sites import LaunchSite
 from ..symbolic import layouts
 from ..symbolic.executor import Executor, OutOfSteps
-from ..symbolic.loops import General, Progress
+from ..symbolic.loops import General, Precedent, Progress
 from ..symbolic.memory import Cell, Contents, Region, Space, Symbols, only_target, targets
 from ..terms import algebra
 from ..terms.substitution import Substitution
@@ -39,8 +39,10 @@ _MOST_BLOCKS = ((1 << 31) - 1, 65535, 65535)
 _DEEPEST_FLOAT = 8  # a formula in floats is followed only as far as a size is likely to be computed by one
 
 
-def trace_of(site: LaunchSite, facts: KernelFacts, shapes: Structure) -> Trace:
+def trace_of(site: LaunchSite, facts: KernelFacts, shapes: Structure, precedents: dict[Span, Precedent]) -> Trace:
+    """`precedents` are shared with the kernel's other traces."""
     run = KernelRun(site, facts, shapes)
+    run.executor.precedents = precedents
     try:
         run.executor.call(site.kernel, list(run.arguments()), None)
     except OutOfSteps:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable
 
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.source import Span
 
 from ..facts.kernel import KernelFacts
 from ..facts.structure import Structure
 from ..launches.sites import LaunchSite
+from ..symbolic.loops import Precedent
 from .events import Trace
 from .kernel import STEPS, trace_of
 
@@ -23,6 +25,7 @@ class Tracer:
         self._check_cancelled = check_cancelled
         self._facts: dict[ir.Function, KernelFacts] = {}
         self._traces: dict[LaunchSite, Trace] = {}
+        self._precedents: dict[Span, Precedent] = {}
         self.steps = 0
 
     def facts(self, kernel: ir.Function) -> KernelFacts:
@@ -39,7 +42,7 @@ class Tracer:
         """None if it has not been traced, and more than `budget` steps have gone on the others."""
         if site not in self._traces and self.steps <= budget:
             self._check_cancelled()
-            self._traces[site] = trace_of(site, self.facts(site.kernel), self._structure)
+            self._traces[site] = trace_of(site, self.facts(site.kernel), self._structure, self._precedents)
             self.steps += self._traces[site].steps + _OVERHEAD
         return self._traces.get(site)
 

@@ -53,3 +53,35 @@ def test_the_solver_is_not_asked_about_a_fault_that_a_run_shows(monkeypatch):
     assert [each.rule for each in result.findings] == ["shared-race"]
     assert "accesses on lines 3 and 4 may race" in result.kernels[0].proof.reason
     assert not asked
+
+
+NESTED = """
+#include <cuda_pipeline.h>
+template <int DEPTH, bool WAITS> __global__ void k(const float* x, float* y, int n) {
+  __shared__ float tile[64];
+  float sum = 0;
+  for (int i = 0; i < n; ++i)
+    for (int j = 0; j < DEPTH; ++j)
+      for (int part = 0; part < 2; ++part) {
+        __pipeline_memcpy_async(&tile[threadIdx.x], &x[j * 64 + threadIdx.x], 4);
+        __pipeline_commit();
+        __pipeline_wait_prior(WAITS ? 0 : 1);
+        __syncthreads();
+        sum += tile[63 - threadIdx.x];
+        __syncthreads();
+      }
+  y[threadIdx.x] = sum;
+}
+void run(float* x, float* y, int n) { k<40, true><<<1, 64>>>(x, y, n); k<50, SECOND><<<1, 64>>>(x, y, n); }
+"""
+
+
+def test_a_loop_settles_sooner_in_the_next_instance(monkeypatch):
+    traces, trace_of = [], tracer.trace_of
+    monkeypatch.setattr(tracer, "trace_of", lambda *args: traces.append(trace_of(*args)) or traces[-1])
+    assert report(NESTED.replace("SECOND", "true")).kernels[0].proved
+    assert traces[1].steps < 0.7 * traces[0].steps
+
+
+def test_an_instance_that_differs_from_its_precedent_is_judged_by_itself():
+    assert not report(NESTED.replace("SECOND", "false")).kernels[0].proved
