@@ -17,6 +17,8 @@ _FIRST_FRAME_WORDS = 1 << 20
 
 def with_deep_stack(work: Callable[[], T], while_waiting: Callable[[], None] = lambda: None) -> T:
     """Runs the work on a thread of its own. Ctrl-C reaches the caller at once, and it can show progress."""
+    if threading.current_thread().name == __name__:
+        return work()
     future: Future[T] = Future()
 
     def run() -> None:
@@ -31,7 +33,7 @@ def with_deep_stack(work: Callable[[], T], while_waiting: Callable[[], None] = l
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
     usual = threading.stack_size(_STACK_BYTES)
     try:
-        thread = threading.Thread(target=run, daemon=True)
+        thread = threading.Thread(target=run, name=__name__, daemon=True)
         thread.start()
     finally:
         threading.stack_size(usual)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import multiprocessing
 import os
 import signal
-import sys
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -18,6 +17,7 @@ from .._analysis.results import FileReport
 from .._config.options import Options
 from .._process import is_full, prepare
 from .._project.project import Project
+from .._stack import with_deep_stack
 
 _MOST_WORKERS = 60  # Windows can wait for no more
 
@@ -122,12 +122,14 @@ def _death(status: int | None) -> str:
 def _serve(connection: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends us
     prepare(is_batch=True)
+    with suppress(EOFError, OSError):  # the parent is gone
+        with_deep_stack(lambda: _answer(connection))  # once, and not for each file
+
+
+def _answer(connection: Any) -> None:
     from .worker import Worker
 
-    try:
-        job: Job = connection.recv()
-        worker = Worker(Project(job.root, job.unsaved), job.options, job.cache_folder)
-        while True:
-            connection.send((worker.check(connection.recv()), is_full()))
-    except (EOFError, OSError):  # the parent is gone
-        sys.exit(0)
+    job: Job = connection.recv()
+    worker = Worker(Project(job.root, job.unsaved), job.options, job.cache_folder)
+    while True:
+        connection.send((worker.check(connection.recv()), is_full()))

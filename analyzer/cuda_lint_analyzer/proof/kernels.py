@@ -68,7 +68,7 @@ class Attempt:
     def leads(self, is_known: Callable[[Sequence[Site]], bool]) -> Iterator[Lead]:
         """Solves for a launch only where the runs so far have not shown the fault, which they most often have."""
         tried: set[tuple[Site, ...]] = set()
-        solver = Solver()  # with the host's values filled in, these questions are not as hard as the proof's
+        solver = self._solver.afresh()  # with the host's values filled in, they are not as hard as the proof's
         for trace, each in self._failures:
             if each.sites not in tried and not is_known(each.sites):
                 found = witnesses.solved(trace, each, self._device, solver)

@@ -43,6 +43,12 @@ class Solver:
         self._context: Any = None
         self._answers: dict[tuple[str, int], dict[int, int] | Undecided | None] = {}
 
+    def afresh(self) -> Solver:
+        """One with a new budget, for easier questions about the same kernel. It takes the context along."""
+        other = Solver()
+        other._context, self._context = self._context, None
+        return other
+
     def model_of(self, conditions: Sequence[Value], is_quick: bool = False) -> Model | None:
         """Values of the symbols that make all the conditions true, or None if there are none. Raises `Undecided`."""
         script = _Script()

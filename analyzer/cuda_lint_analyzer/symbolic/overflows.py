@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.operations import Op
@@ -46,17 +47,11 @@ class Overflows:
 
     def carry(self, result: Value, operands: Sequence[Value], own: Narrow | None = None) -> Value:
         """Notes that a result rests on its operands, and gives it back."""
-        causes = [cause for operand in operands for cause in self.of(operand)]
-        if own:
-            causes.append(own)
-        if (
-            causes
-            and not own
-            and isinstance(result, Term)
-            and any(len(self.of(each)) == len(causes) for each in operands)
-        ):
-            self._causes[result] = tuple(causes)  # they are all one operand's, and so are sorted out already
-        elif causes:
+        inherited = [*filter(None, map(self.of, operands))]
+        if len(inherited) == 1 and not own and isinstance(result, Term):
+            self._causes[result] = inherited[0]  # they are sorted out already
+        elif inherited or own:
+            causes = chain(*inherited, [own] if own else ())
             distinct = {(each.exact, each.site[-1]): each for each in causes}.values()
             least = sorted(bounds(each.exact)[1] for each in distinct)[-_MOST_KEPT:][0]
             kept = tuple(each for each in distinct if bounds(each.exact)[1] >= least)[:_MOST_KEPT]

@@ -23,7 +23,7 @@ def parts(value: Value) -> tuple[int, Parts]:
     if not isinstance(value, Term):
         return int(value), {}
     if value.kind is Kind.SUM:
-        return value.detail[0], dict(zip(value.operands, value.detail[1], strict=True))  # type: ignore[arg-type]
+        return value.detail[0], dict(zip(value.operands, value.detail[1]))  # type: ignore[arg-type] # noqa: B905 (it is slow)
     return 0, {value: 1}
 
 
@@ -33,11 +33,11 @@ def total(constant: int, summands: Parts) -> Value:
     if not terms:
         return constant
     terms.sort(key=_RANK)
-    coefficients = tuple([summands[each] for each in terms])
+    coefficients = tuple(map(summands.__getitem__, terms))
     if not constant and coefficients == (1,):
         return terms[0]
     low = high = constant
-    for term, coefficient in zip(terms, coefficients, strict=True):
+    for term, coefficient in summands.items():
         low += coefficient * (term.low if coefficient > 0 else term.high)
         high += coefficient * (term.high if coefficient > 0 else term.low)
     return make(Kind.SUM, tuple(terms), low, high, (constant, coefficients))

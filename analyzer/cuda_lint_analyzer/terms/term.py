@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, TypeVar, cast
 from weakref import ref
 
@@ -103,6 +103,7 @@ _interned: dict[tuple[Kind, tuple[Value, ...], Any], ref[Term]] = {}  # a WeakVa
 
 
 _work = [0]
+_LOWEST, _SUM, _TYPED = -UNBOUNDED, Kind.SUM, (Kind.APPLY, Kind.WRAP)  # `make` is the hottest function
 _forgetters: list[Callable[[], None]] = []
 _MOST_REMEMBERED = 1 << 14  # results of one function
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -136,19 +137,24 @@ def make(kind: Kind, operands: tuple[Value, ...], low: int, high: int, detail: A
         term = Term()
         _interned[key] = ref(term, partial(_interned.pop, key))
         term.kind, term.operands, term.detail, term._symbols = kind, operands, detail, None
-        term.low, term.high = max(low, -UNBOUNDED), min(high, UNBOUNDED)
-        origins, depth, ranks = 0, 0, [kind._value_, detail if kind is Kind.SUM else 0]
+        term.low, term.high = low if low > _LOWEST else _LOWEST, high if high < UNBOUNDED else UNBOUNDED
+        origins, depth, ranks = 0, 0, [kind._value_, detail if kind is _SUM else 0]
         for operand in operands:
             if isinstance(operand, Term):
                 origins |= operand.origins
                 ranks.append(operand.rank)
-                depth = max(depth, operand.depth)
+                depth = operand.depth if operand.depth > depth else depth
             else:
                 ranks.append(2 * operand if operand == operand else 0)
-        if kind in (Kind.APPLY, Kind.WRAP):
-            ranks += repr(detail).encode()
+        if kind in _TYPED:
+            ranks += _spelling(detail)
         term.origins, term.depth, term.rank = origins, depth + 1, hash(tuple(ranks))
     return term
+
+
+@cache
+def _spelling(detail: object) -> bytes:
+    return repr(detail).encode()
 
 
 def bounds(value: Value) -> tuple[int, int]:
