@@ -185,10 +185,14 @@ class HostRun:
 
     def _host_call(self, node: ir.HostCall) -> Value:
         executor, site = self.executor, (*self.executor.chain, node.span)
-        values = [executor.machine.observed(executor.evaluate(each), each.type) for each in node.arguments]
+        given = [executor.evaluate(each) for each in node.arguments]
+        values = [
+            executor.machine.observed(value, each.type) for value, each in zip(given, node.arguments, strict=True)
+        ]
         match node.op:
             case HostOp.ALLOCATE:
-                return self.buffers.allocate(values[0], Allocator(values[1]), site)  # type: ignore[arg-type]
+                size = executor.overflows.carry(values[0], given[:1])
+                return self.buffers.allocate(size, Allocator(values[1]), site)  # type: ignore[arg-type]
             case HostOp.FREE:
                 self.buffers.free(values[0], site)
             case HostOp.COPY:

@@ -17,8 +17,9 @@ from ..symbolic import layouts
 from ..symbolic.memory import Space, targets
 from ..symbolic.overflows import Narrow
 from ..terms import algebra
+from ..terms.operations import limits
 from ..terms.substitution import Substitution
-from ..terms.term import DEVICE, STATUS, Symbol, Term, Value, in_order, origins_of, symbols_of
+from ..terms.term import DEVICE, STATUS, Kind, Symbol, Term, Value, bounds, in_order, origins_of, symbols_of
 from . import paths
 from .sites import Argument, Extent, HostAccess, LaunchSite, OptIn, Use
 
@@ -88,13 +89,11 @@ class Recorder:
         if not (known := self._known(extra)):
             return
         change, conditions = known
-        wrapped: list[Narrow] = []
+        computed: list[Value] = []
 
         def sizes(nodes: Sequence[ir.Expression]) -> tuple[Value, ...]:
             values = [executor.evaluate(each) for each in nodes]
-            wrapped.extend(
-                cause for each in values if not isinstance(each, Term) for cause in executor.overflows.of(each)
-            )
+            computed.extend(values)
             return tuple(executor.machine.observed(value, each.type) for value, each in zip(values, nodes, strict=True))
 
         grid, block, (shared_bytes,) = sizes(node.grid), sizes(node.block), sizes([node.shared_bytes])
@@ -102,6 +101,9 @@ class Recorder:
         plain = [*grid, *block, shared_bytes, *(each.value for each in given.values())]
         arguments = {name: Argument(scalar, change(value)) for name, (scalar, value) in given.items()}
         buffers = host.buffers.reached_from([value for scalar, value in arguments.values() if scalar is Scalar.PTR])
+        computed += (each.size for each in buffers if each.size is not None)
+        # A wide constant may be a seed, which wraps on purpose.
+        computed += (value for scalar, value in given.values() if scalar.size == 8 and isinstance(value, Term))
         number = executor.slots.get((_OPT_IN, function))
         opt_in = self.opt_ins[number] if isinstance(number := number and change(number), int) else None
         cluster = tuple(map(change, sizes(node.cluster)))
@@ -127,7 +129,7 @@ class Recorder:
             undecided=self._undecided(),
             restricted=frozenset(host.guards.restricted),
             has_unseen_changes=not host.objects.kept.isdisjoint(plain[3:]),
-            overflows=wrapped,
+            overflows=self._overflows(computed, change),
         )
         self._note_failure(launch)
         host.reactions.note_launch(launch, executor.guard)
@@ -136,6 +138,11 @@ class Recorder:
         if self._distinct.setdefault(key, launch) is launch:
             self.launches.append(launch)
         host.buffers.after_launch(self._distinct[key])
+
+    def _overflows(self, values: Sequence[Value], change: Callable[[Value], Value]) -> list[Narrow]:
+        causes = dict.fromkeys(cause for each in values for cause in self._executor.overflows.of(each))
+        changed = (replace(each, exact=change(each.exact)) for each in causes)
+        return [each for each in changed if bounds(each.exact)[1] > limits(each.scalar)[1] and _is_of_note(each)]
 
     def _arguments(self, node: ir.LaunchKernel, kernel: ir.Kernel) -> dict[str, Argument]:
         executor, load = self._executor, self._host.objects.load
@@ -190,6 +197,13 @@ class Recorder:
                     replace(each, is_probe=True) if (each.site, each.block) == (failed.site, failed.block) else each
                     for each in self.launches
                 ]
+
+
+def _is_of_note(narrow: Narrow) -> bool:
+    """Any run-time size can be so large that `n + 255` wraps. Only a product is worth a word, or a constant."""
+    summands = algebra.parts(narrow.exact)[1].items()
+    is_product = any(scale > 1 or term.kind is Kind.PRODUCT for term, scale in summands)
+    return not summands or (is_product and bool(narrow.written))
 
 
 def _functions(pointer: Value) -> list[ir.Function | None]:

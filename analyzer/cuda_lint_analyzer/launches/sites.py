@@ -84,7 +84,7 @@ class LaunchSite(Struct, frozen=True, eq=False, dict=True):
     undecided: str = ""  # names a test on the way that could not be decided, and that may keep these sizes out
     restricted: frozenset[Symbol] = frozenset()  # those that code out of sight may have checked
     has_unseen_changes: bool = False  # code out of sight could have changed a size on the way here
-    overflows: Sequence[Narrow] = ()  # of constants, on the way to its sizes
+    overflows: Sequence[Narrow] = ()  # on the host's way to its sizes, its buffers' sizes and its wide arguments
 
     @property
     def span(self) -> Span:

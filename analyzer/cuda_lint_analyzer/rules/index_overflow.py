@@ -67,7 +67,8 @@ def find(launch: TracedLaunch) -> Iterator[Suspicion]:
             samples = launch.at(size, _loaded(launch, pending.values(), size), is_sparse=True)
             if samples and _arguments_fit(launch, samples, pending.values()):
                 found += _overflows(samples, pending)
-                pending = {narrow: each for narrow, each in pending.items() if not np.any(_wraps(samples, narrow))}
+                shown = {each.narrow for each in found}
+                pending = {narrow: each for narrow, each in pending.items() if narrow not in shown}
     if found:
         suspicion = _report(launch, found, Severity.WARNING if launch.targets.has_large_sizes else Severity.INFO)
         yield replace(suspicion, finding=replace(suspicion.finding, witness=None))
@@ -102,7 +103,9 @@ def _operations(launch: TracedLaunch) -> dict[Narrow, Access]:
         if each.region
         for narrow in each.overflows
     ]
-    for narrow, conditions, offset in (*uses, *((each, each.guard, 0) for each in launch.trace.counters)):
+    uses += ((each, each.guard, 0) for each in launch.trace.counters)
+    uses += ((each, (), 0) for each in launch.site.overflows)
+    for narrow, conditions, offset in uses:
         narrow = replace(narrow, exact=_on_first_trips(launch, narrow.exact))
         key = narrow.site[-1], narrow.exact
         if key not in known and isinstance(narrow.exact, Term) and _is_index(launch, narrow.exact):
@@ -187,18 +190,21 @@ def _cast(narrow: Narrow) -> Iterator[Edit]:
 
 
 def find_in_launch(configuration: Configuration) -> Iterator[Finding]:
-    for narrow in configuration.site.overflows[:1]:
+    """Of the host's arithmetic on constants. That on run-time sizes is tried with the kernel's own."""
+    for narrow in configuration.site.overflows:
         if isinstance(narrow.exact, int) and (breach := configuration.breach(1)):
             finding = configuration.finding(RULE.name, "", "", breach, site=narrow.site)
             yield replace(_described(finding, narrow, narrow.exact), edits=tuple(_cast(narrow)))
+            return
 
 
 RULE = Rule(
     name="index-overflow",
-    summary="32-bit arithmetic wraps on its way to an address, a loop's counter or a launch.",
+    summary="32-bit arithmetic wraps on its way to an address, a loop's counter, a launch or an allocation.",
     explanation="""
         `row * width + column` is computed in `int` if its operands are, whatever it is assigned to. Past 2^31 elements
-        it wraps, and the kernel reads or writes somewhere else. Such arrays fit any current GPU.
+        it wraps, and the kernel reads or writes somewhere else. Such arrays fit any current GPU. The same goes for the
+        host's `rows * columns * sizeof(float)`, which gives the kernel too small a buffer.
 
         At the program's own sizes it is an error. Where it takes large run-time sizes, each of which fits its type, it
         is info, once for a kernel, and names such sizes. `large-sizes = true` in the settings makes that a warning.

@@ -89,3 +89,38 @@ def test_a_remainder_that_is_zero_in_every_block_at_round_sizes():
         void run(char* x, int rows, int columns, int stride) { k<<<512, 1>>>(x, rows, columns, stride); }
     """
     assert [each.line for each in report(source).findings if each.rule == "index-overflow"] == [4]
+
+
+def test_threads_past_the_end_do_not_hide_an_overflow_that_takes_larger_sizes():
+    [hint] = report("""
+        __global__ void k(char* x, int rows, int side) {
+          const int row = blockIdx.x * 256 + threadIdx.x;
+          if (row < rows) x[row * (side * (side - 1) / 2)] = 0;
+        }
+        void run(char* x, int rows, int side) { k<<<2048, 256>>>(x, rows, side); }""").findings
+    assert "`row * (side * (side - 1) / 2)` reaches" in hint.message
+
+
+WIDE_KERNEL = """
+__global__ void k(char* x, size_t n) { if (threadIdx.x == 0) x[0] = n; }
+void run(char* given, int rows, int cols) { char* x; %s }
+"""
+
+
+@pytest.mark.parametrize(
+    ("host", "severities"),
+    [
+        ("cudaMalloc(&x, rows * cols * sizeof(float)); k<<<1, 1>>>(x, 1);", ["info"]),
+        ("k<<<1, 1>>>(given, rows * cols);", ["info"]),
+        ("k<<<1, 1>>>(given + rows * cols, 1);", ["info"]),
+        ("rows = cols = 70000; cudaMalloc(&x, rows * cols * sizeof(float)); k<<<1, 1>>>(x, 1);", ["error"]),
+        ("cudaMalloc(&x, sizeof(float) * rows * cols); k<<<1, 1>>>(x, 1);", []),
+        ("if (rows > 4096 || cols > 4096) return; cudaMalloc(&x, rows * cols); k<<<1, 1>>>(x, 1);", []),
+        ("cudaMalloc(&x, rows + 255); k<<<1, 1>>>(x, 1);", []),
+        ("unsigned seed = 70000; k<<<1, 1>>>(given, seed * seed);", []),
+    ],
+    ids=["allocation", "argument", "pointer", "constants", "widened", "refused", "a sum", "a seed"],
+)
+def test_a_product_on_the_host(host, severities):
+    result = report(WIDE_KERNEL % host)
+    assert [each.severity for each in result.findings if each.rule == "index-overflow"] == severities, describe(result)
