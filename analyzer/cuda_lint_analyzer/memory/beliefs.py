@@ -7,14 +7,13 @@ indexed by i, and that happens all the same, contradicts that.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 
 from cuda_lint_ir.source import Span
 from cuda_lint_ir.structs import Struct, replace
 
 from ..lanes.records import Mode
 from ..launches.coverings import Covering, by_thread
-from ..symbolic.memory import GLOBAL
+from ..symbolic.memory import GLOBAL, Region
 from ..terms import algebra
 from ..terms.substitution import Substitution
 from ..terms.term import (
@@ -31,6 +30,7 @@ from ..terms.term import (
     Term,
     Value,
     in_order,
+    origins_of,
     symbols_of,
 )
 from ..trace.events import Access, Trace, comparisons, is_of_host
@@ -54,7 +54,10 @@ class Belief(Struct, frozen=True):
 
 def beliefs_of(trace: Trace) -> list[Belief]:
     found: dict[tuple[Term, Term], Belief] = {}
-    for belief in (*filter(partial(_guards_an_array, trace), dict.fromkeys(_of_tests(trace))), *_of_grid(trace)):
+    tested = dict.fromkeys(_of_tests(trace))
+    for belief in (*(each for each in tested if _guards_an_array(trace, each)), *_of_grid(trace)):
+        found.setdefault((belief.subscript, belief.bound), belief)
+    for belief in [each for each in tested if _is_in_same_tile(trace, each, found.values())]:
         found.setdefault((belief.subscript, belief.bound), belief)
     rows = [row for each in found.values() for row in _of_rows(each, found.values())]
     others = [*rows, *_of_loose_tests(trace, found.values()), *_in_other_loops(trace, found.values())]
@@ -108,11 +111,27 @@ def _is_count(trace: Trace, belief: Belief, count: Symbol) -> bool:
 
 def _guards_an_array(trace: Trace, belief: Belief) -> bool:
     """That makes it a bounds test, and no choice between two formulas."""
-    indexed = [each for each in trace.accesses if each.region and each.region.space in GLOBAL]
-    guarded = {each.region for each in indexed if _is_guarded(each, belief) and stride(each, belief)}
+    guarded = _arrays(belief, (each for each in trace.accesses if _is_guarded(each, belief)))
+    return bool(guarded and guarded - _read_otherwise(trace, belief))
+
+
+def _is_in_same_tile(trace: Trace, test: Belief, beliefs: Iterable[Belief]) -> bool:
+    """A test that guards no array is a bounds test too, if it holds another place in the block's tile to that bound."""
+    alike = (each for each in beliefs if each.bound is test.bound and each.subscript.origins & BLOCK)
+    distances = (algebra.subtract(each.subscript, test.subscript) for each in alike)
+    is_near = any(origins_of(each) & (BLOCK | TRIP) == TRIP for each in distances)
+    return is_near and not _read_otherwise(trace, test)
+
+
+def _arrays(belief: Belief, accesses: Iterable[Access]) -> set[Region]:
+    """Those in global memory that the accesses index by its subscript."""
+    return {each.region for each in accesses if each.region and each.region.space in GLOBAL and stride(each, belief)}
+
+
+def _read_otherwise(trace: Trace, belief: Belief) -> set[Region]:
+    """The arrays that are read by that index where the test fails."""
     opposite = algebra.negation(belief.holds if belief.test is None else belief.test)
-    otherwise = (each for each in indexed if opposite in each.guard and each.mode is Mode.READ)
-    return bool(guarded - {each.region for each in otherwise if stride(each, belief)})
+    return _arrays(belief, (each for each in trace.accesses if opposite in each.guard and each.mode is Mode.READ))
 
 
 def _is_looser(belief: Belief, beliefs: dict[tuple[Term, Term], Belief]) -> bool:

@@ -207,3 +207,24 @@ def test_the_instance_that_gets_ragged_sizes_is_judged_among_many():
     fixed = "".join(f"if (rows == {4 * n}) k<{n}><<<{n}, 32>>>(in, out, {4 * n}); else " for n in range(1, 7))
     host = f"void run(float* in, float* out, int rows) {{ {fixed} k<0><<<(rows + 3) / 4, 32>>>(in, out, rows); }}"
     assert overruns(kernel + host) == [(3, "warning")]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("float v = x[first + i]; if (first + i >= n) continue; sum += v;", OVERRUN),
+        ("if (first + i >= n) continue; sum += x[first + i];", []),
+        ("sum += first + i < n ? 1 : x[first + i];", []),
+    ],
+    ids=["load before the test", "load after it", "meant for those past the end"],
+)
+def test_a_test_that_guards_no_array_bounds_a_place_in_the_same_tile(body, expected):
+    source = f"""
+        __global__ void k(const float* x, float* y, int n) {{
+          const int first = blockIdx.x * 64;
+          float sum = 0;
+          for (int i = 0; i < 64; ++i) {{ {body} }}
+          if (first + threadIdx.x < n) y[first + threadIdx.x] = sum;
+        }}
+        void run(float* x, float* y, int n) {{ k<<<(n + 63) / 64, 64>>>(x, y, n); }}"""
+    assert rules_of(source) == expected
