@@ -31,6 +31,11 @@ from tests.support import lower
             "Sizes",
         ),
         ("template <int N> __global__ void k() { static_assert(N % 96 == 0 && N > 0); }", "96"),
+        (
+            """template <int W> __device__ void f() { static_assert(32 / W >= 2); }
+            template <int THREADS> __global__ void k() { f<THREADS>(); }""",
+            "16",
+        ),
         ("template <int A, int B> __global__ void k() { constexpr int c = A / B; static_assert(c == 2); }", "32, 16"),
         (
             "template <class curandState> __global__ void k(curandState* s) { curand_init(1, 2, 0, s); }",

@@ -94,8 +94,27 @@ def _with_sound_flags(launcher: Instance) -> Instance:
     return launcher
 
 
+def _with_sound_numbers(root: Instance) -> Instance:
+    """The kernel or launcher with other guessed numbers, if an assertion in what it calls or launches refuses them."""
+    overload, chosen = root.overload, dict(root.scope.names)
+    guesser = _Guesser(overload, [each for each in overload.template_parameters if each.name in root.made_up])
+    if not root.is_guessed or not 0 < (refusals := _refusals(root)) < math.inf:
+        return root
+    unit, own = overload.scope.unit, guesser.failures(chosen)
+    start = unit.tokens_lowered
+    for trial in guesser.other_numbers(chosen):
+        if not refusals or unit.tokens_lowered - start > _FULL_TRIALS * _TOKENS_ON_THE_DEVICE:
+            break
+        if (
+            guesser.failures(chosen | trial) <= own
+            and (count := _refusals(guesser.instance(chosen | trial))) < refusals
+        ):
+            chosen, refusals = chosen | trial, count
+    return guesser.instance(chosen)
+
+
 def _refusals(launcher: Instance) -> float:
-    """Counts the false assertions in the first kernel that a host function leads to. With no kernel it is infinite."""
+    """Counts the false assertions in the first kernel that a function is or leads to. With no kernel it is infinite."""
     unit, pending, seen = launcher.scope.unit, [launcher.own_function], set[ir.Function]()
     while pending and len(seen) < _MOST_ON_THE_WAY:
         function = pending.pop()
@@ -131,7 +150,11 @@ def variants(overload: Overload, count: int, guessed_classes: Sequence[Entity]) 
     refusal = None
     for variant in range(VARIANTS if overload.template_parameters else 1):
         try:
-            found += [_with_sound_flags(mended(complete(overload, {}, variant)))] if len(found) < count else []
+            found += (
+                [_with_sound_numbers(_with_sound_flags(mended(complete(overload, {}, variant))))]
+                if len(found) < count
+                else []
+            )
         except Unsupported as error:
             refusal = error
     if refusal and not found:
@@ -264,17 +287,17 @@ class _Guesser:
         """Changes one number at a time for as long as that makes more of the function's assertions hold."""
         if "static_assert" not in self.texts and self._is_accepted(chosen):
             return chosen
-        failures, trials = self._failures(chosen), 0
-        for trial in self._other_numbers(chosen) if failures else ():
+        failures, trials = self.failures(chosen), 0
+        for trial in self.other_numbers(chosen) if failures else ():
             if (trials := trials + 1) > _MOST_NUMBER_TRIALS:
                 break
-            if (count := self._failures(chosen | trial)) < failures:
+            if (count := self.failures(chosen | trial)) < failures:
                 chosen, failures = chosen | trial, count
                 if not failures:
                     break
         return chosen
 
-    def _other_numbers(self, chosen: Arguments) -> Iterator[Arguments]:
+    def other_numbers(self, chosen: Arguments) -> Iterator[Arguments]:
         """Those that an assertion names come first."""
         body = " ".join(self.texts)
         asserted = {word for part in body.split("static_assert")[1:] for word in part.partition(";")[0].split()}
@@ -285,7 +308,7 @@ class _Guesser:
                 for value in values:
                     yield {parameter.name: Constant(guess.type, value)}
 
-    def _failures(self, chosen: Arguments) -> int:
+    def failures(self, chosen: Arguments) -> int:
         """A declaration that refuses the guess is worse than any number of assertions."""
         return evaluation.failed_assertions(self.instance(chosen)) if self._is_accepted(chosen) else len(self.texts)
 
