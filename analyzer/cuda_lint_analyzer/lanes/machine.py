@@ -225,7 +225,8 @@ class Machine:
             if isinstance(variable.shape, ArrayShape) or not variable.is_dynamic
             else ArrayShape(variable.shape, 0)
         )
-        region = Shared(variable.name, shape, size, self.trial.shared_taint if variable.is_dynamic else 0)
+        size_taint = self.trial.shared_taint if variable.is_dynamic else 0
+        region = Shared(variable.name, shape, size, size_taint, variable.is_dynamic)
         self.shared.append(region)
         region.window = len(self.shared) << WINDOW_SHIFT | 1 << (WINDOW_SHIFT - 1)
         address = self.place(region)

@@ -49,10 +49,11 @@ class Buffer(Region):
 
 
 class Shared(Region):
-    def __init__(self, name: str, shape: Shape, size: int | None, size_taint: int) -> None:
+    def __init__(self, name: str, shape: Shape, size: int | None, size_taint: int, is_dynamic: bool) -> None:
         super().__init__(name, shape)
         self.size = size  # None if it is not known
         self.size_taint = size_taint
+        self.is_dynamic = is_dynamic
         self.room = MOST_SHARED_BYTES if size is None else min(size, MOST_SHARED_BYTES)
         self.window = 0  # its 32-bit address
         self.taint = 0  # of all that was stored in it

@@ -48,11 +48,15 @@ def rests_on_inputs(run: Run, race: Race) -> bool:
     has = run.trial.causes.has
     if is_peek(race):
         return True
-    strides = (first.address_taint | second.address_taint) & ~(run.trial.block_taint | run.trial.grid_taint)
     candidate, region = run.trial.candidate, first.region
+    shape = run.trial.block_taint | run.trial.grid_taint
+    guessed = [has(each.address_taint & ~shape, Kind.GUESS) for each in (first, second)]
+    # A guess may make rows overlap, or arrays that are carved from one buffer. It cannot part a scatter from a fill.
+    is_static = isinstance(region, Shared) and not region.is_dynamic
+    may_overlap = all(guessed) or (any(guessed) and not is_static)
     # With no size to overrun, nothing shows that a made-up block is too large for made-up template sizes.
     is_unchecked = candidate.is_blind and candidate.kernel.is_guessed and isinstance(region, Shared) and not region.size
-    if first.mode is second.mode and (has(strides, Kind.GUESS) or (is_unchecked and first.site != second.site)):
+    if first.mode is second.mode and (may_overlap or (is_unchecked and first.site != second.site)):
         return True
     columns = {candidate.launch.block.position(each.lane).x for each in (race.first, race.second)}
     if candidate.is_blind and first.order == second.order and len(columns) == 1 and first.mode is Mode.WRITE:

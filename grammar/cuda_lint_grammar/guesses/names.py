@@ -20,6 +20,10 @@ class Spelling(Enum):
     HINT_MACRO = r".*(?:UNROLL|PRAGMA).*"  # before a loop, it changes nothing
     TYPE = r".*_t"  # in parentheses, it is a cast
 
+    # Called on either side
+    ROUNDING_DIVISION = r"(?i:(?:.*(?:::|_))?i?(?:(?:ceil|up)_?div|div(?:ide)?_?(?:ceil|(?:round_?)?up)|cdiv))"
+    ROUNDING_UP = r"(?i:(?:.*(?:::|_))?i?(?:align_?(?:to|up)|round_?up(?:_safe|_to)?))"
+
     # Called on the device
     BARRIER = (  # the kernel is partial, and a race across the call is only info
         r"(?i:(?:.*(?:[_:]|block|thread|warp|grid|cta|group))?(?:sync(?:hroni[sz]e|threads|warp|block)?|m?barrier|arrive|wait)"
@@ -35,7 +39,6 @@ class Spelling(Enum):
         r"(?!std::(?:swap|tie|getline|from_chars|exchange)$)"
         r"(?:(?:cu|nccl|MPI_|gl|mem|str|omp_|nvshmem|[cm]alloc|realloc|assert).*|.*(?:print|::).*|[A-Z0-9_]+)"
     )
-    ROUNDING_DIVISION = r"(?i:(?:.*(?:::|_))?i?(?:(?:ceil|up)_?div|div(?:ide)?_?(?:ceil|(?:round_?)?up)|cdiv))"
     ALLOCATOR = r"(?i:(?!.*realloc)(?:.*::|\w*)alloc(?:ate)?(?:_?(?:async|bytes|raw|memory|device|gpu|cuda))*)"
     READING_MACRO = r".*(?:CHECK|ASSERT|EXPECT|REQUIRE|ENFORCE|LOG|PRINT|DEBUG|INFO|WARN|ERROR|TRACE|UNUSED|DISPATCH).*"
     STREAM = r"(?is:.*(?:c(?:in|out|err)|stream|file|log).*|[io]?[sf]s?\b.*|(?:in|out).*)"  # `>>` reads from it

@@ -50,7 +50,7 @@ def _constant(value: int, span: Span) -> Operand:
     return Operand(types.LONG, span, folding.integer(value, Scalar.I64))
 
 
-def _is_number(operand: Operand) -> bool:
+def is_number(operand: Operand) -> bool:
     is_plain = not isinstance(operand, InitList | StringLiteral | FunctionSet)
     return is_plain and (scalar := types.scalar_of(operand.type)) is not None and scalar.is_integer
 
@@ -65,7 +65,7 @@ def unseen_allocation(b: Builder, name: str, arguments: Sequence[Operand], resul
     """The result of a project's own allocator that is out of sight. One that gives a `void*` counts in bytes."""
     if not (isinstance(result, Pointer) and isinstance(result.to, types.Void) and Spelling.ALLOCATOR.matches(name)):
         return None
-    size = next(filter(_is_number, arguments), None)
+    size = next(filter(is_number, arguments), None)
     return allocate(b, size, result.to, span, Allocator.UNSEEN) if size and size.type.plain == types.SIZE else None
 
 
@@ -74,20 +74,12 @@ def function(b: Builder, name: str, arguments: Sequence[Operand], span: Span) ->
     plain = name.removeprefix("::").removeprefix("std::")
     if name in ("cudaGetLastError", "cudaPeekAtLastError"):
         return builtin(b, HostOp.LAST_STATUS, [], span)
-    if len(arguments) == {"malloc": 1, "calloc": 2}.get(plain) and all(map(_is_number, arguments)):
+    if len(arguments) == {"malloc": 1, "calloc": 2}.get(plain) and all(map(is_number, arguments)):
         sizes = [conversions.scalar_value(b, each, types.SIZE) for each in arguments]
         size = folding.apply(Op.MUL, *sizes) if sizes[1:] else sizes[0]
         return allocate(b, Operand(types.SIZE, span, size), types.VOID, span)
     if plain == "free" and len(arguments) == 1 and isinstance(arguments[0].type, Pointer):
         return builtin(b, HostOp.FREE, [arguments[0], _constant(Allocator.HOST, span)], span)
-    is_of_a_size = (
-        len(arguments) == 2 and all(map(_is_number, arguments)) and not isinstance(arguments[0].value, ir.Const)
-    )
-    if is_of_a_size and Spelling.ROUNDING_DIVISION.matches(name):
-        b.assume(f"{name}(), whose definition was not found, divides and rounds up")
-        count, step = (b.saved(conversions.scalar_value(b, each, types.LONG), span) for each in arguments)
-        last_item = folding.apply(Op.ADD, count, folding.apply(Op.SUB, step, folding.integer(1, Scalar.I64)))
-        return Operand(types.LONG, span, folding.apply(Op.DIV, last_item, step))
     namespace, _, last = name.removeprefix("::").rpartition("::")
     if namespace in ("torch", "at") and arguments:
         return _new_tensor(b, last, arguments[0], span)
@@ -97,12 +89,12 @@ def function(b: Builder, name: str, arguments: Sequence[Operand], span: Span) ->
 def _new_tensor(b: Builder, factory: str, shape: Operand, span: Span) -> Operand | None:
     if factory.removesuffix("_like") not in _FACTORIES:
         return None
-    if isinstance(shape, InitList) and all(map(_is_number, shape.items)):
+    if isinstance(shape, InitList) and all(map(is_number, shape.items)):
         sizes = [Operand(each.type, each.span, b.saved(places.load(b, each), span)) for each in shape.items]
-    elif _is_number(shape) and types.is_unknown(shape.type):
+    elif is_number(shape) and types.is_unknown(shape.type):
         is_like = factory.endswith("_like")
         return _tensor(builtin(b, HostOp.TENSOR_LIKE, [shape], span)) if is_like else None
-    elif _is_number(shape):
+    elif is_number(shape):
         sizes = [shape]
     else:
         return None
@@ -119,7 +111,7 @@ def _tensor(handle: Operand) -> Operand:
 def method(b: Builder, owner: Operand, written: tree.Member, arguments: Sequence[Operand], span: Span) -> Operand:
     """Lowers a call of a method of an object whose type is unknown, such as a framework's tensor."""
     name, result = written.name.segments[-1].identifier, frameworks.method_result(written.name, b.scope)
-    if _is_number(owner) and (modelled := _tensor_method(b, owner, name, arguments, result, span)):
+    if is_number(owner) and (modelled := _tensor_method(b, owner, name, arguments, result, span)):
         return modelled
     by_value = [Operand(each.type, each.span, places.load(b, each)) if each.variable else each for each in arguments]
     return unknowns.call(b, written.name.text, by_value, span, result)
@@ -128,7 +120,7 @@ def method(b: Builder, owner: Operand, written: tree.Member, arguments: Sequence
 def _tensor_method(
     b: Builder, tensor: Operand, name: str, arguments: Sequence[Operand], result: Type | None, span: Span
 ) -> Operand | None:
-    if (op := _QUERIES.get((name, len(arguments)))) and all(map(_is_number, arguments)):
+    if (op := _QUERIES.get((name, len(arguments)))) and all(map(is_number, arguments)):
         return builtin(b, op, [tensor, *arguments], span)
     if name in _KEEP_THE_SHAPE:
         return _tensor(builtin(b, HostOp.TENSOR_LIKE, [tensor], span))

@@ -83,6 +83,8 @@ def call(
     """
     if b.is_host and (modelled := host_calls.function(b, name, arguments, span)):
         return modelled
+    if rounded := _rounded(b, name, arguments, span):
+        return rounded
     allocation = host_calls.unseen_allocation(b, name, arguments, result, span) if b.is_host and result else None
     pointers, numbers = _reached(b, name, arguments, span)
     origin = origin or name
@@ -109,6 +111,25 @@ def call(
         return Operand(types.INT, span, folding.integer(0))  # it succeeds
     source = f"'{excerpt(span)}'" if b.is_host else what or f"the result of {name}()"
     return allocation or of_type(b, result or UnknownType("unknown", source, origin), source, span, numbers)
+
+
+def _rounded(b: Builder, name: str, arguments: Sequence[Operand], span: Span) -> Operand | None:
+    """The result of a helper such as `ceil_div` or `align_up`. Most projects take these from a library of theirs."""
+    if len(arguments) != 2 or not all(map(host_calls.is_number, arguments)) or isinstance(arguments[0].value, ir.Const):
+        return None
+    divides = Spelling.ROUNDING_DIVISION.matches(name)
+    if not divides and not Spelling.ROUNDING_UP.matches(name):
+        return None
+    does = "divides and rounds up" if divides else "rounds up to a multiple"
+    b.assume(f"{name}(), whose definition was not found, {does}")
+    scalar = types.LONG if divides else types.SIZE
+    count, step = (b.saved(conversions.scalar_value(b, each, scalar), span) for each in arguments)
+    if divides:
+        last_item = folding.apply(Op.ADD, count, folding.apply(Op.SUB, step, folding.integer(1, Scalar.I64)))
+        return Operand(scalar, span, folding.apply(Op.DIV, last_item, step))
+    # As a sum, so that an address is still seen to lead into its array.
+    missing = folding.apply(Op.SUB, step, folding.apply(Op.REM, count, step))
+    return Operand(scalar, span, folding.apply(Op.ADD, count, folding.apply(Op.REM, missing, step)))
 
 
 def call_unknown(b: Builder, callee: Type, arguments: Sequence[Operand], span: Span) -> Operand:

@@ -494,3 +494,32 @@ def test_unseen_barriers_in_two_arms_may_pair_up():
         void run(float* x) { k<<<1, 64>>>(x); }
     """
     check(source, status="partial")
+
+
+def test_a_scatter_races_with_the_fill_of_a_static_array_wherever_a_guess_puts_it():
+    check("""
+        __global__ void k(int* x, int step) {
+          __shared__ int owner[4096];
+          for (int i = threadIdx.x; i < 4096; i += 256) owner[i] = -1;
+          const int at = (threadIdx.x * 16 + step + 33) % 4096;
+          if (at) owner[at] = threadIdx.x;
+          //      ^^^^^^^^^ warning shared-race
+          __syncthreads();
+          x[threadIdx.x] = owner[threadIdx.x];
+        }
+        void run(int* x, int step) { k<<<1, 256>>>(x, step); }
+    """)
+
+
+def test_an_array_that_is_aligned_by_an_unseen_helper_is_still_followed():
+    check("""
+        #include "missing.h"
+        __global__ void k(float* x) {
+          extern __shared__ char pool[];
+          float* a = (float*)util::alignTo((size_t)(pool + 3), sizeof(float));
+          a[threadIdx.x] = x[threadIdx.x];
+          x[threadIdx.x] = a[63 - threadIdx.x];
+          //               ^^^^^^^^^^^^^^^^^^^ warning shared-race: rounds up to a multiple
+        }
+        void run(float* x) { k<<<1, 64, 512>>>(x); }
+    """)
