@@ -61,15 +61,17 @@ def find(launch: TracedLaunch) -> Iterator[Suspicion]:
         yield _report(launch, found, Severity.ERROR)
         return
     pending = {narrow: each for narrow, each in pending.items() if narrow not in fixed and launch.wants_hints}
+    of_host = set(launch.site.overflows)
     has_wide_size = any(each.high > _HUGE for each in filter(sizes.is_open, launch.site.symbols))
     for size in (*_LARGE_SIZES, _LARGER, _MOST_OF_AN_INT, *[_HUGE] * has_wide_size):
-        if pending and (size in _LARGE_SIZES or not found):
+        if pending and (size in _LARGE_SIZES or all(each.narrow in of_host for each in found)):
             samples = launch.at(size, _loaded(launch, pending.values(), size), is_sparse=True)
             if samples and _arguments_fit(launch, samples, pending.values()):
                 found += _overflows(samples, pending)
                 shown = {each.narrow for each in found}
                 pending = {narrow: each for narrow, each in pending.items() if narrow not in shown}
     if found:
+        found.sort(key=lambda each: each.narrow in of_host)
         suspicion = _report(launch, found, Severity.WARNING if launch.targets.has_large_sizes else Severity.INFO)
         yield replace(suspicion, finding=replace(suspicion.finding, witness=None))
 

@@ -124,3 +124,10 @@ void run(char* given, int rows, int cols) { char* x; %s }
 def test_a_product_on_the_host(host, severities):
     result = report(WIDE_KERNEL % host)
     assert [each.severity for each in result.findings if each.rule == "index-overflow"] == severities, describe(result)
+
+
+def test_the_kernels_own_overflow_leads_though_it_takes_larger_sizes():
+    [hint] = report("""
+        __global__ void k(char* x, int n) { x[blockIdx.x * 1024 + threadIdx.x] = n; }
+        void run(int n) { char* x; cudaMalloc(&x, n * n * 1024); k<<<n, 1024>>>(x, 1); }""").findings
+    assert (hint.line, [each.line for each in hint.related]) == (1, [2])
