@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 
 from cuda_lint_ir.devices import Device, device_named
 from cuda_lint_ir.launch import StatedLaunch
@@ -52,7 +52,7 @@ class Options(Struct, frozen=True):
     @property
     def key(self) -> str:
         """Equal for options that give equal results with the same build files."""
-        return repr([each for each in astuple(self) if not callable(each)])
+        return repr(asdict(self) | {"found_build": None, "check_cancelled": None})
 
     def build_of(self, path: str) -> Build:
         return self.build.over(self.found_build(path)) if self.found_build else self.build

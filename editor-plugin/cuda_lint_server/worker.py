@@ -13,12 +13,14 @@ from typing import NamedTuple
 
 from cuda_lint._ide import EngineMissing, Fix, ReportedFinding, Snapshot, Workspace, with_deep_stack
 
-# All in seconds.
+# Times are in seconds.
 _PAUSE = 0.3  # after a keystroke, before all is checked and confirmed
 _PAUSE_IF_HALF_TYPED = 3.0
 _BETWEEN_SNAPSHOTS = 0.25  # in a long pass
 _BETWEEN_POLLS = 1.0
+_TIME_TO_SEND = 0.005  # for the protocol's thread, which a collection would stop too
 _POLLING_SHARE = 0.02  # of the idle time, at most
+_YOUNG_OBJECTS = 50_000
 
 
 class Listener(NamedTuple):
@@ -31,6 +33,13 @@ class Listener(NamedTuple):
 
 class _Interrupted(BaseException):
     """Ends a pass because something has changed. The analysis would take an `Exception` for a bug of its own."""
+
+
+def _collect_young() -> None:
+    """Frees what the last few quick passes left. Python would wait for far more, and then stall a keystroke."""
+    if gc.get_count()[0] > _YOUNG_OBJECTS:
+        time.sleep(_TIME_TO_SEND)
+        gc.collect(0)
 
 
 class Worker:
@@ -95,6 +104,7 @@ class Worker:
                 self._after_step()
             if is_awaited:
                 self._show()
+            _collect_young()
             pause = _PAUSE_IF_HALF_TYPED if workspace.has_half_typed_code else _PAUSE
             self._wait(self._last_typed + pause - time.monotonic(), lambda: False)
             for done, total in workspace.settle():

@@ -102,8 +102,10 @@ class Recorder:
         arguments = {name: Argument(scalar, change(value)) for name, (scalar, value) in given.items()}
         buffers = host.buffers.reached_from([value for scalar, value in arguments.values() if scalar is Scalar.PTR])
         computed += (each.size for each in buffers if each.size is not None)
-        # A wide constant may be a seed, which wraps on purpose.
-        computed += (value for scalar, value in given.values() if scalar.size == 8 and isinstance(value, Term))
+        computed += (value for scalar, value in given.values() if scalar is Scalar.PTR)
+        wide = [value for scalar, value in given.values() if scalar in (Scalar.I64, Scalar.U64)]
+        # Constants that wrap on their way to a number may be meant to, as for a seed.
+        suspect = [each for each in self._overflows(wide, change) if isinstance(each.exact, Term)]
         number = executor.slots.get((_OPT_IN, function))
         opt_in = self.opt_ins[number] if isinstance(number := number and change(number), int) else None
         cluster = tuple(map(change, sizes(node.cluster)))
@@ -129,7 +131,7 @@ class Recorder:
             undecided=self._undecided(),
             restricted=frozenset(host.guards.restricted),
             has_unseen_changes=not host.objects.kept.isdisjoint(plain[3:]),
-            overflows=self._overflows(computed, change),
+            overflows=[*self._overflows(computed, change), *suspect],
         )
         self._note_failure(launch)
         host.reactions.note_launch(launch, executor.guard)

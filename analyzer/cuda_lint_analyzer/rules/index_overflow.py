@@ -12,7 +12,7 @@ from .. import wording
 from ..lanes.records import Mode
 from ..memory import sizes
 from ..memory.launch import Hit, TracedLaunch
-from ..memory.samples import Samples
+from ..memory.samples import Samples, Where
 from ..suspicion import Suspicion
 from ..symbolic.overflows import Narrow
 from ..terms import algebra
@@ -67,9 +67,9 @@ def find(launch: TracedLaunch) -> Iterator[Suspicion]:
         if pending and (size in _LARGE_SIZES or all(each.narrow in of_host for each in found)):
             samples = launch.at(size, _loaded(launch, pending.values(), size), is_sparse=True)
             if samples and _arguments_fit(launch, samples, pending.values()):
-                found += _overflows(samples, pending)
-                shown = {each.narrow for each in found}
-                pending = {narrow: each for narrow, each in pending.items() if narrow not in shown}
+                wrapping = {narrow: each for narrow, each in pending.items() if _wraps_in_reach(samples, narrow, each)}
+                found += _overflows(samples, wrapping)
+                pending = {narrow: each for narrow, each in pending.items() if narrow not in wrapping}
     if found:
         found.sort(key=lambda each: each.narrow in of_host)
         suspicion = _report(launch, found, Severity.WARNING if launch.targets.has_large_sizes else Severity.INFO)
@@ -141,6 +141,16 @@ def _wraps(samples: Samples, narrow: Narrow) -> Numbers:
     return samples.knows(narrow.exact) and samples(narrow.exact) > limits(narrow.scalar)[1]
 
 
+def _reach(samples: Samples, use: Access) -> Where | None:
+    return samples.where(tuple(each for each in use.guard if samples.knows(each) and not _selects_by_data(each)))
+
+
+def _wraps_in_reach(samples: Samples, narrow: Narrow, use: Access) -> bool:
+    """It wraps in a thread that gets there, so larger sizes would show nothing more."""
+    wraps = _wraps(samples, narrow)
+    return bool(np.any(wraps) and (where := _reach(samples, use)) and np.any(where.mask & wraps))
+
+
 def _overflows(samples: Samples | None, operations: dict[Narrow, Access]) -> list[_Overflow]:
     found = []
     for narrow, use in operations.items() if samples else ():
@@ -148,8 +158,7 @@ def _overflows(samples: Samples | None, operations: dict[Narrow, Access]) -> lis
         wraps = _wraps(samples, narrow)
         if np.any(wraps) and use.value is not None and samples.knows(use.value):
             wraps = wraps & (abs(samples(use.value)) < sizes.LARGEST_BUFFER)
-        tests = (each for each in use.guard if samples.knows(each) and not _selects_by_data(each))
-        where = samples.where(tuple(tests)) if np.any(wraps) else None
+        where = _reach(samples, use) if np.any(wraps) else None
         if where and (sample := samples.least(where.mask & wraps, samples(narrow.exact))):
             found.append(_Overflow(narrow, Hit(use, sample, where)))
     return found

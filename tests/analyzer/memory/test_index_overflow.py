@@ -117,7 +117,7 @@ void run(char* given, int rows, int cols) { char* x; %s }
         ("cudaMalloc(&x, sizeof(float) * rows * cols); k<<<1, 1>>>(x, 1);", []),
         ("if (rows > 4096 || cols > 4096) return; cudaMalloc(&x, rows * cols); k<<<1, 1>>>(x, 1);", []),
         ("cudaMalloc(&x, rows + 255); k<<<1, 1>>>(x, 1);", []),
-        ("unsigned seed = 70000; k<<<1, 1>>>(given, seed * seed);", []),
+        ("unsigned seed = 70000; k<<<1, 1>>>(given, seed * seed + (size_t)rows);", []),
     ],
     ids=["allocation", "argument", "pointer", "constants", "widened", "refused", "a sum", "a seed"],
 )
