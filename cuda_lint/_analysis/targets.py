@@ -23,9 +23,10 @@ def elsewhere(
     only_traps: bool,
 ) -> Iterator[ListedKernel]:
     """The subject in each other build where it has a body, if the check of `kernel` in `home` found none."""
-    if only_traps or (kernel and _does_nothing(kernel)):
-        yield from _on_other_targets(units, subject, *home)
-        yield from _with_own_branches(units, subject, *home)
+    unit, definition = home
+    if only_traps or _does_nothing(kernel or unit.program.instances(definition)[0]):  # no launch may have fitted a trap
+        yield from _on_other_targets(units, subject, unit, definition)
+        yield from _with_own_branches(units, subject, unit, definition)
 
 
 def _with_own_branches(

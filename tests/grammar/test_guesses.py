@@ -36,6 +36,12 @@ from tests.support import lower
             template <int THREADS> __global__ void k() { f<THREADS>(); }""",
             "16",
         ),
+        (
+            """#define REQUIRE(claim) static_assert(claim, "")
+            template <int W> __device__ void f() { REQUIRE(W == 64); }
+            template <int THREADS> __global__ void k() { f<THREADS>(); }""",
+            "64",
+        ),
         ("template <int A, int B> __global__ void k() { constexpr int c = A / B; static_assert(c == 2); }", "32, 16"),
         (
             "template <class curandState> __global__ void k(curandState* s) { curand_init(1, 2, 0, s); }",

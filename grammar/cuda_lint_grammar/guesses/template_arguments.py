@@ -130,7 +130,8 @@ def _refusals(launcher: Instance) -> float:
 def _is_refuted_assertion(statement: ir.Statement) -> bool:
     if not (isinstance(statement, ir.Intrinsic) and statement.effect is Effect.ASSERT):
         return False
-    return isinstance(statement.arguments[0], ir.Const) and statement.span.text.startswith("static_assert")
+    written = statement.span.spelling or statement.span  # projects have their own macros for it
+    return isinstance(statement.arguments[0], ir.Const) and written.text.startswith("static_assert")
 
 
 def _is_plain_guess(given: Entity | None) -> bool:

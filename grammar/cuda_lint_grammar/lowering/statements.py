@@ -290,7 +290,7 @@ def _static_assert(b: Builder, run: Run) -> None:
     """The compiler has checked it, unless the template's arguments are our guess."""
     if b.instance and b.instance.rests_on_guess and _is_refuted(b, run):
         misfits.note(b.scope, types.VOID, misfits.Need.OTHER)
-        b.effect(Effect.ASSERT, run.span, folding.FALSE)
+        b.effect(Effect.ASSERT, run.stream.tokens[run.start].span, folding.FALSE)
 
 
 def _is_refuted(b: Builder, assertion: Run) -> bool:

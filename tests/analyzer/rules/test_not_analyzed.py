@@ -155,6 +155,19 @@ def test_a_kernel_that_only_traps_on_the_target_is_not_checked():
     assert [each.assumptions for each in alarms(report(source))] == [("the target is sm_70",)]
 
 
+def test_a_template_whose_first_thread_traps_on_the_default_target_is_checked_on_its_own():
+    source = """
+    template <int N> __global__ void k() {
+    #if __CUDA_ARCH__ >= 900
+      if (threadIdx.x < N) __syncthreads();
+    #else
+      if (blockIdx.x == 0 && threadIdx.x == 0) { printf("needs Hopper"); __trap(); }
+    #endif
+    }"""
+    [finding] = alarms(report(source))
+    assert finding.rule == "divergent-barrier" and any("the target is sm_90" in each for each in finding.assumptions)
+
+
 def test_a_barrier_below_the_deepest_call_is_not_checked():
     helpers = "".join(f"__device__ void f{at + 1}() {{ int unused[2] = {{}}; f{at}(); }}" for at in range(60))
     result = report(f"__device__ void f0() {{ __syncthreads(); }} {helpers} __global__ void k() {{ f60(); }}")
