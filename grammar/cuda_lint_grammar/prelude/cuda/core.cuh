@@ -4,6 +4,7 @@
 // provides: cuda(GridDependencySynchronize|TriggerProgrammaticLaunchCompletion) __barrier_sync(_count)?
 // provides: u?int(8|16|32|64|ptr)_t s?size_t ptrdiff_t clock_t u(char|short|int|long) memset clock(64)? exit abort
 // provides: __ld(g|ca|cg|cs|lu|cv) __st(wb|cg|cs|wt) __cl_copy_bytes __cl_\w+_scope
+// provides std: size_t ptrdiff_t
 
 typedef signed char int8_t;
 typedef unsigned char uint8_t, uchar;
@@ -13,6 +14,7 @@ typedef int int32_t;
 typedef unsigned uint32_t, uint;
 typedef long int64_t, intptr_t, ptrdiff_t, ssize_t, clock_t;
 typedef unsigned long uint64_t, uintptr_t, size_t, ulong;
+namespace std { using ::size_t, ::ptrdiff_t; }
 
 typedef int8_t int_fast8_t, int_least8_t;
 typedef uint8_t uint_fast8_t, uint_least8_t;

@@ -1,5 +1,5 @@
 // What `std` takes over from C, and its own small functions on numbers.
-// provides std: u?int(8|16|32|64|ptr)_t size_t ptrdiff_t nullptr_t byte l{0,2}(abs|round|rint) exit abort memset
+// provides std: u?int(8|16|32|64|ptr)_t nullptr_t byte l{0,2}(abs|round|rint) exit abort memset
 // provides std: (fabs|sqrt|cbrt|pow|exp(2|m1)?|log(2|10|1p)?|floor|ceil|round|trunc|fmod|fmin|fmax|a?(sin|cos|tan)h?)f?
 // provides std: atan2 erfc? [lt]gamma hypot fma copysign nearbyint remainder fdim ldexp frexp modf nextafter scalbn
 // provides std: isnan isinf isfinite signbit min max clamp gcd lcm lerp bit_(cast|ceil|floor|width) popcount
@@ -9,7 +9,7 @@
 
 namespace std {
 
-using ::size_t, ::ptrdiff_t, ::intptr_t, ::uintptr_t, ::int8_t, ::int16_t, ::int32_t, ::int64_t;
+using ::intptr_t, ::uintptr_t, ::int8_t, ::int16_t, ::int32_t, ::int64_t;
 using ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t, ::exit, ::abort, ::memset;
 using ::abs, ::labs, ::llabs, ::lround, ::llround, ::lrint, ::llrint, ::rint, ::atan2, ::erf, ::erfc, ::lgamma;
 using ::tgamma, ::hypot, ::fma, ::copysign, ::nearbyint, ::remainder, ::fdim, ::ldexp, ::frexp, ::modf, ::nextafter;

@@ -1,5 +1,5 @@
 // Arrays and spans, and vectors and smart pointers as far as launches depend on them.
-// provides std: __cl_count
+// provides std: __cl_count __cl_memory_of
 // provides std: initializer_list array span vector unique_ptr shared_ptr reverse_iterator size data begin end
 
 namespace std {
@@ -84,12 +84,15 @@ template <class T, size_t N> span(T (&)[N]) -> span<T, N>;
 template <class T, size_t N> span(array<T, N>&) -> span<T, N>;
 template <class T, class End> span(T*, End) -> span<T>;
 
+template <class Allocator> constexpr int __cl_memory_of = __cl_managed;
+template <> constexpr int __cl_memory_of<void> = __cl_heap;
+
 // Only a braced list gives it known contents. Code that is out of sight may fill an empty one, so its size is unknown.
 // An allocator of the user's may give memory that kernels can use.
 template <class T, class Allocator = void> struct vector {
   VIEW
 #define CONTENTS __cl_unknown<T*>("the contents of {}")
-#define ALLOCATED(size) (T*)__cl_host_allocate((size) * sizeof(T), is_void_v<Allocator> ? __cl_heap : __cl_managed)
+#define ALLOCATED(size) (T*)__cl_host_allocate((size) * sizeof(T), __cl_memory_of<Allocator>)
   vector() : items(CONTENTS), count(__cl_unknown<size_t>("the size of {}")) {}
   explicit vector(size_t count, ...) : items(ALLOCATED(count)), count(count) {}
   template <class U> vector(U* from, U* to) : items(ALLOCATED(to - from)), count(to - from) {}
