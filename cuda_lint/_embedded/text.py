@@ -71,6 +71,8 @@ class Text(Struct, frozen=True, eq=False):
     def is_known(self) -> bool:
         return HOLE not in self.string
 
+    __ne__ = object.__ne__  # a struct would not derive it from the next
+
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Text)

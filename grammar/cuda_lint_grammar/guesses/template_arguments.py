@@ -151,11 +151,9 @@ def variants(overload: Overload, count: int, guessed_classes: Sequence[Entity]) 
     refusal = None
     for variant in range(VARIANTS if overload.template_parameters else 1):
         try:
-            found += (
-                [_with_sound_numbers(_with_sound_flags(mended(complete(overload, {}, variant))))]
-                if len(found) < count
-                else []
-            )
+            if len(found) < count:
+                guess = mended(complete(overload, {}, variant))
+                found.append(_with_sound_numbers(_with_sound_flags(guess)))
         except Unsupported as error:
             refusal = error
     if refusal and not found:

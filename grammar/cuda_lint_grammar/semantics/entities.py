@@ -26,6 +26,8 @@ class Constant(Struct, frozen=True, eq=False):
     value: int | float
     is_variable: bool = False  # its name is then a const lvalue
 
+    __ne__ = object.__ne__  # a struct would not derive it from the next
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Constant) and (self.value, self.type) == (other.value, other.type)
 

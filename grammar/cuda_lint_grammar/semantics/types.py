@@ -125,6 +125,8 @@ class UnknownType(Type, frozen=True):
     is_type: bool = False  # it is known to be no value
     is_unsupplied: bool = False  # it is, or is a member of, an unknown template argument
 
+    __ne__ = object.__ne__  # a struct would not derive it from the next
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, UnknownType) and (self.name, self.cv) == (other.name, other.cv)
 
