@@ -54,10 +54,17 @@ class _Overflow(NamedTuple):
     hit: Hit
 
 
+class _Wrap(NamedTuple):
+    use: Access
+    where: Where
+    mask: Numbers  # the samples that get there, and in which the operation wraps
+
+
 def find(launch: TracedLaunch) -> Iterator[Suspicion]:
     pending = _operations(launch)
     fixed = {narrow: each for narrow, each in pending.items() if _is_fixed(launch, each)}
-    if found := _overflows(launch.at(sizes.ROUND) if fixed else None, fixed):
+    samples = launch.at(sizes.ROUND) if fixed else None
+    if found := _overflows(samples, _wrapping(samples, fixed)) if samples else []:
         yield _report(launch, found, Severity.ERROR)
         return
     pending = {narrow: each for narrow, each in pending.items() if narrow not in fixed and launch.wants_hints}
@@ -67,7 +74,7 @@ def find(launch: TracedLaunch) -> Iterator[Suspicion]:
         if pending and (size in _LARGE_SIZES or all(each.narrow in of_host for each in found)):
             samples = launch.at(size, _loaded(launch, pending.values(), size), is_sparse=True)
             if samples and _arguments_fit(launch, samples, pending.values()):
-                wrapping = {narrow: each for narrow, each in pending.items() if _wraps_in_reach(samples, narrow, each)}
+                wrapping = _wrapping(samples, pending)  # larger sizes would show nothing more of these
                 found += _overflows(samples, wrapping)
                 pending = {narrow: each for narrow, each in pending.items() if narrow not in wrapping}
     if found:
@@ -137,29 +144,24 @@ def _arguments_fit(launch: TracedLaunch, samples: Samples, uses: Iterable[Access
     return all(samples.values(value) <= limits(scalar)[1] for scalar, value in bearing)
 
 
-def _wraps(samples: Samples, narrow: Narrow) -> Numbers:
-    return samples.knows(narrow.exact) and samples(narrow.exact) > limits(narrow.scalar)[1]
+def _wrapping(samples: Samples, operations: dict[Narrow, Access]) -> dict[Narrow, _Wrap]:
+    """The operations that wrap in a thread that gets to them."""
+    found = {}
+    for narrow, use in operations.items():
+        wraps = samples.knows(narrow.exact) and samples(narrow.exact) > limits(narrow.scalar)[1]
+        tests = (each for each in use.guard if samples.knows(each) and not _selects_by_data(each))
+        where = samples.where(tuple(tests)) if np.any(wraps) else None
+        if where and np.any(mask := where.mask & wraps):
+            found[narrow] = _Wrap(use, where, mask)
+    return found
 
 
-def _reach(samples: Samples, use: Access) -> Where | None:
-    return samples.where(tuple(each for each in use.guard if samples.knows(each) and not _selects_by_data(each)))
-
-
-def _wraps_in_reach(samples: Samples, narrow: Narrow, use: Access) -> bool:
-    """It wraps in a thread that gets there, so larger sizes would show nothing more."""
-    wraps = _wraps(samples, narrow)
-    return bool(np.any(wraps) and (where := _reach(samples, use)) and np.any(where.mask & wraps))
-
-
-def _overflows(samples: Samples | None, operations: dict[Narrow, Access]) -> list[_Overflow]:
+def _overflows(samples: Samples, wrapping: dict[Narrow, _Wrap]) -> list[_Overflow]:
+    """Those that need no buffer larger than a real one."""
     found = []
-    for narrow, use in operations.items() if samples else ():
-        assert samples
-        wraps = _wraps(samples, narrow)
-        if np.any(wraps) and use.value is not None and samples.knows(use.value):
-            wraps = wraps & (abs(samples(use.value)) < sizes.LARGEST_BUFFER)
-        where = _reach(samples, use) if np.any(wraps) else None
-        if where and (sample := samples.least(where.mask & wraps, samples(narrow.exact))):
+    for narrow, (use, where, mask) in wrapping.items():
+        is_real = use.value is None or not samples.knows(use.value) or abs(samples(use.value)) < sizes.LARGEST_BUFFER
+        if sample := samples.least(mask & is_real, samples(narrow.exact)):
             found.append(_Overflow(narrow, Hit(use, sample, where)))
     return found
 
