@@ -79,37 +79,24 @@ def mended(instance: Instance) -> Instance:
     return instance
 
 
-def _with_sound_flags(launcher: Instance) -> Instance:
-    """The launcher with its guessed flags off, if its kernel's assertions refuse them."""
-    overload, chosen = launcher.overload, dict(launcher.scope.names)
-    guessed = [each for each in overload.template_parameters if each.name in launcher.made_up]
-    off = {
-        each.name: Constant(types.BOOL, False) for each in guessed if chosen[each.name] == Constant(types.BOOL, True)
-    }
-    guesser = _Guesser(overload, guessed)
-    if off and not launcher.is_kernel and guesser.usage.has_assertions and (refusals := _refusals(launcher)):
-        with suppress(Unsupported):
-            if _refusals(other := guesser.instance(chosen | off)) < refusals:
-                return other
-    return launcher
-
-
-def _with_sound_numbers(root: Instance) -> Instance:
-    """The kernel or launcher with other guessed numbers, if an assertion in what it calls or launches refuses them."""
+def _with_sound_values(root: Instance) -> Instance:
+    """The kernel or launcher with other flags and numbers, if an assertion on its way refuses the guessed ones."""
     overload, chosen = root.overload, dict(root.scope.names)
     guesser = _Guesser(overload, [each for each in overload.template_parameters if each.name in root.made_up])
-    if not root.is_guessed or not 0 < (refusals := _refusals(root)) < math.inf:
+    flags = [each.name for each in guesser.missing if chosen[each.name] == Constant(types.BOOL, True)]
+    has_doubtful_flags = flags and not root.is_kernel and guesser.usage.has_assertions
+    if not (root.is_guessed or has_doubtful_flags) or not (refusals := _refusals(root)):
         return root
+    trials: list[Arguments] = [dict.fromkeys(flags, Constant(types.BOOL, False))] if has_doubtful_flags else []
+    trials += guesser.other_numbers(chosen) if root.is_guessed and refusals < math.inf else ()
     unit, own = overload.scope.unit, guesser.failures(chosen)
     start = unit.tokens_lowered
-    for trial in guesser.other_numbers(chosen):
+    for trial in trials:
         if not refusals or unit.tokens_lowered - start > _FULL_TRIALS * _TOKENS_ON_THE_DEVICE:
             break
-        if (
-            guesser.failures(chosen | trial) <= own
-            and (count := _refusals(guesser.instance(chosen | trial))) < refusals
-        ):
-            chosen, refusals = chosen | trial, count
+        other = chosen | trial
+        if guesser.failures(other) <= own and (count := _refusals(guesser.instance(other))) < refusals:
+            chosen, refusals = other, count
     return guesser.instance(chosen)
 
 
@@ -152,8 +139,7 @@ def variants(overload: Overload, count: int, guessed_classes: Sequence[Entity]) 
     for variant in range(VARIANTS if overload.template_parameters else 1):
         try:
             if len(found) < count:
-                guess = mended(complete(overload, {}, variant))
-                found.append(_with_sound_numbers(_with_sound_flags(guess)))
+                found.append(_with_sound_values(mended(complete(overload, {}, variant))))
         except Unsupported as error:
             refusal = error
     if refusal and not found:
