@@ -12,7 +12,7 @@ from cuda_lint_ir.launch import Dim3, Fill, Pattern
 from ..launches.coverings import by_thread
 from ..search import concrete
 from ..search.candidate import Candidate
-from ..search.families import FIRST_SIZE, RAGGED_SIZES
+from ..search.families import FIRST_SIZE, RAGGED_SIZES, SIZES
 from ..terms import algebra
 from ..terms.substitution import Substitution
 from ..terms.term import ADDRESS, DATA, DEVICE, FORGOTTEN, TRIP, Symbol, Value, in_order, origins_of, symbols_of
@@ -28,9 +28,7 @@ _BOUNDS = (16, 1 << 12, 1 << 18)  # tried in turn for such a value and for the t
 
 def solved(trace: Trace, counterexample: Counterexample, device: Device, solver: Solver) -> list[Candidate]:
     """Where an address is loaded, made-up contents may lead outside the array, so zeros are tried too."""
-    is_ragged = counterexample.fault is Fault.DIVERGENCE and by_thread(trace.site)
-    sizes = FIRST_SIZE, *RAGGED_SIZES[: bool(is_ragged)]
-    found = (_solved(trace, counterexample, device, size, solver) for size in sizes)
+    found = (_solved(trace, counterexample, device, size, solver) for size in _sizes(trace, counterexample))
     undecided_before = solver.undecided
     candidate = next(filter(None, found), None)
     if candidate is None and (counterexample.is_undecided or solver.undecided > undecided_before):
@@ -40,6 +38,16 @@ def solved(trace: Trace, counterexample: Counterexample, device: Device, solver:
         return []
     is_lookup = counterexample.fault is Fault.RACE and origins_of(*counterexample.addresses) & (DATA | FORGOTTEN)
     return [candidate, *[candidate._replace(fill=Fill(Pattern.CONSTANT, 0))] * bool(is_lookup)]
+
+
+def _sizes(trace: Trace, counterexample: Counterexample) -> Sequence[int]:
+    """A grid with a thread for each item is meant for a last block that is not full, and for blocks that are."""
+    if by_thread(trace.site):
+        if counterexample.fault is Fault.DIVERGENCE:
+            return FIRST_SIZE, RAGGED_SIZES[0]
+        if counterexample.fault is Fault.RACE and not any(map(is_of_host, counterexample.addresses)):
+            return FIRST_SIZE, max(SIZES)
+    return (FIRST_SIZE,)
 
 
 def _solved(

@@ -67,3 +67,27 @@ def test_a_second_launch_is_replayed_where_the_first_stores_only_equal_values():
         }
         void run(float* in, float* out) { sum<<<1, 64>>>(in, out, 0); sum<<<1, 64>>>(in, out, 2); }""")
     assert found == [("warp-race", "error")], text
+
+
+@pytest.mark.parametrize(("barrier", "expected"), [("", [("shared-race", "warning")]), ("__syncthreads();", [])])
+def test_a_race_that_takes_a_full_block_is_not_outvoted_by_sizes_that_leave_half_of_it_idle(barrier, expected):
+    found, text = rules_of(f"""
+        __global__ void sum(const float* in, float* out, int n) {{
+          __shared__ float partial[512];
+          int t = threadIdx.x, i = blockIdx.x * 512 + t;
+          partial[t] = 0;
+          __syncthreads();
+          if (i < n) partial[t] = in[i];
+          {barrier}
+          for (int s = 256; s > 0; s /= 2) {{
+            if (t < s) partial[t] += partial[t + s];
+            __syncthreads();
+          }}
+          if (t == 0) out[blockIdx.x] = partial[0];
+        }}
+        void announce(int);
+        void run(const float* in, float* out, int n) {{
+          announce(n);
+          sum<<<(n + 511) / 512, 512>>>(in, out, n);
+        }}""")
+    assert found == expected, text
