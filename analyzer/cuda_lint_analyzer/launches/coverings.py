@@ -23,15 +23,21 @@ class Covering(NamedTuple):
 
 def coverings(site: LaunchSite) -> Iterator[Covering]:
     for axis, blocks in enumerate(site.grid):
-        for term in subterms([blocks]):
-            if term.kind in (Kind.FLOOR_DIV, Kind.QUOTIENT):
-                numerator, divisor = term.operands
-                own = algebra.parts(divisor)[1]
-                count = algebra.total(
-                    0, {each: n for each, n in algebra.parts(numerator)[1].items() if each not in own}
-                )
-                if isinstance(count, Term) and _is_rounded_up(blocks, count, divisor):
-                    yield Covering(axis, count, divisor)
+        for term in dict.fromkeys(_outer_divisions(blocks)):
+            numerator, divisor = term.operands
+            own = algebra.parts(divisor)[1]
+            count = algebra.total(0, {each: n for each, n in algebra.parts(numerator)[1].items() if each not in own})
+            if isinstance(count, Term) and _is_rounded_up(blocks, count, divisor):
+                side = site.block[axis]
+                is_cut_down = side is algebra.minimum(count, divisor)  # for a size that one block is too large for
+                yield Covering(axis, count, side if is_cut_down else divisor)
+
+
+def _outer_divisions(value: Value) -> Iterator[Term]:
+    """A division inside another is part of a size, as in `(width / 4 * height + 255) / 256`."""
+    divisions = [each for each in subterms([value]) if each.kind in (Kind.FLOOR_DIV, Kind.QUOTIENT)]
+    inner = set(subterms(operand for each in divisions for operand in each.operands))
+    return (each for each in divisions if each not in inner)
 
 
 def _is_rounded_up(blocks: Value, count: Term, divisor: Value) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.scalars import Scalar
@@ -11,15 +12,19 @@ from cuda_lint_ir.source import Span
 
 from .. import names
 from ..symbolic.executor import Executor
-from ..terms.term import ADDRESS, Symbol, Term, Value, symbols_of
+from ..terms.term import ADDRESS, Kind, Symbol, Term, Value, subterms, symbols_of
 
 _COMPARISON = re.compile(r"[=!<>]=|%| [<>] ")
+_ROUNDING = re.compile(r"==|%| & ")
+_STRING = re.compile(r'"(\\.|[^"\\])*"')
+_FREE_CALL = re.compile(r"([\w:]+)(<.*>)?\s*\(")
 
 
 class Guards:
     def __init__(self, executor: Executor) -> None:
         self.restricted: set[Symbol] = set()  # those that code out of sight may have checked
         self._executor = executor
+        self._may_be_round: set[Symbol] = set()  # if it is checked, that may be for more than its range
         self._macros: dict[int, str] = {}  # by the depth of an open call, a macro out of sight that may have left it
         self._fatal: set[Symbol] = set()  # tested only to end the program
         self._latest: tuple[Span, set[Symbol]] | None = None  # the last unseen call, and what it added to `restricted`
@@ -29,12 +34,24 @@ class Guards:
     def macro(self) -> str:
         return next(reversed(self._macros.values()), "")
 
+    @property
+    def rounded(self) -> frozenset[Symbol]:
+        """Those that a check out of sight may hold to round values."""
+        return frozenset(self.restricted & self._may_be_round)
+
     def undecided(self) -> list[Term]:
         """The conditions on this path whose other outcome lets the program go on."""
         return [each for each in self._executor.guard if self._fatal.isdisjoint(each.symbols)]
 
     def note_fatal(self, condition: Value) -> None:
         self._fatal |= symbols_of([condition])
+
+    def note_forgotten(self, conditions: Sequence[Term]) -> None:
+        """The other paths go on without knowing that a path has ended under these."""
+        self.restricted |= conditions[-1].symbols
+        exact = (Kind.MOD, Kind.REMAINDER, Kind.APPLY, Kind.IS_ZERO)
+        tests = (each for each in subterms(conditions[-1:]) if each.kind in exact and len(each.symbols) == 1)
+        self._may_be_round |= symbols_of(tests)
 
     def note_call(self, node: ir.Opaque) -> None:
         """A call may keep bad sizes out, as `CHECK_LE(n, 8)` or `require(n < 8, why)` would."""
@@ -48,9 +65,11 @@ class Guards:
         sizes = {each: scalar for each, scalar in sizes.items() if scalar is not Scalar.PTR}
         if len(sizes) == len(named) or _COMPARISON.search(text):
             with executor.peeking():
-                added = set(symbols_of(executor.get(*each) for each in sizes.items())) - self.restricted
-            self._latest = node.span, added
-            self.restricted |= added
+                given = symbols_of(executor.get(*each) for each in sizes.items())
+            self._latest = node.span, set(given) - self.restricted
+            self.restricted |= given
+            if _may_round(_STRING.sub("", text)):
+                self._may_be_round |= given
 
     def note_result(self, span: Span, result: Symbol, inputs: frozenset[Symbol]) -> None:
         """A call whose result is used checks nothing by itself, but a test of that result may, as in `if (fits(n))`."""
@@ -65,3 +84,11 @@ class Guards:
 
     def leave_call(self) -> None:
         self._macros.pop(len(self._executor.stack) + 1, None)
+
+
+def _may_round(call: str) -> bool:
+    """It tests a remainder or an equality, or it is a function of plain numbers that may test anything."""
+    if _COMPARISON.search(call):
+        return bool(_ROUNDING.search(call))
+    name = _FREE_CALL.match(call)
+    return name is not None and not names.CALLS_NOTHING_BACK.fullmatch(name[1])

@@ -309,7 +309,7 @@ class HostRun:
     def remembers_exit(self, conditions: Sequence[Term]) -> bool:
         is_plain = len(conditions) <= _MOST_NESTED and len(symbols_of(conditions)) <= MOST_RELATED
         if not is_plain:
-            self.guards.restricted |= conditions[-1].symbols
+            self.guards.note_forgotten(conditions)
         return is_plain
 
     def round_counts(self) -> bool:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
 from itertools import count
 
 from cuda_lint_ir import nodes as ir
@@ -35,6 +36,7 @@ class HostObjects:
         self._versions = count(1)
         self._regions: dict[ir.Global | ir.Function, Region] = {}
         self._rewritten: dict[Region, None] = {}  # stored in after code out of sight got hold of them
+        self._swaps = Counter[Region]()  # pointers that were stored in it at a place that is not known
 
     def region_of(self, target: ir.Global | ir.Function) -> Region:
         region = self._regions.get(target)
@@ -78,7 +80,9 @@ class HostObjects:
         target = region.target
         if region.shape and region.name and isinstance(offset, int) and (not name or isinstance(region.shape, Leaf)):
             name = element_name(region.name, region.shape, offset, scalar.size)
-        identity = target if isinstance(target, ir.Global) else region, offset
+        identity: Hashable = target if isinstance(target, ir.Global) else region, offset
+        if scalar is Scalar.PTR and self._swaps[region]:  # or `swap(buffers[i], other)` would make the two one
+            identity = identity, self._swaps[region]
         first = self._initializer(target, offset, scalar) if isinstance(target, ir.Global) else None
         if first is None:
             return self._unknowns.get(identity, name or f"a value in {region.name}", scalar)
@@ -111,6 +115,7 @@ class HostObjects:
                 continue
             contents = self.contents(region)
             if isinstance(offset, Term) or len(contents.cells) + len(cells) > MOST_CELLS:
+                self._swaps[region] += any(each.scalar is Scalar.PTR for each in cells.values())
                 self.scramble(region)
                 continue
             for at, (scalar, value) in cells.items():

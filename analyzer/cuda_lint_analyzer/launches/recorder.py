@@ -130,6 +130,7 @@ class Recorder:
             tests_device=host.has_tested_device or bool(origins_of(*conditions) & DEVICE),
             undecided=self._undecided(),
             restricted=frozenset(host.guards.restricted),
+            rounded=host.guards.rounded,
             has_unseen_changes=not host.objects.kept.isdisjoint(plain[3:]),
             overflows=[*self._overflows(computed, change), *suspect],
         )

@@ -83,6 +83,7 @@ class LaunchSite(Struct, frozen=True, eq=False, dict=True):
     is_probe: bool = False  # the host expects that it may fail, and then tries a smaller one
     undecided: str = ""  # names a test on the way that could not be decided, and that may keep these sizes out
     restricted: frozenset[Symbol] = frozenset()  # those that code out of sight may have checked
+    rounded: frozenset[Symbol] = frozenset()  # of those, the ones that it may hold to round values
     has_unseen_changes: bool = False  # code out of sight could have changed a size on the way here
     overflows: Sequence[Narrow] = ()  # on the host's way to its sizes, its buffers' sizes and its wide arguments
 

@@ -8,13 +8,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from cuda_lint_ir.launch import WARP_SIZE
 from cuda_lint_ir.source import Span
 from cuda_lint_ir.structs import Struct, replace
 
 from ..lanes.records import Mode
-from ..launches.coverings import Covering, by_thread
+from ..launches.coverings import Covering, by_thread, coverings
 from ..symbolic.memory import GLOBAL, Region
 from ..terms import algebra
+from ..terms.assignment import Assignment
 from ..terms.substitution import Substitution
 from ..terms.term import (
     ADDRESS,
@@ -37,6 +39,7 @@ from ..trace.events import Access, Trace, comparisons, is_of_host
 from ..trace.spread import UNIFORM
 
 _MOST_LOOPS = 4  # to which one belief is carried over
+_PROBE = 24  # a size that divides no block, at which offsets are compared
 
 
 class Belief(Struct, frozen=True):
@@ -46,6 +49,7 @@ class Belief(Struct, frozen=True):
     bound: Term
     span: Span  # of the test, or of the launch
     test: Value | None = None  # as the kernel makes it, which may be stricter, as `i + 3 < n` is; None for a grid
+    is_untested: bool = False  # it is the grid's, and the kernel never compares its place with that size
 
     @property
     def holds(self) -> Value:
@@ -77,8 +81,7 @@ def _of_rows(flat: Belief, beliefs: Iterable[Belief]) -> Iterator[Belief]:
 
 def _in_other_loops(trace: Trace, beliefs: Iterable[Belief]) -> Iterator[Belief]:
     """What is tested in one loop over a block's tile also holds in another with as many trips, as for its loads."""
-    offsets = (each.offset for each in trace.accesses if each.region and each.region.space in GLOBAL)
-    trips = [each for each in in_order(symbols_of(offsets)) if each.origins == TRIP and not is_of_host(each)]
+    trips = _trips(trace)
     for belief in (each for each in beliefs if each.test is not None and each.subscript.origins & BLOCK):
         own = [each for each in belief.subscript.symbols if each.origins & TRIP]
         if len(own) == 1 and isinstance(own[0].limit, int):
@@ -140,11 +143,48 @@ def _is_looser(belief: Belief, beliefs: dict[tuple[Term, Term], Belief]) -> bool
 
 
 def _of_grid(trace: Trace) -> Iterator[Belief]:
-    site = trace.site
-    for axis, items, per_block in by_thread(site):
-        index = algebra.add(algebra.multiply(trace.block[axis], per_block), trace.thread[axis])
-        if isinstance(index, Term):
-            yield Belief(index, items, site.head)
+    """A block that shares a tile among its threads may be written for whole tiles, and so implies nothing."""
+    site, found = trace.site, list(coverings(trace.site))
+    for axis, items, per_block in found if not trace.facts.has_points or len(found) == 1 else by_thread(site):
+        block = trace.block[axis]
+        if isinstance(block, Term):
+            tests = (each for each in trace.comparisons if not each.symbols.isdisjoint(items.symbols))
+            is_untested = not any(algebra.coefficient(each, block) for each in tests)
+            for place in _places(trace, axis, per_block):
+                index = algebra.add(algebra.multiply(block, per_block), place)
+                belief = Belief(index, items, site.head, None, is_untested)  # type: ignore[arg-type]
+                if any(is_indexed(each, belief) for each in trace.accesses):
+                    yield belief
+
+
+def _places(trace: Trace, axis: int, per_block: Value) -> Iterator[Value]:
+    """How a block's items may be dealt out: one to a thread or to several, or several to a thread."""
+    is_tiled = trace.facts.has_points
+    for own in dict.fromkeys((axis, 0, 1, 2)):
+        thread, side = trace.thread[own], trace.site.block[own]
+        if not isinstance(thread, Term):
+            continue
+        items, threads = _times(per_block, side), _times(side, per_block)
+        if items == 1:
+            yield thread
+        elif items and not is_tiled:
+            yield algebra.multiply(thread, items)
+            turns = (each for each in _trips(trace) if each.limit == items)
+            yield from (algebra.add(thread, algebra.multiply(side, each)) for each in turns)
+        elif threads and (threads == WARP_SIZE or not is_tiled):
+            yield algebra.floor_divide(thread, threads)
+
+
+def _times(whole: Value, part: Value) -> int:
+    """How often the part goes into the whole, or 0 if that is no whole number."""
+    count, rest = algebra.split_multiples(whole, part)
+    return count if isinstance(count, int) and not rest else 0
+
+
+def _trips(trace: Trace) -> list[Symbol]:
+    """Those of the kernel's loops that move through global memory."""
+    offsets = (each.offset for each in trace.accesses if each.region and each.region.space in GLOBAL)
+    return [each for each in in_order(symbols_of(offsets)) if each.origins == TRIP and not is_of_host(each)]
 
 
 def _of_tests(trace: Trace) -> Iterator[Belief]:
@@ -173,10 +213,12 @@ def _is_size(bound: Value) -> bool:
 
 
 def loaded_sizes(beliefs: list[Belief], size: int) -> dict[Symbol, int]:
-    """Values for what the kernel loads and then uses in a bound: the size for a count, and 0 for a start."""
-    found = {each: 0 for belief in beliefs for each in in_order(belief.bound.symbols) if each.origins & DATA}
+    """Values for what is in a bound, and was loaded or lost track of: the size for a count, and 0 for a start."""
+    symbols = [each for belief in beliefs for each in in_order(belief.bound.symbols)]
+    found = {each: 0 for each in symbols if each.origins & DATA}
     counts = (term for each in beliefs for term, scale in algebra.parts(each.bound)[1].items() if scale > 0)
-    return found | {each: size for each in counts if each in found}
+    lost = (each for each in symbols if each.origins == FORGOTTEN and not each.is_float)
+    return found | {each: size for each in counts if each in found} | {each: min(size, each.high) for each in lost}
 
 
 def stride(access: Access, belief: Belief) -> Value | None:
@@ -199,6 +241,27 @@ def stride(access: Access, belief: Belief) -> Value | None:
     return step if is_global or is_by_rows else None
 
 
+def is_indexed(access: Access, belief: Belief) -> bool:
+    """By all of the subscript: in steps, or by its digits, as in `a[i / width][i % width]`.
+
+    Digits count only in a kernel with no test. One that has it may well mean `i / 32` for the sums of all its warps.
+    """
+    return bool(stride(access, belief)) or (belief.is_untested and _moves_with(access.offset, belief.subscript))
+
+
+def _moves_with(offset: Value, subscript: Term) -> bool:
+    """The next block moves it just as the same number of further threads would."""
+    blocks, threads = ([each for each in subscript.symbols if each.origins == kind] for kind in (BLOCK, THREAD))
+    if len(blocks) != 1 or len(threads) != 1 or not symbols_of([offset]).issuperset((*blocks, *threads)):
+        return False
+    [block], [thread], sizes = blocks, threads, Assignment(_PROBE)
+    side = sizes(thread.limit or 0)
+    here, by_block, by_threads = (
+        sizes.changed({block: each, thread: at})(offset) for each, at in ((0, 1), (1, 1), (0, 1 + side))
+    )
+    return bool(here != by_block == by_threads)
+
+
 def _are_digits(one: Term, other: Term) -> bool:
     """One has `i / n` as a factor and the other `i % n`, which vary independently."""
     kinds = {Kind.FLOOR_DIV, Kind.MOD}, {Kind.QUOTIENT, Kind.REMAINDER}
@@ -207,22 +270,25 @@ def _are_digits(one: Term, other: Term) -> bool:
 
 
 def contradicts(
-    trace: Trace, access: Access, belief: Belief, others: Sequence[Belief], coverings: Sequence[Covering]
+    trace: Trace, access: Access, belief: Belief, others: Sequence[Belief], covered: Sequence[Covering]
 ) -> bool:
     """Whether the belief is about this buffer, and the access is not meant for the threads that are out of range."""
-    step = None if _is_guarded(access, belief) else stride(access, belief)
-    if step is None or _is_padding(trace, access) or _is_meant_for(access, belief):
+    if _is_guarded(access, belief) or not is_indexed(access, belief):
         return False
+    if _is_padding(trace, access) or _is_meant_for(access, belief):
+        return False
+    if belief.test is None:
+        return True
     axes = [axis for axis, index in enumerate(trace.block) if index in belief.subscript.symbols]
     in_loop = belief.subscript.origins & TRIP
     if algebra.at_most(belief.subscript, belief.bound) in access.guard and axes and not _follows_arguments(trace):
         return True
     if axes and not (in_loop or trace.site.is_made_up or belief.bound.origins & DATA):
         return any(not symbols_of([trace.site.grid[axis]]).isdisjoint(belief.bound.symbols) for axis in axes)
-    is_covered = any(each.axis in axes and each.items is belief.bound for each in coverings)
+    is_covered = any(each.axis in axes and each.items is belief.bound for each in covered)
     if access.mode is not Mode.WRITE and (belief.subscript.origins & THREAD or is_covered) and (axes or in_loop):
         return True
-    alike = [each for each in others if each.bound is belief.bound]
+    step, alike = stride(access, belief), [each for each in others if each.bound is belief.bound]
     siblings = (each for each in trace.accesses if each.region is access.region)
     return any(_is_guarded(other, each) and stride(other, each) == step for other in siblings for each in alike)
 

@@ -185,7 +185,7 @@ def _fill(buffer: Buffer | None) -> Fill | None:
 
 def _extents(site: LaunchSite, parts: Mapping[str, frozenset[Symbol]]) -> frozenset[str]:
     covered = symbols_of(each.items for each in by_thread(site))
-    if not covered or parts[BLOCK] or not parts[GRID].isdisjoint(site.restricted):
+    if not covered or parts[BLOCK] or not parts[GRID].isdisjoint(site.rounded):
         return frozenset()
     return frozenset(name for name, symbols in parts.items() if symbols and symbols <= covered) | {GRID}
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.analyzer.marked import alarms, check, report
+from tests.analyzer.marked import alarms, check, describe, report
 
 KERNEL = """
 template <typename T = int>
@@ -160,3 +160,16 @@ def test_a_whole_shape_from_an_unseen_caller_says_nothing_of_the_block():
     }
     void run(dim3 a, dim3 b, float* data) { k<<<a, b>>>(data); }""")
     assert ([each.status for each in result.kernels], list(result.findings)) == (["checked"], [])
+
+
+def test_a_pointer_that_is_swapped_with_an_element_is_not_that_element():
+    result = report("""
+        __global__ void smooth(float* out, const float* in) {
+          int i = blockIdx.x * 256 + threadIdx.x;
+          out[i] = in[i + 1];
+        }
+        void run(float** buffers, float* current, int device) {
+          std::swap(buffers[device], current);
+          smooth<<<4, 256>>>(buffers[device], current);
+        }""")
+    assert not alarms(result), describe(result)

@@ -13,8 +13,42 @@ BY_ROWS = "void run(float* in, float* out, int n, int m) { k<<<m, 256>>>(in, out
 ASSERTED = ROUNDED_UP.replace("{ k", "{ assert(n % 256 == 0); k")
 UNROLLED = "for (int s = t; s < n; s += 1024) for (int u = 0; u < 4; ++u) { int j = s + u * 256; @ }"
 
+
+def launch(grid, block="256", before=""):
+    call = f"k<<<{grid}, {block}>>>(in, out, n, m);"
+    return f"void run(float* in, float* out, int n, int m, int depth) {{ {before} {call} }}"
+
+
 FAULTY = {
     "no guard": ("out[i] = in[i];", ROUNDED_UP),
+    "a product of sizes": ("out[i] = in[i];", launch("(n * m + 255) / 256")),
+    "a product of many sizes": ("out[i] = in[i];", launch("(n * m * depth * 4 + 255) / 256")),
+    "a quotient among the sizes": ("out[i] = in[i];", launch("(n / m * depth + 255) / 256")),
+    "a vector for each thread": ("((float4*)out)[i] = ((float4*)in)[i];", launch("(n + 1023) / 1024")),
+    "a vector of a product": ("((float4*)out)[i] = ((float4*)in)[i];", launch("(n * m * depth + 1023) / 1024")),
+    "turns for each thread": (
+        "for (int j = 0; j < 4; ++j) out[blockIdx.x * 1024 + j * 256 + t] = 0;",
+        launch("(n + 1023) / 1024"),
+    ),
+    "a warp for each row": ("out[i / 32 * m + t % 32] = 0;", launch("(n + 11) / 12", "384", "assert(m >= 32);")),
+    "a row on another axis": (
+        "out[(blockIdx.x * 5 + threadIdx.y) * 32 + t] = 0;",
+        launch("(n + 4) / 5", "dim3(32, 5)"),
+    ),
+    "a block that is cut down": ("out[i] = in[i];", launch("(n + 255) / 256", "min(n, 256)")),
+    "an index that is taken apart": ("out[i / m * (m + 2) + i % m] = 0;", launch("(n * m + 255) / 256")),
+    "the arm past another size": ("if (i < m) out[i] = in[i]; else out[i] = 0;", ROUNDED_UP),
+    "a size that a loop computes": (
+        "out[i] = in[i];",
+        launch("(n + 255) / 256", before="n = 1; for (int d = 0; d < depth; ++d) n *= extent(d);"),
+    ),
+    "a size with a round default": ("out[i] = in[i];", launch("(n + 255) / 256", before="if (!depth) n = 1024;")),
+    "a size that a library is given": (
+        "out[i] = in[i];",
+        launch("(n + 255) / 256", before="if (scale(out, n) != 0) abort();"),
+    ),
+    "a check of a range": ("out[i] = in[i];", launch("(n + 255) / 256", before='REQUIRE(n < 1 << 20, "n is %d", n);')),
+    "an offset that a null pointer decides": ("out[i + (in ? 4 : 0)] = 0;", ROUNDED_UP),
     "a guard that is off by one": ("if (i <= n) out[i] = in[i];", ROUNDED_UP),
     "a load before the guard": ("float v = in[i]; if (i < n) out[i] = v;", ""),
     "a row before the guard": ("float v = in[i * 8 + 3]; if (i >= n) return; out[i] = v;", ROUNDED_UP),
@@ -32,6 +66,18 @@ FAULTY = {
 CORRECT = {
     "a grid that is not rounded up": ("out[i] = in[i];", EXACT),
     "a size that the host asserts": ("out[i] = in[i];", ASSERTED),
+    "a remainder that a macro may check": ("out[i] = in[i];", launch("(n + 255) / 256", before="NEED(n % 256 == 0);")),
+    "a size that a function may check": ("out[i] = in[i];", launch("(n + 255) / 256", before="validate(n);")),
+    "an index that wraps": ("atomicAdd(out, in[i % m]);", ROUNDED_UP),
+    "a sum for each warp": ("float v = i < n ? in[i] : 0; if (t % 32 == 0) out[i / 32] = v;", ROUNDED_UP),
+    "a tile that a block shares": (
+        "__shared__ float4 tile[256]; tile[t] = ((float4*)in)[i]; __syncthreads(); ((float4*)out)[i] = tile[255 - t];",
+        launch("(n + 1023) / 1024"),
+    ),
+    "an allocation for the whole grid": (
+        "out[i] = 0;",
+        launch("grid", before="int grid = (n + 255) / 256; while (grid > m) grid /= 2; cudaMalloc(&out, grid * 1024);"),
+    ),
     "padding that is written on purpose": ("out[i] = i < n ? in[i] : 0;", ROUNDED_UP),
     "an arm for the rest": ("if (i < n) out[i] = in[i]; else out[i] = 0;", ROUNDED_UP),
     "a clamped index": ("float v = in[min(i, n - 1)]; if (i < n) out[i] = v;", ROUNDED_UP),
@@ -228,3 +274,17 @@ def test_a_test_that_guards_no_array_bounds_a_place_in_the_same_tile(body, expec
         }}
         void run(float* x, float* y, int n) {{ k<<<(n + 63) / 64, 64>>>(x, y, n); }}"""
     assert rules_of(source) == expected
+
+
+def test_a_size_from_the_command_line_need_not_be_its_default():
+    source = """
+        __global__ void clear(float* x) { x[blockIdx.x * blockDim.x + threadIdx.x] = 0; }
+        int main(int argc, char** argv) {
+          const int n = argc > 1 ? atoi(argv[1]) : 1024;
+          float* x;
+          cudaMalloc(&x, n * sizeof(float));
+          clear<<<(n + 255) / 256, 256>>>(x);
+        }"""
+    [finding] = alarms(report(source))
+    assert (finding.severity, finding.evidence) == ("warning", "simulated")
+    assert "atoi(argv[1]) is 1,008" in finding.assumptions
