@@ -17,7 +17,7 @@ from ..terms.term import ADDRESS, Kind, Symbol, Term, Value, subterms, symbols_o
 _COMPARISON = re.compile(r"[=!<>]=|%| [<>] ")
 _ROUNDING = re.compile(r"==|%| & ")
 _STRING = re.compile(r'"(\\.|[^"\\])*"')
-_FREE_CALL = re.compile(r"([\w:]+)(<.*>)?\s*\(")
+_FREE_CALL = re.compile(r"([\w:]+)(<.*>)?\s*\([^&]*")
 
 
 class Guards:
@@ -90,5 +90,5 @@ def _may_round(call: str) -> bool:
     """It tests a remainder or an equality, or it is a function of plain numbers that may test anything."""
     if _COMPARISON.search(call):
         return bool(_ROUNDING.search(call))
-    name = _FREE_CALL.match(call)
+    name = _FREE_CALL.fullmatch(call)
     return name is not None and not names.CALLS_NOTHING_BACK.fullmatch(name[1])

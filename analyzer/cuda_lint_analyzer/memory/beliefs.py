@@ -6,7 +6,7 @@ indexed by i, and that happens all the same, contradicts that.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from cuda_lint_ir.launch import WARP_SIZE
 from cuda_lint_ir.source import Span
@@ -37,6 +37,7 @@ from ..terms.term import (
 )
 from ..trace.events import Access, Trace, comparisons, is_of_host
 from ..trace.spread import UNIFORM
+from . import sizes
 
 _MOST_LOOPS = 4  # to which one belief is carried over
 _PROBE = 24  # a size that divides no block, at which offsets are compared
@@ -59,7 +60,7 @@ class Belief(Struct, frozen=True):
 def beliefs_of(trace: Trace) -> list[Belief]:
     found: dict[tuple[Term, Term], Belief] = {}
     tested = dict.fromkeys(_of_tests(trace))
-    for belief in (*(each for each in tested if _guards_an_array(trace, each)), *_of_grid(trace)):
+    for belief in (*(each for each in tested if _guards_an_array(trace, each)), *_of_grid(trace, tested)):
         found.setdefault((belief.subscript, belief.bound), belief)
     for belief in [each for each in tested if _is_in_same_tile(trace, each, found.values())]:
         found.setdefault((belief.subscript, belief.bound), belief)
@@ -142,18 +143,23 @@ def _is_looser(belief: Belief, beliefs: dict[tuple[Term, Term], Belief]) -> bool
     return (belief.subscript, algebra.add(belief.bound, -1)) in beliefs
 
 
-def _of_grid(trace: Trace) -> Iterator[Belief]:
+def _of_grid(trace: Trace, tested: Collection[Belief]) -> Iterator[Belief]:
     """A block that shares a tile among its threads may be written for whole tiles, and so implies nothing."""
-    site, found = trace.site, list(coverings(trace.site))
+    site, found, whole = trace.site, list(coverings(trace.site)), Assignment(sizes.ROUND)
     for axis, items, per_block in found if not trace.facts.has_points or len(found) == 1 else by_thread(site):
         block = trace.block[axis]
         if isinstance(block, Term):
             tests = (each for each in trace.comparisons if not each.symbols.isdisjoint(items.symbols))
             is_untested = not any(algebra.coefficient(each, block) for each in tests)
+            # Such a grid may be rounded up from n + 1, as for the offsets of n rows, and `i <= n` is then right.
+            has_spare = whole(site.grid[axis]) * whole(per_block) > whole(items)
             for place in _places(trace, axis, per_block):
                 index = algebra.add(algebra.multiply(block, per_block), place)
                 belief = Belief(index, items, site.head, None, is_untested)  # type: ignore[arg-type]
-                if any(is_indexed(each, belief) for each in trace.accesses):
+                is_one_more = has_spare and any(
+                    each.subscript is index and each.bound is algebra.add(items, 1) for each in tested
+                )
+                if not is_one_more and any(is_indexed(each, belief) for each in trace.accesses):
                     yield belief
 
 
@@ -254,10 +260,10 @@ def _moves_with(offset: Value, subscript: Term) -> bool:
     blocks, threads = ([each for each in subscript.symbols if each.origins == kind] for kind in (BLOCK, THREAD))
     if len(blocks) != 1 or len(threads) != 1 or not symbols_of([offset]).issuperset((*blocks, *threads)):
         return False
-    [block], [thread], sizes = blocks, threads, Assignment(_PROBE)
-    side = sizes(thread.limit or 0)
+    [block], [thread], values = blocks, threads, Assignment(_PROBE)
+    side = values(thread.limit or 0)
     here, by_block, by_threads = (
-        sizes.changed({block: each, thread: at})(offset) for each, at in ((0, 1), (1, 1), (0, 1 + side))
+        values.changed({block: each, thread: at})(offset) for each, at in ((0, 1), (1, 1), (0, 1 + side))
     )
     return bool(here != by_block == by_threads)
 

@@ -8,7 +8,7 @@ from cuda_lint_ir.launch import WARP_SIZE
 
 from ..terms import algebra
 from ..terms.assignment import Assignment, satisfying
-from ..terms.term import BLOCK, TRIP, Symbol, Value, in_order
+from ..terms.term import BLOCK, DOUBT, TRIP, Symbol, Value, in_order
 from . import beliefs, sizes
 from .beliefs import Belief
 from .launch import TracedLaunch
@@ -44,7 +44,8 @@ def _trials(belief: Belief, steps: list[Value]) -> Iterator[Sizes]:
     for kept in reversed(factors) if len(factors) > 1 else ():
         yield sizes.RAGGED, {each: _SMALL_FACTOR for each in factors if each is not kept}
     # A round default gives way to an option, as in `argc > 1 ? atoi(argv[1]) : 1024`.
-    start = Assignment(sizes.RAGGED)
+    parsed = (each for each in in_order(belief.bound.symbols) if each.origins == DOUBT and each.high >= sizes.RAGGED)
+    start = Assignment(sizes.RAGGED, dict.fromkeys(parsed, sizes.RAGGED))
     is_ragged = algebra.less(0, algebra.modulo(belief.bound, _tile(steps, start)))
     yield sizes.RAGGED, {each: int(value) for each, value in satisfying(start, [is_ragged]).chosen.items()}
 

@@ -43,6 +43,10 @@ FAULTY = {
         launch("(n + 255) / 256", before="n = 1; for (int d = 0; d < depth; ++d) n *= extent(d);"),
     ),
     "a size with a round default": ("out[i] = in[i];", launch("(n + 255) / 256", before="if (!depth) n = 1024;")),
+    "a default that a parser may change": (
+        "out[i] = in[i];",
+        launch("(n + 255) / 256", before="n = 1024; if (depth == 7) parse(&n);"),
+    ),
     "a size that a library is given": (
         "out[i] = in[i];",
         launch("(n + 255) / 256", before="if (scale(out, n) != 0) abort();"),
@@ -68,6 +72,8 @@ CORRECT = {
     "a size that the host asserts": ("out[i] = in[i];", ASSERTED),
     "a remainder that a macro may check": ("out[i] = in[i];", launch("(n + 255) / 256", before="NEED(n % 256 == 0);")),
     "a size that a function may check": ("out[i] = in[i];", launch("(n + 255) / 256", before="validate(n);")),
+    "one more than a size": ("if (i < m) out[i] = 0;", launch("(m + 255) / 256", before="m = n + 1;")),
+    "an offset for each end": ("if (i > n) return; out[i] = 0;", launch("(n + 1 + 255) / 256")),
     "an index that wraps": ("atomicAdd(out, in[i % m]);", ROUNDED_UP),
     "a sum for each warp": ("float v = i < n ? in[i] : 0; if (t % 32 == 0) out[i / 32] = v;", ROUNDED_UP),
     "a tile that a block shares": (
