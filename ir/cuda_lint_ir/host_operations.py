@@ -14,7 +14,8 @@ class HostOp(Enum):
     FREE = "free"  # (pointer, Allocator)
     COPY = "copy"  # (target, its extent in bytes, source, its extent, Direction)
     FILL = "fill"  # (target, its extent in bytes, the byte)
-    REGISTER = "register"  # (pointer): kernels may use this host memory from now on
+    REGISTER = "register"  # (pointer): both the host and kernels may use this memory from now on
+    EXPOSE = "expose"  # (pointer): code out of sight may write the device's buffers that it leads to
     OPT_IN = "opt_in"  # (kernel, bytes of dynamic shared memory); gives the runtime's status
     LAST_STATUS = "last_status"  # gives that of the latest opt-in or launch
     DEVICE_LIMIT = "device_limit"  # (index into `devices.QUERIES`)
@@ -57,6 +58,7 @@ SIGNATURES: dict[HostOp, tuple[tuple[Scalar, ...], Scalar | None]] = {
     HostOp.COPY: ((_PTR, _SIZE, _PTR, _SIZE, _INT), None),
     HostOp.FILL: ((_PTR, _SIZE, _INT), None),
     HostOp.REGISTER: ((_PTR,), None),
+    HostOp.EXPOSE: ((_PTR,), None),
     HostOp.OPT_IN: ((_PTR, _LONG), _INT),
     HostOp.LAST_STATUS: ((), _INT),
     HostOp.DEVICE_LIMIT: ((Scalar.U32,), _LONG),

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from enum import Enum, auto
+from functools import lru_cache
 
 from cuda_lint_ir import nodes as ir
 from cuda_lint_ir.host_operations import Allocator, Direction
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import ArrayShape, Leaf, innermost
-from cuda_lint_ir.source import Site
+from cuda_lint_ir.source import Site, Source
 
 from ..symbolic.executor import Executor
 from ..symbolic.memory import Cell, Contents, Region, Space, only_target, targets
 from ..terms import algebra
-from ..terms.term import DOUBT, FORGOTTEN, Term, Value, origins_of
+from ..terms.term import ADDRESS, DOUBT, FORGOTTEN, Term, Value, origins_of
 from .objects import HostObjects
 from .sites import Buffer, Extent, LaunchSite, Use
 from .unknowns import name_of
@@ -22,6 +24,7 @@ from .unknowns import name_of
 DEVICE_ALIGNMENT = 256  # what cudaMalloc promises
 _HOST_ALIGNMENT = 16
 _SPACES = {Allocator.DEVICE: Space.DEVICE, Allocator.HOST: Space.HOST}
+_OFFLOADING = re.compile(r"(?:pragma\s+|Pragma\s*\(\s*\")(?:omp\s+target|acc)\b")
 _MIXED = -1  # as a fill: not all bytes are known to be the same
 _ALL = 1 << 62  # as a number of written bytes
 
@@ -123,19 +126,32 @@ class HostBuffers:
         if (_Fact.FILL, region) in self._executor.slots:
             self._executor.slots[_Fact.FILL, region] = _MIXED
 
+    def expose(self, pointer: Value) -> None:
+        """Code out of sight may write the device's buffers that it leads to, however many objects lie between."""
+        for region in self._reached([pointer]) if origins_of(pointer) & ADDRESS else ():
+            if region.space in (Space.DEVICE, Space.MANAGED):
+                self._objects().overwrite(region)
+
+    def is_freed(self, pointer: Value) -> bool:
+        return bool(self._executor.slots.get((_Fact.FREED, only_target(pointer)[0])) == 1)
+
     def touch(self, use: Use, pointer: Value, size: int, site: Site) -> None:
         """The host's own code reads or writes there."""
         region = only_target(pointer)[0]
-        if region and (region.space is Space.DEVICE or self._executor.slots.get((_Fact.FREED, region)) == 1):
+        is_out_of_reach = region and region.space is Space.DEVICE and region not in self._registered
+        if (is_out_of_reach and not _offloads(site[-1].source)) or self.is_freed(pointer):
             self._record(use, site, self._extent(pointer, size), None, Direction.DEFAULT)
 
     def reached_from(self, pointers: list[Value]) -> dict[Region, Buffer]:
         """The buffers that a kernel can get at, through these pointers and through those in the buffers."""
-        found: dict[Region, Buffer] = {}
+        return {region: self._facts(region) for region in self._reached(pointers)}
+
+    def _reached(self, pointers: list[Value]) -> dict[Region, None]:
+        found: dict[Region, None] = {}
         for pointer in pointers:
             for region in (each.region for each in targets(pointer)):
                 if region and region not in found and region.space is not Space.CODE:
-                    found[region] = self._facts(region)
+                    found[region] = None
                     pointers += (value for scalar, value in self._cells(region) if scalar is Scalar.PTR)
         return found
 
@@ -184,6 +200,12 @@ class HostBuffers:
             was_handed_out=region in self._handed_out,
             contents=slots.get(region),
         )
+
+
+@lru_cache(16)
+def _offloads(source: Source) -> bool:
+    """It has loops that OpenMP or OpenACC run on the device."""
+    return bool(_OFFLOADING.search(source.text))
 
 
 def _size_of(region: Region) -> Value | None:

@@ -159,7 +159,8 @@ class HostRun:
     def _pass_over(self, node: ir.Opaque) -> None:
         executor = self.executor
         for each in node.pointers:
-            self.objects.overwrite(executor.evaluate(each))
+            self.objects.overwrite(pointer := executor.evaluate(each))
+            self.buffers.expose(pointer)
         if node.is_call and not names.CALLS_NOTHING_BACK.fullmatch(node.callee):
             self.objects.distrust_escaped()
         self.objects.trusts_zeros = False
@@ -170,7 +171,16 @@ class HostRun:
                 self.objects.forget_zeros(executor.object_of(variable))
             elif not executor.slots.get(variable):
                 executor.slots.pop(variable, None)
+            if node.is_call and not node.span.source.is_library:
+                self._forget_if_freed(variable)
         self.guards.note_call(node)
+
+    def _forget_if_freed(self, variable: ir.Variable) -> None:
+        """Like a zero, a pointer that was freed is given to unseen code to be set anew."""
+        if isinstance(variable.shape, Leaf) and variable.shape.scalar is Scalar.PTR:
+            with self.executor.peeking():
+                if self.buffers.is_freed(self.executor.get(variable, Scalar.PTR)):
+                    self.executor.set(variable, self.undefined(variable.name, Scalar.PTR))
 
     def _copy(self, node: ir.Copy) -> None:
         target, source = self.executor.evaluate(node.target), self.executor.evaluate(node.source)
@@ -201,6 +211,8 @@ class HostRun:
                 self.buffers.fill(*values, site)  # type: ignore[call-arg, arg-type]
             case HostOp.REGISTER:
                 self.buffers.register(values[0])
+            case HostOp.EXPOSE:
+                self.buffers.expose(values[0])
             case HostOp.OPT_IN:
                 return self.recorder.opt_in(values[0], values[1], site)
             case HostOp.LAST_STATUS:
@@ -271,8 +283,10 @@ class HostRun:
     def store(self, address: Value, scalar: Scalar, value: Value, span: Span, unaligned: bool = False) -> None:
         self._touch(Use.WRITE, address, scalar.size, span)
         self.objects.store(address, {0: Cell(scalar, value)})
-        region = only_target(address)[0] if self.recorder.opt_ins else None
-        if region and region.space is not Space.LOCAL:  # an opt-in's result may be kept for later
+        region = only_target(address)[0]
+        if region and region.space is Space.DEVICE:  # as through Thrust, or in a loop that is offloaded
+            self.buffers.hand_out(region)
+        if self.recorder.opt_ins and region and region.space is not Space.LOCAL:  # its result may be kept for later
             symbols = symbols_of([value, *self.guards.undecided()])
             self.reactions.heeded |= symbols
             if isinstance(region.target, ir.Global):

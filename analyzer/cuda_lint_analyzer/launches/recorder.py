@@ -68,6 +68,9 @@ class Recorder:
         for condition, region, _ in targets(evaluate(node.kernel)):
             if region and isinstance(function := region.target, ir.Function) and function.kernel:
                 self._launch(node, function, algebra.conjuncts(condition))
+            elif region is None or region.space is not Space.CODE:  # a kernel out of sight, such as a module's
+                for argument in node.arguments:
+                    self._host.buffers.expose(evaluate(argument))
 
     def _known(self, extra: Sequence[Term]) -> tuple[Callable[[Value], Value], tuple[Term, ...]] | None:
         """What this path makes of a value, and its conditions. None if they contradict each other."""
@@ -104,6 +107,8 @@ class Recorder:
         computed += (each.size for each in buffers if each.size is not None)
         computed += (value for scalar, value in given.values() if scalar is Scalar.PTR)
         wide = [value for scalar, value in given.values() if scalar in (Scalar.I64, Scalar.U64)]
+        for address in wide:
+            host.buffers.expose(address)
         # Constants that wrap on their way to a number may be meant to, as for a seed.
         suspect = [each for each in self._overflows(wide, change) if isinstance(each.exact, Term)]
         number = executor.slots.get((_OPT_IN, function))

@@ -12,7 +12,8 @@ from ..memory.launch import Hit, TracedLaunch
 from ..search import concrete
 from ..suspicion import Suspicion
 from ..symbolic.memory import Region, Space
-from ..terms.term import ADDRESS, INDEX, origins_of
+from ..terms import algebra
+from ..terms.term import ADDRESS, INDEX, Value, origins_of
 from ..trace.events import Access
 from .rule import Rule
 
@@ -39,11 +40,17 @@ def _reached(launch: TracedLaunch, access: Access) -> Hit | None:
         return None
     if access.region:
         sample = samples.least(where.mask)
-    elif samples.knows(access.offset) and not origins_of(access.offset) & ADDRESS and not where.needs_contents:
+    elif samples.knows(access.offset) and not _may_be_address(access.offset) and not where.needs_contents:
         sample = samples.least(where.mask & (abs(samples(access.offset)) < _NULL_PAGES))
     else:
         return None
     return sample and Hit(access, sample, where)
+
+
+def _may_be_address(offset: Value) -> bool:
+    """As an integer argument of 64 bits may, which the kernel casts to a pointer."""
+    wide = (each for each in sizes.open_in([offset]) if each.high >= _NULL_PAGES)
+    return bool(origins_of(offset) & ADDRESS) or any(algebra.coefficient(offset, each) == 1 for each in wide)
 
 
 def _report(launch: TracedLaunch, hit: Hit, state: BufferState) -> Suspicion:

@@ -213,7 +213,9 @@ def call_if_possible(b: Builder, closure: Operand) -> None:
         arguments = [unknowns.operand("an argument of the lambda", closure.span) for _ in range(count)]
         if operator(b, "()", [closure, *arguments], closure.span) is None or not launches:
             b.emit(ir.Opaque("a lambda that is called elsewhere", (places.address_of(b, closure),), closure.span))
-    elif not b.is_host:
+    elif b.is_host:
+        host_calls.expose(b, places.address_of(b, closure), closure.span)
+    else:
         b.emit(ir.Opaque("a lambda that is called by code that was not found", (), closure.span, True, is_call=True))
 
 
@@ -244,6 +246,8 @@ def operator(b: Builder, symbol: str, operands: Sequence[Operand], span: Span) -
             b, operands[0], operands[1], span
         )
     is_member = instance.overload.has_this
+    if b.is_host and symbol in ("[]", "*"):
+        host_calls.note_dereference(b, operands[0], span)
     return invoke(b, instance, operands[0] if is_member else None, operands[is_member:], span)
 
 
@@ -331,6 +335,8 @@ def _call_prototype(
             seen.append(Operand(argument.type, span, places.load(b, argument)))
         elif not (b.is_host and isinstance(type, Class)):
             seen.append(argument)
+        elif isinstance(argument.type, Class):
+            host_calls.expose(b, places.address_of(b, argument), span)
     return unknowns.call(b, name, seen, span, None if types.is_unknown(instance.result) else instance.result)
 
 

@@ -15,7 +15,7 @@ from cuda_lint_ir.source import Span
 from ..errors import excerpt
 from ..guesses.names import Spelling
 from ..semantics import types
-from ..semantics.types import Pointer, Type, UnknownType
+from ..semantics.types import Class, Pointer, Type, UnknownType
 from ..syntax import tree
 from . import conversions, folding, frameworks, places, unknowns
 from .operands import FunctionSet, InitList, Operand, StringLiteral
@@ -44,6 +44,17 @@ def builtin(b: Builder, op: HostOp, arguments: Sequence[Operand], span: Span) ->
     if scalar and result:
         return Operand(types.OF_SCALAR[scalar], span, ir.Get(scalar, result))
     return Operand(types.VOID, span)
+
+
+def expose(b: Builder, pointer: ir.Expression, span: Span) -> None:
+    """For what unseen code is given and cannot change, such as a struct by value. It may still write its buffers."""
+    b.emit(ir.HostCall(None, HostOp.EXPOSE, (folding.convert(pointer, Scalar.PTR),), span))
+
+
+def note_dereference(b: Builder, owner: Operand, span: Span) -> None:
+    """The host may use device memory through Thrust's pointer, which makes a copy for each access."""
+    if isinstance(owner.type, Class) and owner.type.record.name.startswith("thrust::device_ptr<"):
+        builtin(b, HostOp.REGISTER, [places.at(Pointer(types.VOID), places.address_of(b, owner), span)], span)
 
 
 def _constant(value: int, span: Span) -> Operand:

@@ -178,13 +178,19 @@ def _reached(
             pointee = type.to if isinstance(type, Pointer) else type.element
             if not (b.is_host and pointee.cv & CONST):
                 pointers.append(places.load(b, argument))
+            elif isinstance(pointee, (Class, Pointer)):
+                host_calls.expose(b, places.load(b, argument), span)
         elif isinstance(type, Class) or (argument.address and types.is_unknown(type)):
             if not b.is_host or (changes_variables and not type.cv & CONST):
                 pointers.append(places.address_of(b, argument))
+            elif isinstance(type, Class):
+                host_calls.expose(b, places.address_of(b, argument), span)
         elif changes_variables and argument.is_lvalue and not type.cv & CONST and not argument.bits:
             pointers.append(places.address_of(b, argument))
         else:
-            numbers.append(b.saved(places.load(b, argument), span))
+            numbers.append(number := b.saved(places.load(b, argument), span))
+            if b.is_host and number.type is Scalar.U64 and not isinstance(number, ir.Const):  # it may be an address
+                host_calls.expose(b, number, span)
     return pointers, numbers
 
 

@@ -99,7 +99,8 @@ template <class T, class Allocator = void> struct vector {
   constexpr vector(initializer_list<T> listed) : items(listed.items), count(listed.count) {}
   void resize(size_t size, ...) { items = ALLOCATED(size); count = size; }
   void reserve(size_t) { items = CONTENTS; }
-#define CHANGES(name) template <class... Ts> void name(const Ts&...) { \
+#define CHANGES(name) template <class... Ts> void name(const Ts&... given) { \
+    (__cl_host_expose(&given), ...); \
     items = CONTENTS; \
     count = __cl_unknown<size_t>("the size after {}"); \
   }
