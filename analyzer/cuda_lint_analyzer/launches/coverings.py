@@ -28,9 +28,8 @@ def coverings(site: LaunchSite) -> Iterator[Covering]:
             own = algebra.parts(divisor)[1]
             count = algebra.total(0, {each: n for each, n in algebra.parts(numerator)[1].items() if each not in own})
             if isinstance(count, Term) and _is_rounded_up(blocks, count, divisor):
-                side = site.block[axis]
-                is_cut_down = side is algebra.minimum(count, divisor)  # for a size that one block is too large for
-                yield Covering(axis, count, side if is_cut_down else divisor)
+                cut_down = algebra.minimum(count, divisor)  # a block may shrink to a size that is smaller
+                yield Covering(axis, count, cut_down if cut_down in site.block else divisor)
 
 
 def _outer_divisions(value: Value) -> Iterator[Term]:

@@ -31,6 +31,7 @@ from ..terms.term import (
     Symbol,
     Term,
     Value,
+    bounds,
     in_order,
     origins_of,
     symbols_of,
@@ -128,8 +129,9 @@ def _is_in_same_tile(trace: Trace, test: Belief, beliefs: Iterable[Belief]) -> b
 
 
 def _arrays(belief: Belief, accesses: Iterable[Access]) -> set[Region]:
-    """Those in global memory that the accesses index by its subscript."""
-    return {each.region for each in accesses if each.region and each.region.space in GLOBAL and stride(each, belief)}
+    """Those in global memory that the accesses go up in with its subscript."""
+    steps = ((each.region, stride(each, belief)) for each in accesses if each.region and each.region.space in GLOBAL)
+    return {region for region, step in steps if step and bounds(step)[1] > 0}
 
 
 def _read_otherwise(trace: Trace, belief: Belief) -> set[Region]:
@@ -147,20 +149,19 @@ def _of_grid(trace: Trace, tested: Collection[Belief]) -> Iterator[Belief]:
     """A block that shares a tile among its threads may be written for whole tiles, and so implies nothing."""
     site, found, whole = trace.site, list(coverings(trace.site)), Assignment(sizes.ROUND)
     for axis, items, per_block in found if not trace.facts.has_points or len(found) == 1 else by_thread(site):
-        block = trace.block[axis]
-        if isinstance(block, Term):
-            tests = (each for each in trace.comparisons if not each.symbols.isdisjoint(items.symbols))
-            is_untested = not any(algebra.coefficient(each, block) for each in tests)
-            # Such a grid may be rounded up from n + 1, as for the offsets of n rows, and `i <= n` is then right.
-            has_spare = whole(site.grid[axis]) * whole(per_block) > whole(items)
-            for place in _places(trace, axis, per_block):
-                index = algebra.add(algebra.multiply(block, per_block), place)
-                belief = Belief(index, items, site.head, None, is_untested)  # type: ignore[arg-type]
-                is_one_more = has_spare and any(
-                    each.subscript is index and each.bound is algebra.add(items, 1) for each in tested
-                )
-                if not is_one_more and any(is_indexed(each, belief) for each in trace.accesses):
-                    yield belief
+        block, one_more = trace.block[axis], algebra.add(items, 1)
+        spare = whole(site.grid[axis]) * whole(per_block) - whole(items)
+        if not isinstance(block, Term) or spare > whole(per_block):  # the axis counts something else too
+            continue
+        # The count may be n + 1, as for the offsets of n rows. `(n + 1 + 255) / 256` cannot be told from `n / 256 + 1`.
+        may_count_more = spare > 0 or any(each.value is one_more for each in site.arguments.values())
+        is_untested = not any(block in each.symbols and each.symbols & items.symbols for each in trace.comparisons)
+        for place in _places(trace, axis, per_block):
+            index = algebra.add(algebra.multiply(block, per_block), place)
+            belief = Belief(index, items, site.head, None, is_untested)  # type: ignore[arg-type]
+            counts_more = may_count_more and any((each.subscript, each.bound) == (index, one_more) for each in tested)
+            if not counts_more and any(is_indexed(each, belief) for each in trace.accesses):
+                yield belief
 
 
 def _places(trace: Trace, axis: int, per_block: Value) -> Iterator[Value]:
@@ -285,6 +286,8 @@ def contradicts(
         return False
     if belief.test is None:
         return True
+    if any(each.subscript is belief.subscript and _is_guarded(access, each) for each in others):
+        return False  # its array has a bound of its own
     axes = [axis for axis, index in enumerate(trace.block) if index in belief.subscript.symbols]
     in_loop = belief.subscript.origins & TRIP
     if algebra.at_most(belief.subscript, belief.bound) in access.guard and axes and not _follows_arguments(trace):

@@ -41,6 +41,7 @@ def _trials(belief: Belief, steps: list[Value]) -> Iterator[Sizes]:
     factors = in_order(sizes.open_in([belief.bound]))[:_MOST_FACTORS]
     if min(algebra.parts(belief.subscript)[1].values()) == 1:
         yield from ((sizes.ODD, {}), (_SMALL_ODD, {}))
+    yield sizes.ROUND + sizes.RAGGED, {}  # more than a block that shrinks to fit
     for kept in reversed(factors) if len(factors) > 1 else ():
         yield sizes.RAGGED, {each: _SMALL_FACTOR for each in factors if each is not kept}
     # A round default gives way to an option, as in `argc > 1 ? atoi(argv[1]) : 1024`.

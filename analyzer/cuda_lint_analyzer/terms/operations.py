@@ -276,4 +276,7 @@ def _whole(value: Value) -> Value | None:
     if isinstance(value, float):
         return int(value) if value.is_integer() and value > 0 else None
     op, operands = _float_operation(value)
+    if op is Op.MUL:  # as in `n * 1.0`
+        left, right = map(_whole, operands)
+        return None if left is None or right is None else algebra.multiply(left, right)
     return operands[0] if op is Op.CONVERT else None

@@ -36,6 +36,12 @@ FAULTY = {
         launch("(n + 4) / 5", "dim3(32, 5)"),
     ),
     "a block that is cut down": ("out[i] = in[i];", launch("(n + 255) / 256", "min(n, 256)")),
+    "a block that is cut down, for another axis": (
+        "out[blockIdx.y * blockDim.x + t] = 0;",
+        launch("dim3(1, (n + 1023) / 1024)", "min(n, 1024)"),
+    ),
+    "std::div": ("out[i] = 0;", launch("parts.quot + (parts.rem != 0)", before="div_t parts = std::div(n, 256);")),
+    "a ceiling of a float": ("out[i] = 0;", launch("(int)ceil(n * 1.0 / 256)")),
     "an index that is taken apart": ("out[i / m * (m + 2) + i % m] = 0;", launch("(n * m + 255) / 256")),
     "the arm past another size": ("if (i < m) out[i] = in[i]; else out[i] = 0;", ROUNDED_UP),
     "a size that a loop computes": (
@@ -74,6 +80,21 @@ CORRECT = {
     "a size that a function may check": ("out[i] = in[i];", launch("(n + 255) / 256", before="validate(n);")),
     "one more than a size": ("if (i < m) out[i] = 0;", launch("(m + 255) / 256", before="m = n + 1;")),
     "an offset for each end": ("if (i > n) return; out[i] = 0;", launch("(n + 1 + 255) / 256")),
+    "a count of one more than the grid's": ("if (i < m) out[i] = 0;", launch("(n + 255) / 256", before="m = n + 1;")),
+    "an axis that counts two kinds of tiles": (
+        "int across = (n + 15) / 16, x = blockIdx.x % across * 16 + t, y = blockIdx.x / across * 32 + threadIdx.y;"
+        "if (x < n && y < m) out[y * 2048 + x] = 0;",
+        launch("(n + 15) / 16 * ((m + 31) / 32)", "dim3(16, 32)"),
+    ),
+    "a test of a digit": (
+        "int parts = gridDim.x * 256 / n, row = i / parts; if (row < n) atomicAdd(out + i % parts * n + row, 1);",
+        launch("(n * m + 255) / 256", before="assert(n < 8);"),
+    ),
+    "an array with a bound of its own": ("float v = i < n ? in[i] : 0; if (i < n - m / 8) out[i] = v;", ROUNDED_UP),
+    "a ring": (
+        "int b = blockIdx.x, head = n % m; float v = in[b * 256 + t]; if (b <= head) atomicAdd(out + head - b, v);",
+        BY_ROWS,
+    ),
     "an index that wraps": ("atomicAdd(out, in[i % m]);", ROUNDED_UP),
     "a sum for each warp": ("float v = i < n ? in[i] : 0; if (t % 32 == 0) out[i / 32] = v;", ROUNDED_UP),
     "a tile that a block shares": (

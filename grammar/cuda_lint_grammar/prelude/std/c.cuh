@@ -4,11 +4,19 @@
 // provides std: atan2 erfc? [lt]gamma hypot fma copysign nearbyint remainder fdim ldexp frexp modf nextafter scalbn
 // provides std: isnan isinf isfinite signbit min max clamp gcd lcm lerp bit_(cast|ceil|floor|width) popcount
 // provides std: count[lr]_(zero|one) rot[lr] has_single_bit numbers (min|max)_element
-// provides: __cl_(min|max)_place
+// provides std: l{0,2}div(_t)?
+// provides: __cl_(min|max)_place l{0,2}div(_t)?
 // provides cuda: std ceil_div round_up round_down fast_mod_div
+
+#define DIVISION(name, T) struct name##_t { T quot, rem; }; \
+  constexpr name##_t name(T a, T b) { return {a / b, a % b}; }
+DIVISION(div, int) DIVISION(ldiv, long) DIVISION(lldiv, long long)
+constexpr ldiv_t div(long a, long b) { return ldiv(a, b); }
+constexpr lldiv_t div(long long a, long long b) { return lldiv(a, b); }
 
 namespace std {
 
+using ::div_t, ::ldiv_t, ::lldiv_t, ::div, ::ldiv, ::lldiv;
 using ::intptr_t, ::uintptr_t, ::int8_t, ::int16_t, ::int32_t, ::int64_t;
 using ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t, ::exit, ::abort, ::memset;
 using ::abs, ::labs, ::llabs, ::lround, ::llround, ::lrint, ::llrint, ::rint, ::atan2, ::erf, ::erfc, ::lgamma;
