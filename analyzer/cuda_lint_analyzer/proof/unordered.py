@@ -106,14 +106,21 @@ class _Search:
         is_tally = write.access.mode is Mode.ATOMIC and not origins_of(write.offset)  # all threads aim at one word
         if not is_nested or any(each.spread != UNIFORM for each in symbols_of(mine & theirs if is_tally else theirs)):
             return False
-        is_lookup = self._trace.spread(read.offset) == UNIFORM and read.access.region and read.access.region.shape
-        return not origins_of(write.offset, 0 if is_lookup else read.offset) & ~(THREAD | TRIP)
+        offsets = write.offset, 0 if self._is_lookup(read) else read.offset
+        return not origins_of(*map(_on_first_trips(offsets), offsets)) & ~THREAD
+
+    def _is_lookup(self, read: Occurrence) -> bool:
+        """The whole block computes one index into an array, or each thread loads its own. Either may be 0."""
+        if self._trace.spread(read.offset) == UNIFORM and read.access.region and read.access.region.shape:
+            return True
+        loaded = {each: 0 for each in symbols_of([read.offset]) if each.origins == DATA}
+        return bool(loaded) and not isinstance(Substitution(loaded)(read.offset), Term)
 
     def _side(self, occurrence: Occurrence) -> _Side | None:
-        """None if it does not happen on those trips. What the whole block looks up is first tried at index 0."""
+        """None if it does not happen on those trips. A lookup is first tried at index 0."""
         key = occurrence.offset, occurrence.condition
         if key not in self._sides:
-            first = Substitution({each: 0 for each in symbols_of(key) if each.origins & TRIP})
+            first = _on_first_trips(key)
             offset, conditions = first(key[0]), first.conditions(algebra.conjuncts(key[1]))
             start = Substitution({each: 0 for each in symbols_of([offset]) if each.origins != THREAD})(offset)
             lanes = self._trace.spread.lanes
@@ -147,6 +154,10 @@ class _Search:
         }
         values |= {index: at for index, at in zip(trace.thread, position, strict=True) if isinstance(index, Symbol)}
         return Substitution(values)
+
+
+def _on_first_trips(values: Sequence[Value]) -> Substitution:
+    return Substitution({each: 0 for each in symbols_of(values) if each.origins & TRIP})
 
 
 def _meeting(reads: Numbers, read_size: int, writes: Numbers, write_size: int) -> tuple[int, int] | None:

@@ -58,9 +58,9 @@ def rests_on_inputs(run: Run, race: Race) -> bool:
     is_unchecked = candidate.is_blind and candidate.kernel.is_guessed and isinstance(region, Shared) and not region.size
     if first.mode is second.mode and (may_overlap or (is_unchecked and first.site != second.site)):
         return True
-    columns = {candidate.launch.block.position(each.lane).x for each in (race.first, race.second)}
-    if candidate.is_blind and first.order == second.order and len(columns) == 1 and first.mode is Mode.WRITE:
-        return True  # one store from two rows of a made-up block, which may really have one row
+    rows = {each.lane // candidate.launch.block.x for each in (race.first, race.second)}
+    if candidate.is_blind and first.order == second.order and len(rows) > 1 and first.mode is Mode.WRITE:
+        return True  # one store from two rows of a made-up block, which may really have one row or shorter ones
     if has(first.address_taint, Kind.DATA) and has(second.address_taint, Kind.DATA):
         return not is_update(race) and Mode.ATOMIC not in (first.mode, second.mode)
     return (

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from math import prod
 
 from cuda_lint_ir import nodes as ir
-from cuda_lint_ir.launch import WARP_SIZE, Dim3, Launch, StatedLaunch
+from cuda_lint_ir.launch import LARGEST_BLOCK, WARP_SIZE, Dim3, Launch, StatedLaunch
 from cuda_lint_ir.operations import Coordinate, Effect
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.shapes import ArrayShape, Part, Shape
@@ -96,6 +96,16 @@ def candidate(kernel: ir.Function, facts: KernelFacts, stated: StatedLaunch, blo
     return Candidate(
         kernel, launch, arguments, {name: 1 << at for at, name in enumerate(names)}, size, is_blind=not stated.block
     )
+
+
+def doubled(made: Candidate) -> Candidate | None:
+    """With twice the threads, if its block is made up and may be so large."""
+    assert made.kernel.kernel
+    block = made.launch.block
+    if not made.is_blind or 2 * block.volume > min(made.kernel.kernel.max_threads or LARGEST_BLOCK, LARGEST_BLOCK):
+        return None
+    block = block._replace(y=2 * block.y) if block.y > 1 and block.y < block.x else block._replace(x=2 * block.x)
+    return made._replace(launch=made.launch._replace(block=block))
 
 
 def _arguments(kernel: ir.Function, size: int) -> dict[str, int | float]:

@@ -9,7 +9,7 @@ from cuda_lint_ir import nodes as ir
 
 from ..lanes.machine import Trial
 from ..lanes.records import Gap
-from . import edge_cases, families, fitness, mutations, reaching
+from . import blind, edge_cases, families, fitness, mutations, reaching
 from .candidate import Candidate
 from .families import Family
 from .fitness import JudgedRun
@@ -138,7 +138,16 @@ class Exploration:
             if changed == candidate:
                 break
             candidate, run = changed, self.runner.run(changed)
-        return run
+        return self._filled(run)
+
+    def _filled(self, run: JudgedRun) -> JudgedRun:
+        """A fault under a made-up block that leaves an array partly unwritten is tried again with more threads."""
+        larger = run
+        while larger.suspicions and larger.is_valid and not larger.fitness.reads_only_written:
+            if self.runner.steps > KERNEL_STEPS // 4 or not (candidate := blind.doubled(larger.trial.candidate)):
+                break
+            larger = self.runner.run(candidate)
+        return larger if larger.is_valid and larger.fitness > run.fitness else run
 
     def gap(self, kernel: ir.Function, is_proved: bool) -> Gap | None:
         """Why the kernel is not fully checked, if it is not. A proof covers the code that no run reached."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.faults import FaultKind
 from cuda_lint_ir.findings import Severity
 from cuda_lint_ir.operations import Effect
 from cuda_lint_ir.source import Site, Span
@@ -88,8 +89,9 @@ class Runner:
     def has_judged(self, places: set[Span]) -> bool:
         """The runs raise an alarm on these accesses, or ran them and saw nothing, as when the values are equal."""
         about = [each for each in self.suspicions if places <= each.places]
-        if not about:
-            return places <= self.spans
+        if not about:  # a loaded index that leads out of its array meets nothing there
+            strays = (each.places for each in self.suspicions if each.claim.kind is FaultKind.SHARED_OUT_OF_BOUNDS)
+            return places <= self.spans.difference(*strays)
         return any(each.finding.severity is not Severity.INFO and not each.is_rough for each in about)
 
     def follow(self, leads: Iterable[Lead]) -> None:

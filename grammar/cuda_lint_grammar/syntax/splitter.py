@@ -27,6 +27,7 @@ from .type_definitions import read_type_definition
 _ACCESS = frozenset({"public", "private", "protected"})
 _AFTER_PARAMETERS = frozenset({"const", "volatile", "override", "final", "&", "&&", "noexcept", "throw", "try"})
 _BEFORE_RESULT = keywords.SPECIFIERS | keywords.BUILTIN_TYPES | {"template"}
+_BARRIERS = frozenset({"__syncthreads", "__syncwarp"})  # portable code has stand-ins for a build without CUDA
 
 
 def outline(run: Run, record: RecordDeclaration | None = None) -> Outline:
@@ -333,7 +334,7 @@ class _Splitter:
         elif function.qualifier:
             function.home = self.outline
             self.outline.qualified[last_name(function.qualifier), function.name].append(function)
-        else:
+        elif function.name not in _BARRIERS or function.span.source.is_library:
             self.outline.names[function.name].append(function)
 
     def objects(

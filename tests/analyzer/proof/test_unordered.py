@@ -94,3 +94,19 @@ def test_a_read_of_what_every_thread_stores_alike_is_no_race(value, races):
         void run(int* in, int* out) {{ k<<<1, 64>>>(in, out); }}
     """)
     assert min(len(alarms(result)), 1) == races, describe(result)
+
+
+@pytest.mark.parametrize(("barrier", "count"), [("", 1), ("__syncthreads();", 0)])
+def test_a_table_that_each_thread_looks_up_by_its_own_data(barrier, count):
+    result = report(f"""
+        __global__ void k(const float* given, const float4* points, float* out, int types) {{
+          extern __shared__ float table[];
+          for (int at = threadIdx.x; at < types * types; at += blockDim.x) table[at] = given[at];
+          {barrier}
+          for (int j = 0; j < (int)points[threadIdx.x].x + (points[threadIdx.x].y > 0); ++j)
+            out[threadIdx.x] += table[__float_as_int(points[j].z) * types + __float_as_int(points[j].w)];
+        }}
+        void run(float* given, float4* points, float* out, int types, int threads) {{
+          k<<<1, threads, types * types * 4>>>(given, points, out, types);
+        }}""")
+    assert [each.rule for each in alarms(result)] == ["shared-race"] * count, describe(result)

@@ -523,3 +523,18 @@ def test_an_array_that_is_aligned_by_an_unseen_helper_is_still_followed():
         }
         void run(float* x) { k<<<1, 64, 512>>>(x); }
     """)
+
+
+def test_a_stand_in_for_the_barrier_in_a_build_without_cuda_is_passed_over():
+    check("""
+    namespace portable {
+    #ifndef WITH_CUDA
+    inline void __syncthreads() {}
+    #endif
+    __global__ void k(int* out) {
+      __shared__ int tile[64];
+      tile[threadIdx.x] = out[threadIdx.x];
+      __syncthreads();
+      out[threadIdx.x] = tile[63 - threadIdx.x];
+    }
+    }""")

@@ -107,3 +107,27 @@ def test_a_size_under_a_limit_stays_round():
     __global__ void k(short* out, int n) { *(int*)(out + threadIdx.x * n) = 0; }
     void run(short* out, int n) { if (n < 64) k<<<1, 32>>>(out, n); }""")
     assert not alarms(result), describe(result)
+
+
+@pytest.mark.parametrize(("barrier", "count"), [("", 1), ("__syncthreads();", 0)])
+def test_a_made_up_block_grows_until_it_fills_the_array(barrier, count):
+    result = report(f"""
+        template <int D> __global__ void k(float* data) {{
+          __shared__ float tile[32][33];
+          const int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
+          tile[lane][warp] = data[threadIdx.x * D];
+          {barrier}
+          data[threadIdx.x * D] = tile[warp][lane];
+        }}""")
+    assert [each.rule for each in alarms(result)] == ["shared-race"] * count, describe(result)
+
+
+def test_a_made_up_block_that_is_wider_than_a_row_raises_no_alarm():
+    result = report("""
+        __global__ void k(float* data) {
+          extern __shared__ float rows[];
+          rows[threadIdx.y * 3 + threadIdx.x] = data[threadIdx.y * 64 + threadIdx.x];
+          __syncthreads();
+          data[threadIdx.y * 64 + threadIdx.x] = rows[threadIdx.y * 3];
+        }""")
+    assert not alarms(result), describe(result)
