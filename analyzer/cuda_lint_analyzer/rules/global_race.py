@@ -46,7 +46,7 @@ def _severity(run: Run, race: Race) -> Severity | None:
         return None
     if races.is_peek(race):
         return Severity.INFO
-    orderly = sum(each.taint for each in run.trial.buffers.values() if each.is_counter)
+    orderly = sum(each.taint for each in run.trial.buffers.values() if _is_one_counter(run, each))
     if race.first.block == race.second.block and first.mode != second.mode:
         orderly |= run.trial.loaded_sizes  # where a block's own part starts; all such were made up to differ
     if has(addresses & ~orderly, Kind.DATA):
@@ -58,6 +58,12 @@ def _severity(run: Run, race: Race) -> Severity | None:
     is_chosen_by_data = has(first.taint & ~orderly, Kind.DATA) and has(second.taint & ~orderly, Kind.DATA)
     expects_many = Mode.ATOMIC in (first.mode, second.mode) or (first.mode != second.mode and first.site == second.site)
     return Severity.INFO if is_chosen_by_data and not expects_many else Severity.ERROR
+
+
+def _is_one_counter(run: Run, buffer: Buffer) -> bool:
+    """One counter may be taken to start at zero. Several may be cursors into one array, each with its own start."""
+    accesses = (each for seen in run.trial.blocks for _, each in seen.global_accesses if each.region is buffer)
+    return buffer.is_counter and len({int(at) for each in accesses for at in np.unique(each.offsets)}) == 1
 
 
 def _do_the_same_item(run: Run, race: Race) -> bool:

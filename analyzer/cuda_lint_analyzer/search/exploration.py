@@ -9,6 +9,7 @@ from cuda_lint_ir import nodes as ir
 
 from ..lanes.machine import Trial
 from ..lanes.records import Gap
+from ..taints import Kind
 from . import blind, edge_cases, families, fitness, mutations, reaching
 from .candidate import Candidate
 from .families import Family
@@ -138,7 +139,17 @@ class Exploration:
             if changed == candidate:
                 break
             candidate, run = changed, self.runner.run(changed)
-        return self._filled(run)
+        return self._filled(self._with_valid_data(run))
+
+    def _with_valid_data(self, run: JudgedRun) -> JudgedRun:
+        """Nothing after a failed assertion counts, so a fault is tried again on data that the kernel may accept."""
+        failed = [seen.failed_assertion or 0 for seen in run.trial.blocks]
+        buffers = [str(each.key) for taint in failed for each in run.trial.causes.of(taint, Kind.DATA)]
+        for candidate in mutations.with_plain_data(run.trial.candidate, buffers) if buffers and run.suspicions else ():
+            other = self.runner.run(candidate)
+            if other.is_valid and all(seen.failed_assertion is None for seen in other.trial.blocks):
+                return other
+        return run
 
     def _filled(self, run: JudgedRun) -> JudgedRun:
         """A fault under a made-up block that leaves an array partly unwritten is tried again with more threads."""

@@ -26,6 +26,12 @@ def required(candidate: Candidate, flips: Sequence[Flip]) -> Candidate:
     return changed._replace(guessed={part: mask for part, mask in changed.guessed.items() if part not in settled})
 
 
+def with_plain_data(candidate: Candidate, buffers: Sequence[str]) -> Iterator[Candidate]:
+    """Contents that pass most checks of an index, whether it counts from 1 or from 0."""
+    for fill in (Fill(Pattern.POSITIVE), Fill(Pattern.CONSTANT, 1), Fill(Pattern.CONSTANT, 0)):
+        yield candidate._replace(fills={**candidate.fills, **dict.fromkeys(buffers, fill)})
+
+
 def granted(candidate: Candidate, flips: Iterable[Flip], pattern: Pattern = Pattern.SPRINKLED) -> Candidate:
     """With as many of the flips as can be had. Data comes first, then a guess itself, then its effects."""
     touched: set[object] = set()

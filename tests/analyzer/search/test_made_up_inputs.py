@@ -131,3 +131,30 @@ def test_a_made_up_block_that_is_wider_than_a_row_raises_no_alarm():
           data[threadIdx.y * 64 + threadIdx.x] = rows[threadIdx.y * 3];
         }""")
     assert not alarms(result), describe(result)
+
+
+@pytest.mark.parametrize(("barrier", "count"), [("", 1), ("__syncthreads();", 0)])
+def test_a_race_behind_an_assertion_on_the_data(barrier, count):
+    result = report(f"""
+        __global__ void k(const int* labels, const float* scores, float* loss, int classes) {{
+          __shared__ float own[32];
+          const int label = labels[threadIdx.x] - 1;
+          assert(label >= 0 && label < classes);
+          own[threadIdx.x] = scores[label];
+          {barrier}
+          if (threadIdx.x == 0) for (int i = 0; i < 32; ++i) *loss += own[i];
+        }}
+        void run(int* labels, float* scores, float* loss, int classes) {{
+          k<<<1, 32>>>(labels, scores, loss, classes);
+        }}""")
+    assert [each.rule for each in alarms(result)] == ["warp-race"] * count, describe(result)
+
+
+def test_cursors_into_one_array_are_not_all_taken_to_start_at_zero():
+    result = report("""
+        __global__ void k(int* cursors, float* values, const float* in) {
+          const int row = blockIdx.x * 8 + threadIdx.y;
+          values[atomicAdd(&cursors[row], 1)] = in[row * 32 + threadIdx.x];
+        }
+        void run(int* cursors, float* values, float* in) { k<<<4, dim3(32, 8)>>>(cursors, values, in); }""")
+    assert not alarms(result), describe(result)
