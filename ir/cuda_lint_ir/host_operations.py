@@ -16,6 +16,7 @@ class HostOp(Enum):
     FILL = "fill"  # (target, its extent in bytes, the byte)
     REGISTER = "register"  # (pointer): both the host and kernels may use this memory from now on
     EXPOSE = "expose"  # (pointer): code out of sight may write the device's buffers that it leads to
+    DEFER = "defer"  # the launches from here on may run later than they are made
     OPT_IN = "opt_in"  # (kernel, bytes of dynamic shared memory); gives the runtime's status
     LAST_STATUS = "last_status"  # gives that of the latest opt-in or launch
     DEVICE_LIMIT = "device_limit"  # (index into `devices.QUERIES`)
@@ -59,6 +60,7 @@ SIGNATURES: dict[HostOp, tuple[tuple[Scalar, ...], Scalar | None]] = {
     HostOp.FILL: ((_PTR, _SIZE, _INT), None),
     HostOp.REGISTER: ((_PTR,), None),
     HostOp.EXPOSE: ((_PTR,), None),
+    HostOp.DEFER: ((), None),
     HostOp.OPT_IN: ((_PTR, _LONG), _INT),
     HostOp.LAST_STATUS: ((), _INT),
     HostOp.DEVICE_LIMIT: ((Scalar.U32,), _LONG),

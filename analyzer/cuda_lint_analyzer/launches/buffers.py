@@ -44,7 +44,7 @@ class HostBuffers:
         objects: Callable[[], HostObjects],
         record: Callable[[Use, Site, Extent | None, Extent | None, Direction], None],
     ) -> None:
-        self.is_deferred = False  # a stream is being captured, so launches run later than they are made
+        self.is_deferred = False  # launches may run later than they are made, as in a graph or a stored lambda
         self._executor = executor
         self._objects = objects
         self._record = record

@@ -161,6 +161,8 @@ class HostRun:
         for each in node.pointers:
             self.objects.overwrite(pointer := executor.evaluate(each))
             self.buffers.expose(pointer)
+            if node.is_call and not names.RUNTIME_CALL.search(node.span.text):
+                self.recorder.may_opt_in(pointer, (*executor.chain, node.span))
         if node.is_call and not names.CALLS_NOTHING_BACK.fullmatch(node.callee):
             self.objects.distrust_escaped()
         self.objects.trusts_zeros = False
@@ -213,6 +215,8 @@ class HostRun:
                 self.buffers.register(values[0])
             case HostOp.EXPOSE:
                 self.buffers.expose(values[0])
+            case HostOp.DEFER:
+                self.buffers.is_deferred = True
             case HostOp.OPT_IN:
                 return self.recorder.opt_in(values[0], values[1], site)
             case HostOp.LAST_STATUS:

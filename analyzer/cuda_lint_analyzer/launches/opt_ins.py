@@ -41,5 +41,7 @@ class Reactions:
 def judged(opt_in: OptIn, runs: Sequence[Reactions]) -> OptIn:
     """One root may try an opt-in, and leave the result in a global variable for another."""
     holders = {variable for run in runs for variable, symbols in run.kept.items() if opt_in.status in symbols}
-    is_probe = any(opt_in.status in run.answered or (holders and holders & run.deciding) for run in runs)
+    is_probe = opt_in.is_probe or any(
+        opt_in.status in run.answered or (holders and holders & run.deciding) for run in runs
+    )
     return replace(opt_in, is_probe=is_probe, is_heeded=any(opt_in.status in run.heeded for run in runs))

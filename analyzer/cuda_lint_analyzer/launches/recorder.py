@@ -53,6 +53,13 @@ class Recorder:
         self.last_status = status or 0
         return self.last_status
 
+    def may_opt_in(self, kernel: Value, site: Site) -> None:
+        """Code out of sight that is given a kernel may let it have more shared memory."""
+        for function in _functions(kernel):
+            if function and function.kernel:
+                self._executor.slots[_OPT_IN, function] = len(self.opt_ins)
+                self.opt_ins.append(OptIn(function, 0, site, is_probe=True))
+
     def access(self, use: Use, site: Site, target: Extent | None, source: Extent | None, direction: Direction) -> None:
         if (target or source) and (known := self._known(())):
             change, conditions = known
@@ -220,4 +227,6 @@ def _functions(pointer: Value) -> list[ir.Function | None]:
 
 
 def _changed_extent(extent: Extent, change: Callable[[Value], Value]) -> Extent:
-    return Extent(extent.region, change(extent.offset), change(extent.length), extent.buffer.changed(change))
+    """A free under an open test stays open, since the tests may be of a count of references that was lost."""
+    buffer = replace(extent.buffer.changed(change), is_freed=extent.buffer.is_freed)
+    return Extent(extent.region, change(extent.offset), change(extent.length), buffer)

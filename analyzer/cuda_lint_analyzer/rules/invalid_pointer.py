@@ -18,6 +18,7 @@ from ..trace.events import Access
 from .rule import Rule
 
 _NULL_PAGES = 1 << 32  # no memory is ever mapped so low
+_PAGEABLE = "ageableMemoryAccess"  # how the names of the attribute and of the property end
 _DOING = {Use.COPY: "copies", Use.FILL: "sets", Use.FREE: "frees", Use.READ: "reads", Use.WRITE: "writes"}
 
 
@@ -27,6 +28,8 @@ def find(launch: TracedLaunch) -> Iterator[Suspicion]:
         buffer = launch.site.buffers.get(access.region) if access.region else None
         state = concrete.state_of(buffer) if buffer else None
         is_suspect = state in (BufferState.HOST, BufferState.FREED) or access.region is None
+        if state is BufferState.HOST and _PAGEABLE in launch.site.span.source.text:
+            continue  # the program asks whether the system lets kernels use all host memory
         if is_suspect and access.size and access.region not in seen and (hit := _reached(launch, access)):
             seen.add(access.region)
             yield _report(launch, hit, state) if state else _report_null(launch, hit)
@@ -98,7 +101,8 @@ RULE = Rule(
         does not say which it is, so the compiler accepts any. Pointers are followed through structs, also those that
         are copied to the device.
 
-        Some systems let kernels use all host memory (HMM, Grace Hopper). If yours is one, switch this rule off.
+        Some systems let kernels use all host memory (HMM, Grace Hopper). If yours is one, and the file does not ask
+        the device for `pageableMemoryAccess`, switch this rule off.
     """,
     bad="""
         __global__ void twice(float* x) { x[threadIdx.x] *= 2; }

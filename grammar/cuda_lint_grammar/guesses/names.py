@@ -40,6 +40,7 @@ class Spelling(Enum):
         r"(?:(?:cu|nccl|MPI_|gl|mem|str|omp_|nvshmem|[cm]alloc|realloc|assert).*|.*(?:print|::).*|[A-Z0-9_]+)"
     )
     ALLOCATOR = r"(?i:(?!.*realloc)(?:.*::|\w*)alloc(?:ate)?(?:_?(?:async|bytes|raw|memory|device|gpu|cuda))*)"
+    MAY_TAKE_OBJECTS = r"(?!(?:std|thrust|cub|cuda|at|c10|torch)::)\w+::.*"  # of those, one that may change an object
     READING_MACRO = r".*(?:CHECK|ASSERT|EXPECT|REQUIRE|ENFORCE|LOG|PRINT|DEBUG|INFO|WARN|ERROR|TRACE|UNUSED|DISPATCH).*"
     STREAM = r"(?is:.*(?:c(?:in|out|err)|stream|file|log).*|[io]?[sf]s?\b.*|(?:in|out).*)"  # `>>` reads from it
 

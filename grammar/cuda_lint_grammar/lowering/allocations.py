@@ -38,13 +38,18 @@ def lower(b: Builder, node: tree.Allocation) -> Operand:
         target = places.at(types.Array(type, int(count.value)), address, span)
     elif node.count is None and b.is_host and isinstance(type, Class):
         target = b.temporary(type, span)  # so that what its constructor stores can decide a launch
-    elif b.is_host and not placement and node.count and not deduction.holds_unknown(type):
+    elif b.is_host and not placement and node.count and not (deduction.holds_unknown(type) or _allocates_itself(type)):
         return _on_heap(b, type, node)
     else:
         inputs = [*placement, *_lowered(b, node.count), *arguments]
         return unknowns.call(b, "NEW", inputs, span, Pointer(type), what="memory from 'new'")
     objects.initialize(b, target, arguments, is_direct)
     return Operand(Pointer(type), span, target.address)
+
+
+def _allocates_itself(type: Type) -> bool:
+    """As a class does that lives in managed memory."""
+    return isinstance(type, Class) and type.record.methods("operatornew[]") is not None
 
 
 def _on_heap(b: Builder, type: Type, node: tree.Allocation) -> Operand:

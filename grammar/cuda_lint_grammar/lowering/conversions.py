@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from cuda_lint_ir import nodes as ir
+from cuda_lint_ir.host_operations import HostOp
 from cuda_lint_ir.operations import Op
 from cuda_lint_ir.scalars import Scalar
 from cuda_lint_ir.source import Span
@@ -38,6 +39,8 @@ def scalar_value(b: Builder, operand: Operand, target: Type, is_explicit: bool =
     if isinstance(operand, FunctionSet):
         return folding.convert(function_address(operand, target), scalar)
     if types.is_unknown(target) and types.scalar_of(source) in (None, Scalar.PTR):
+        if b.is_host and isinstance(source, Class) and source.record.captures is not None:  # as into a std::function
+            b.emit(ir.HostCall(None, HostOp.DEFER, (), operand.span))
         return places.load(b, unknowns.call(b, str(target.plain), [operand], operand.span, what=types.blame(target)))
     if isinstance(source, Class):
         if isinstance(target, Pointer) and (function := lambdas.as_function(source, target.to)):

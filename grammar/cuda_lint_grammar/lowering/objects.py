@@ -150,6 +150,9 @@ def _initialize_class(b: Builder, target: Operand, type: Class, arguments: Seque
         calls.invoke(b, constructor, Operand(type.plain, span, address=target.address), arguments, span)
         if constructor.overload.record is not record:  # it is inherited, and knows nothing of the other members
             _initialize_members(b, target, record, but=constructor.overload.record)
+    elif only and is_same and span.source.is_library and (mover := special_members.only_mover(record)):
+        moved = Operand(type.plain, span, address=places.address_of(b, only), is_expiring=True)
+        calls.invoke(b, mover, Operand(type.plain, span, address=target.address), [moved], span)
     elif only and is_same:
         _copy_members(b, target, places.as_base(only, type))
     elif only and (conversion := overloading.conversion_function(only, type, is_direct)):

@@ -166,9 +166,10 @@ def _reached(
     pointers: list[ir.Expression] = []
     numbers: list[ir.Expression] = []
     changes_variables = b.is_host and not Spelling.TAKES_VALUES.matches(name)
+    changes_objects = b.is_host and Spelling.MAY_TAKE_OBJECTS.matches(name)
     for argument in _spread(arguments):
         type = argument.type
-        if isinstance(argument, FunctionSet) and argument.overloads.arguments and b.is_host:
+        if isinstance(argument, FunctionSet) and b.is_host and (argument.overloads.arguments or _is_kernel(argument)):
             pointers.append(conversions.function_address(argument, types.VOID))  # it shows which instance is in use
         if isinstance(argument, (FunctionSet, StringLiteral)) or isinstance(type, types.Void):
             continue
@@ -181,7 +182,8 @@ def _reached(
             elif isinstance(pointee, (Class, Pointer)):
                 host_calls.expose(b, places.load(b, argument), span)
         elif isinstance(type, Class) or (argument.address and types.is_unknown(type)):
-            if not b.is_host or (changes_variables and not type.cv & CONST):
+            may_change = changes_variables or (isinstance(type, Class) and (changes_objects or argument.is_expiring))
+            if not b.is_host or (may_change and not type.cv & CONST):
                 pointers.append(places.address_of(b, argument))
             elif isinstance(type, Class):
                 host_calls.expose(b, places.address_of(b, argument), span)
@@ -192,6 +194,10 @@ def _reached(
             if b.is_host and number.type is Scalar.U64 and not isinstance(number, ir.Const):  # it may be an address
                 host_calls.expose(b, number, span)
     return pointers, numbers
+
+
+def _is_kernel(functions: FunctionSet) -> bool:
+    return all("__global__" in each.declaration.specifiers for each in functions.overloads.candidates)
 
 
 def _spread(arguments: Iterable[Operand]) -> Iterable[Operand]:

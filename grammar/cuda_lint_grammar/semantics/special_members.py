@@ -45,6 +45,13 @@ def has_code(record: Record, name: str) -> bool:
     return any(not each.is_defaulted for each in declared(record, name))
 
 
+def only_mover(record: Record) -> Instance | None:
+    """The move constructor of a class that cannot be copied. Where a model of ours copies it, the library moves it."""
+    own = declared(record, CONSTRUCTOR)
+    movers = [each for each, parameter in own.items() if isinstance(parameter, Reference) and parameter.is_rvalue]
+    return movers[0].instance({}) if movers and len(own) == 1 and not movers[0].is_defaulted else None
+
+
 def prefers_implicit(chosen: Instance, source: Operand, type: Type) -> bool:
     """Whether a memberwise copy or move suits an object of the class better than the function that was chosen."""
     if not (isinstance(type, Class) and isinstance(source.type, Class) and type.record in source.type.record.lineage()):

@@ -91,6 +91,7 @@ struct cudaKernelNodeParams {
 };
 template <class Node, class Graph, class Earlier>
 cudaError_t cudaGraphAddKernelNode(Node, Graph, Earlier, size_t, const cudaKernelNodeParams* node) {
+  __cl_host_defer();
   return cudaLaunchKernel(node->func, node->gridDim, node->blockDim, node->kernelParams, node->sharedMemBytes);
 }
 

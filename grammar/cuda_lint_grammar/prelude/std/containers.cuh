@@ -99,8 +99,13 @@ template <class T, class Allocator = void> struct vector {
   constexpr vector(initializer_list<T> listed) : items(listed.items), count(listed.count) {}
   void resize(size_t size, ...) { items = ALLOCATED(size); count = size; }
   void reserve(size_t) { items = CONTENTS; }
-#define CHANGES(name) template <class... Ts> void name(const Ts&... given) { \
-    (__cl_host_expose(&given), ...); \
+  // It keeps no items, so it hands them to code out of sight. That may empty an object which is moved in.
+  template <class U> static void take(remove_reference_t<U>& item) {
+    if constexpr (__cl_trait<U>("class")) moved_into_a_vector(item);
+    else __cl_host_expose(&item);
+  }
+#define CHANGES(name) template <class... Ts> void name(Ts&&... given) { \
+    (take<Ts>(given), ...); \
     items = CONTENTS; \
     count = __cl_unknown<size_t>("the size after {}"); \
   }
