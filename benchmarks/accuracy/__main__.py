@@ -12,6 +12,7 @@ MEASUREMENTS = {
     "cases": cases.measure,
     "corpus": corpus.measure,
     "mutants": mutants.measure,
+    "bounds": mutants.measure_bounds,
     "fixes": fixes.measure,
     "suites": suites.measure,
 }

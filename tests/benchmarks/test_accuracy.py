@@ -1,5 +1,6 @@
 """The measurements, on a small repository made here. Git is told to take it for one on GitHub."""
 
+import random
 import subprocess
 
 import pytest
@@ -89,6 +90,23 @@ def test_mutants(commits):
     assert list(mutants.measure(Selection("repositories"))) == [
         "repositories, seed 0: deleted barriers caught 1/1 (100%), settled 1/1 (100%)"
     ]
+
+
+@pytest.mark.parametrize(
+    ("test", "left"),
+    [
+        ("if (i < min(n, m)) x[i] = 0;", "if (1            ) x[i] = 0;"),
+        ("if (i >= n ||\nj >= m) { return; }", "if (0        \n      ) { return; }"),
+        ("if (j < m) x[i] = 0;", None),
+        ("if (i >= n) x[i] = 0;", None),
+    ],
+)
+def test_only_a_test_of_the_place_in_the_grid_is_a_bounds_test(tmp_path, test, left):
+    source = "__global__ void k(float* x, int n, int m) {\nint i = blockIdx.x * 32 + threadIdx.x, j = 0;\n@\n}"
+    (tmp_path / "a.cu").write_text(source.replace("@", test))
+    [kernel] = census.definitions(tmp_path, ["."])
+    assert mutants._change(tmp_path, kernel, mutants._NO_BOUNDS_TEST, random.Random()) == (left and 3)
+    assert (tmp_path / "a.cu").read_text() == source.replace("@", left or test)
 
 
 def test_fixes_that_are_set_aside_are_totalled_apart_and_never_listed(commits, capsys):
