@@ -31,10 +31,11 @@ def leads(launch: TracedLaunch) -> Iterator[Lead]:
     in_buffers = [each for each in launch.accesses if each.region in launch.trace.names and each.size]
     written = {each.region for each in in_buffers if each.mode is Mode.WRITE}
     accesses = [each for each in in_buffers if each.region in written and not origins_of(each.offset) & ADDRESS]
-    if launch.site.is_made_up or not 0 < len(accesses) <= _MOST_ACCESSES:
+    accesses = _totals(accesses) if launch.site.is_made_up else accesses
+    if not 0 < len(accesses) <= _MOST_ACCESSES:
         return
     for chosen in _shapes(launch, accesses):
-        samples = launch.at(_SHORT, chosen)
+        samples = launch.at(sizes.ROUND if launch.site.is_made_up else _SHORT, chosen)
         found = _collision(samples, accesses) if samples and samples.launch.grid.volume > 2 else None
         candidate = samples and found and concrete.candidate(launch.site, launch.targets.devices[0], samples.values)
         if found and candidate:
@@ -43,6 +44,17 @@ def leads(launch: TracedLaunch) -> Iterator[Lead]:
             candidate = candidate._replace(blocks=[Dim3(0, 0, 0), block], extents=frozenset(candidate.guessed))
             yield Lead(candidate, (write.site, other.site), is_global=True)
             return
+
+
+def _totals(accesses: list[Access]) -> list[Access]:
+    """The updates of one fixed place, as in `*sum += own`. Those collide under any block that may be made up."""
+    fixed = [each for each in accesses if isinstance(each.offset, int) and each.mode in (Mode.READ, Mode.WRITE)]
+    places = {mode: {_place(each) for each in fixed if each.mode is mode} for mode in (Mode.READ, Mode.WRITE)}
+    return [each for each in fixed if _place(each) in places[Mode.READ] & places[Mode.WRITE]]
+
+
+def _place(access: Access) -> tuple[object, ...]:
+    return access.region, access.offset, access.site[-1].line
 
 
 def _shapes(launch: TracedLaunch, accesses: list[Access]) -> list[dict[Symbol, int]]:

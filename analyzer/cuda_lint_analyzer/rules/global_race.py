@@ -158,6 +158,8 @@ RULE = Rule(
         size's range, or where the address leaves out an axis of the grid. One that goes through an index array is
         a warning beside an atomic, and where it updates the element, as a histogram with no atomic does. An update is
         only info where the thread reads its inputs through the same index too, as for a list of particles to move.
+
+        Where no launch is in sight, only an update of one fixed place by several blocks is found, as in `*sum += own`.
     """,
     bad="""
         __global__ void total(const float* in, float* out) {

@@ -50,13 +50,16 @@ class Runner:
     def suspicions(self) -> list[Suspicion]:
         return [each for alike in self._kept.values() for each in _clearest(alike)]
 
-    def run(self, candidate: Candidate, edge_only: bool = False, watches_global: bool = True) -> JudgedRun:
-        """With `edge_only`, only the block in which the data ends is run."""
+    def run(self, candidate: Candidate, edge_only: bool = False, watches_global: bool | None = None) -> JudgedRun:
+        """With `edge_only`, only the block in which the data ends is run.
+
+        Unless it is told to, it does not watch global memory there, nor under a made-up block.
+        """
         self._check_cancelled()
         facts = self.facts(candidate.kernel)
         coverage = self.coverage.setdefault(candidate.kernel, Coverage(facts))
         lockstep = not any(each.independent_scheduling for each in self.targets.devices)
-        watches_global &= not (candidate.is_blind or edge_only)
+        watches_global = not (candidate.is_blind or edge_only) if watches_global is None else watches_global
         trial = Trial(candidate, coverage, lockstep, watches_global, edge_only)
         if facts.has_points or facts.has_warp_effect or watches_global or Effect.TRAP in facts.effects:
             run_trial(self._compiler, trial)

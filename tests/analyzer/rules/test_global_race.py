@@ -1,6 +1,6 @@
 import pytest
 
-from tests.analyzer.marked import check, report
+from tests.analyzer.marked import alarms, check, report
 
 
 def test_a_sum_without_an_atomic():
@@ -202,3 +202,19 @@ def test_an_update_through_an_index_is_a_hint_where_the_index_picks_all_the_inpu
     }}
     void run(int* members, int* other, float* force, float* v) {{ k<<<2, 128>>>(members, other, force, v); }}""")
     assert [(each.rule, each.severity) for each in result.findings] == [("global-race", severity)]
+
+
+@pytest.mark.parametrize(
+    ("body", "count"),
+    [
+        ("if (threadIdx.x == 0 && i < n) *sum += in[i];", 1),
+        ("if (threadIdx.x == 0 && i < n) atomicAdd(sum, in[i]);", 0),
+        ("if (i == 0) *sum += in[i];", 0),
+        ("if (i == n - 1) *sum += in[i];", 0),
+        ("if (i < n) sum[blockIdx.x * 32 + threadIdx.x] += in[i];", 0),
+    ],
+)
+def test_with_no_launch_in_sight_blocks_still_race_on_a_total(body, count):
+    head = "__global__ void k(const float* in, float* sum, int n) { int i = blockIdx.x * blockDim.x + threadIdx.x;"
+    result = report(f"{head} {body} }}")
+    assert [(each.rule, each.severity) for each in alarms(result)] == [("global-race", "warning")] * count
