@@ -9,13 +9,14 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
 from typing import Any
 
 from cuda_lint_ir.structs import Struct
 
 from .._analysis.results import FileReport
 from .._config.options import Options
-from .._process import is_full, prepare
+from .._process import is_full, may_fork, prepare
 from .._project.project import Project
 from .._stack import with_deep_stack
 
@@ -30,12 +31,14 @@ class Job(Struct, frozen=True):
 
 
 class _Process:
-    def __init__(self, job: Job) -> None:
-        context = multiprocessing.get_context("spawn")  # the same on every system, and safe beside threads
+    def __init__(self, job: Job, others: Sequence[_Process]) -> None:
+        is_fork = may_fork()
+        context: Any = multiprocessing.get_context("fork" if is_fork else "spawn")
         self.connection, theirs = context.Pipe()
+        inherited = [each.connection for each in (self, *others) if is_fork]
         self.path: str | None = None  # the latest that it was given
         self._job: Job | None = job
-        self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
+        self._process: BaseProcess = context.Process(target=_serve, args=(theirs, inherited), daemon=True)
         usual = signal.signal(signal.SIGINT, signal.SIG_IGN)  # inherited, so Ctrl-C cannot break into its start
         try:
             self._process.start()
@@ -90,7 +93,7 @@ def check_files(
     try:
         while queue or busy:
             while queue and len(busy) < min(workers, _MOST_WORKERS):
-                busy.append(process := _Process(job))
+                busy.append(process := _Process(job, busy))
                 process.give(queue.take(None, [each.path for each in busy]))
             # Without a timeout, Ctrl-C would not get through on Windows.
             ready = wait([each.connection for each in busy], timeout=0.2)
@@ -119,7 +122,9 @@ def _death(status: int | None) -> str:
     return f"the process that was checking it {how}"
 
 
-def _serve(connection: Any) -> None:
+def _serve(connection: Any, inherited: Sequence[Any]) -> None:
+    for each in inherited:  # the parent's ends, which have to close when it dies
+        each.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends us
     prepare(is_batch=True)
     with suppress(EOFError, OSError):  # the parent is gone

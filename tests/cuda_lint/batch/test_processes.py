@@ -22,8 +22,9 @@ def with_trap(user, condition, action):
     """An environment in which every Python process runs the action when an audited event meets the condition."""
     trap = f"""\
         import os, signal, sys
+        first = os.environ.setdefault("FIRST_PROCESS", str(os.getpid()))
         def hook(event, args):
-            is_worker = "--multiprocessing-fork" in sys.orig_argv
+            is_worker = str(os.getpid()) != first
             if {condition}:
                 {action}
         sys.addaudithook(hook)
@@ -77,6 +78,15 @@ def test_ctrl_c_ends_it_quietly(user, jobs):
     # As in a shell's foreground: a process group of its own, and SIGINT not ignored even if this process ignores it.
     heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     assert user.spawn("--jobs", jobs, env=environment, start_new_session=True, preexec_fn=heed) == (130, "", "")
+
+
+@posix_only
+def test_the_workers_end_when_the_command_is_killed(user):
+    user.write(MANY)
+    condition = 'is_worker and event == "import" and args[0] == "lark"'
+    environment = with_trap(user, condition, "os.getppid() == int(first) and os.kill(int(first), signal.SIGKILL)")
+    # They hold its output open, so this returns only when they have gone.
+    assert user.spawn("--jobs", "2", env=environment).status == -signal.SIGKILL
 
 
 @posix_only
