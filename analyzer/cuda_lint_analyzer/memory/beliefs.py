@@ -67,6 +67,7 @@ def beliefs_of(trace: Trace) -> list[Belief]:
         found.setdefault((belief.subscript, belief.bound), belief)
     rows = [row for each in found.values() for row in _of_rows(each, found.values())]
     others = [*rows, *_of_loose_tests(trace, found.values()), *_in_other_loops(trace, found.values())]
+    others += _of_loose_loops(trace, found)
     for belief in others:
         found.setdefault((belief.subscript, belief.bound), belief)
     return [each for each in found.values() if not _is_looser(each, found)]
@@ -99,6 +100,33 @@ def _of_loose_tests(trace: Trace, beliefs: Iterable[Belief]) -> Iterator[Belief]
         is_global = belief.subscript.origins & (THREAD | BLOCK | TRIP) == THREAD | BLOCK
         if is_global and isinstance(count, Symbol) and _is_count(trace, belief, count):
             yield Belief(belief.subscript, count, belief.span, algebra.less(belief.subscript, count))
+
+
+def _of_loose_loops(trace: Trace, beliefs: dict[tuple[Term, Term], Belief]) -> Iterator[Belief]:
+    """`i <= n` in a loop that threads share, where the grid is rounded up from n or its rows are n long."""
+    for belief in beliefs.values():
+        subscript, count = belief.subscript, algebra.add(belief.bound, -1)
+        if subscript.origins & TRIP and subscript.origins & THREAD and not algebra.parts(count)[0]:
+            assert isinstance(count, Term)
+            of_grid = beliefs.get((_on_first_trip(subscript), count))  # type: ignore[arg-type]
+            if of_grid and of_grid.test is None:
+                yield Belief(subscript, count, of_grid.span)
+            elif any(_walks_rows_of(each, belief, count) for each in trace.accesses):
+                yield Belief(subscript, count, belief.span, algebra.less(subscript, count))
+
+
+def _on_first_trip(subscript: Term) -> Value:
+    return Substitution({each: 0 for each in subscript.symbols if each.origins & TRIP})(subscript)
+
+
+def _walks_rows_of(access: Access, belief: Belief, length: Term) -> bool:
+    """As `x[row * length + i]` does. A read of one more may be of where the next row starts."""
+    step = stride(access, belief) if access.mode is not Mode.READ and _is_guarded(access, belief) else None
+    if not step:
+        return False
+    rest = algebra.subtract(access.offset, algebra.multiply(step, belief.subscript))
+    row, column = algebra.split_multiples(rest, algebra.multiply(step, length))
+    return bool(origins_of(row) & BLOCK) and not column
 
 
 def _follows_arguments(trace: Trace) -> bool:
@@ -159,7 +187,8 @@ def _of_grid(trace: Trace, tested: Collection[Belief]) -> Iterator[Belief]:
         for place in _places(trace, axis, per_block):
             index = algebra.add(algebra.multiply(block, per_block), place)
             belief = Belief(index, items, site.head, None, is_untested)  # type: ignore[arg-type]
-            counts_more = may_count_more and any((each.subscript, each.bound) == (index, one_more) for each in tested)
+            loose = (each.subscript for each in tested if may_count_more and each.bound is one_more)
+            counts_more = index in map(_on_first_trip, loose)
             if not counts_more and any(is_indexed(each, belief) for each in trace.accesses):
                 yield belief
 
@@ -290,7 +319,9 @@ def contradicts(
         return False  # its array has a bound of its own
     axes = [axis for axis, index in enumerate(trace.block) if index in belief.subscript.symbols]
     in_loop = belief.subscript.origins & TRIP
-    if algebra.at_most(belief.subscript, belief.bound) in access.guard and axes and not _follows_arguments(trace):
+    if algebra.at_most(belief.subscript, belief.bound) in access.guard and (
+        in_loop or (axes and not _follows_arguments(trace))
+    ):
         return True
     if axes and not (in_loop or trace.site.is_made_up or belief.bound.origins & DATA):
         return any(not symbols_of([trace.site.grid[axis]]).isdisjoint(belief.bound.symbols) for axis in axes)

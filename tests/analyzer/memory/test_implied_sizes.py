@@ -60,6 +60,8 @@ FAULTY = {
     "a check of a range": ("out[i] = in[i];", launch("(n + 255) / 256", before='REQUIRE(n < 1 << 20, "n is %d", n);')),
     "an offset that a null pointer decides": ("out[i + (in ? 4 : 0)] = 0;", ROUNDED_UP),
     "a guard that is off by one": ("if (i <= n) out[i] = in[i];", ROUNDED_UP),
+    "a grid-stride loop that is off by one": ("for (int j = i; j <= n; j += gridDim.x * 256) out[j] = 0;", ROUNDED_UP),
+    "a loop over a row that is off by one": ("for (int j = t; j <= n; j += 256) out[blockIdx.x * n + j] = 0;", BY_ROWS),
     "a load before the guard": ("float v = in[i]; if (i < n) out[i] = v;", ""),
     "a row before the guard": ("float v = in[i * 8 + 3]; if (i >= n) return; out[i] = v;", ROUNDED_UP),
     "rows that are not padded": (
@@ -93,6 +95,15 @@ CORRECT = {
     "an array with a bound of its own": ("float v = i < n ? in[i] : 0; if (i < n - m / 8) out[i] = v;", ROUNDED_UP),
     "a ring": (
         "int b = blockIdx.x, head = n % m; float v = in[b * 256 + t]; if (b <= head) atomicAdd(out + head - b, v);",
+        BY_ROWS,
+    ),
+    "a grid-stride loop over one more": (
+        "for (int j = i; j <= n; j += gridDim.x * 256) out[j] = 0;",
+        launch("(n + 256) / 256"),
+    ),
+    "rows of one more": ("for (int j = t; j <= n; j += 256) out[blockIdx.x * (n + 1) + j] = 0;", BY_ROWS),
+    "a read of the next row's start": (
+        "for (int j = t; j <= n; j += 256) atomicAdd(out, in[blockIdx.x * n + j]);",
         BY_ROWS,
     ),
     "an index that wraps": ("atomicAdd(out, in[i % m]);", ROUNDED_UP),
