@@ -6,14 +6,14 @@ indexed by i, and that happens all the same, contradicts that.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 
 from cuda_lint_ir.launch import WARP_SIZE
 from cuda_lint_ir.source import Span
 from cuda_lint_ir.structs import Struct, replace
 
 from ..lanes.records import Mode
-from ..launches.coverings import Covering, by_thread, coverings
+from ..launches.coverings import by_thread, coverings
 from ..symbolic.memory import GLOBAL, Region
 from ..terms import algebra
 from ..terms.assignment import Assignment
@@ -21,7 +21,6 @@ from ..terms.substitution import Substitution
 from ..terms.term import (
     ADDRESS,
     BLOCK,
-    DATA,
     DEVICE,
     FORGOTTEN,
     INDEX,
@@ -95,7 +94,7 @@ def _in_other_loops(trace: Trace, beliefs: Iterable[Belief]) -> Iterator[Belief]
 
 def _of_loose_tests(trace: Trace, beliefs: Iterable[Belief]) -> Iterator[Belief]:
     """`if (i > n) return` on a thread's global index, where no grid in sight and no `i - 1` shows that n is meant."""
-    for belief in beliefs if trace.site.is_made_up or not _follows_arguments(trace) else ():
+    for belief in beliefs if trace.site.is_made_up or not follows_arguments(trace) else ():
         count = algebra.add(belief.bound, -1)
         is_global = belief.subscript.origins & (THREAD | BLOCK | TRIP) == THREAD | BLOCK
         if is_global and isinstance(count, Symbol) and _is_count(trace, belief, count):
@@ -121,7 +120,7 @@ def _on_first_trip(subscript: Term) -> Value:
 
 def _walks_rows_of(access: Access, belief: Belief, length: Term) -> bool:
     """As `x[row * length + i]` does. A read of one more may be of where the next row starts."""
-    step = stride(access, belief) if access.mode is not Mode.READ and _is_guarded(access, belief) else None
+    step = stride(access, belief) if access.mode is not Mode.READ and is_guarded(access, belief) else None
     if not step:
         return False
     rest = algebra.subtract(access.offset, algebra.multiply(step, belief.subscript))
@@ -129,7 +128,7 @@ def _walks_rows_of(access: Access, belief: Belief, length: Term) -> bool:
     return bool(origins_of(row) & BLOCK) and not column
 
 
-def _follows_arguments(trace: Trace) -> bool:
+def follows_arguments(trace: Trace) -> bool:
     return not symbols_of(trace.site.grid).isdisjoint(symbols_of(each.value for each in trace.site.arguments.values()))
 
 
@@ -144,7 +143,7 @@ def _is_count(trace: Trace, belief: Belief, count: Symbol) -> bool:
 
 def _guards_an_array(trace: Trace, belief: Belief) -> bool:
     """That makes it a bounds test, and no choice between two formulas."""
-    guarded = _arrays(belief, (each for each in trace.accesses if _is_guarded(each, belief)))
+    guarded = _arrays(belief, (each for each in trace.accesses if is_guarded(each, belief)))
     return bool(guarded and guarded - _read_otherwise(trace, belief))
 
 
@@ -248,13 +247,8 @@ def _is_size(bound: Value) -> bool:
     return max(algebra.parts(bound)[1].values()) > 0 and all(each.spread == UNIFORM for each in bound.symbols)
 
 
-def loaded_sizes(beliefs: list[Belief], size: int) -> dict[Symbol, int]:
-    """Values for what is in a bound, and was loaded or lost track of: the size for a count, and 0 for a start."""
-    symbols = [each for belief in beliefs for each in in_order(belief.bound.symbols)]
-    found = {each: 0 for each in symbols if each.origins & DATA}
-    counts = (term for each in beliefs for term, scale in algebra.parts(each.bound)[1].items() if scale > 0)
-    lost = (each for each in symbols if each.origins == FORGOTTEN and not each.is_float)
-    return found | {each: size for each in counts if each in found} | {each: min(size, each.high) for each in lost}
+def is_guarded(access: Access, belief: Belief) -> bool:
+    return belief.holds in access.guard or belief.test in access.guard
 
 
 def stride(access: Access, belief: Belief) -> Value | None:
@@ -303,56 +297,3 @@ def _are_digits(one: Term, other: Term) -> bool:
     kinds = {Kind.FLOOR_DIV, Kind.MOD}, {Kind.QUOTIENT, Kind.REMAINDER}
     pairs = ((first, second) for first in algebra.factors(one) for second in algebra.factors(other))
     return any({first.kind, second.kind} in kinds and first.operands == second.operands for first, second in pairs)
-
-
-def contradicts(
-    trace: Trace, access: Access, belief: Belief, others: Sequence[Belief], covered: Sequence[Covering]
-) -> bool:
-    """Whether the belief is about this buffer, and the access is not meant for the threads that are out of range."""
-    if _is_guarded(access, belief) or not is_indexed(access, belief):
-        return False
-    if _is_padding(trace, access) or _is_meant_for(access, belief):
-        return False
-    if belief.test is None:
-        return True
-    if any(each.subscript is belief.subscript and _is_guarded(access, each) for each in others):
-        return False  # its array has a bound of its own
-    axes = [axis for axis, index in enumerate(trace.block) if index in belief.subscript.symbols]
-    in_loop = belief.subscript.origins & TRIP
-    if algebra.at_most(belief.subscript, belief.bound) in access.guard and (
-        in_loop or (axes and not _follows_arguments(trace))
-    ):
-        return True
-    if axes and not (in_loop or trace.site.is_made_up or belief.bound.origins & DATA):
-        return any(not symbols_of([trace.site.grid[axis]]).isdisjoint(belief.bound.symbols) for axis in axes)
-    is_covered = any(each.axis in axes and each.items is belief.bound for each in covered)
-    if access.mode is not Mode.WRITE and (belief.subscript.origins & THREAD or is_covered) and (axes or in_loop):
-        return True
-    step, alike = stride(access, belief), [each for each in others if each.bound is belief.bound]
-    siblings = (each for each in trace.accesses if each.region is access.region)
-    return any(_is_guarded(other, each) and stride(other, each) == step for other in siblings for each in alike)
-
-
-def _is_guarded(access: Access, belief: Belief) -> bool:
-    return belief.holds in access.guard or belief.test in access.guard
-
-
-def _is_meant_for(access: Access, belief: Belief) -> bool:
-    """It is in the arm for the indices from about the bound on."""
-    from_bound = algebra.subtract(belief.bound, belief.subscript)
-    for each in access.guard:
-        side = each.operands[0] if each.kind in (Kind.AT_MOST_ZERO, Kind.IS_ZERO) else None
-        if side is not None and isinstance(algebra.subtract(side, from_bound), int):
-            return True
-        if each.kind is Kind.IS_ZERO and isinstance(algebra.add(each.operands[0], from_bound), int):
-            return True
-        if each.kind is Kind.NOT and {belief.holds, belief.test} & {*algebra.conjuncts(each.operands[0])}:
-            return True
-    return False
-
-
-def _is_padding(trace: Trace, access: Access) -> bool:
-    """As in `out[i] = i < n ? in[i] : 0`."""
-    value = access.value
-    is_choice = isinstance(value, Term) and value.kind is Kind.CHOICE and value.origins & INDEX
-    return access.mode is Mode.WRITE and bool(is_choice or value is trace.padding)

@@ -30,6 +30,7 @@ from ..terms.term import (
 from ..trace.events import Access
 from . import beliefs, ragged, sizes
 from .beliefs import Belief
+from .contradictions import contradicts
 from .launch import Hit, TracedLaunch
 from .samples import Sample, Samples, Where
 
@@ -112,7 +113,7 @@ def at_ragged_size(launch: TracedLaunch, access: Access) -> Overrun | None:
     size, allocated = size_of(launch, access.region), _allocated(launch, access.region)
     for belief in launch.beliefs:
         is_checked = not belief.bound.symbols.isdisjoint(launch.site.rounded)
-        if is_checked or not beliefs.contradicts(launch.trace, access, belief, launch.beliefs, launch.coverings):
+        if is_checked or not contradicts(launch.trace, access, belief, launch.beliefs, launch.coverings):
             continue
         near, given = ragged.sizes_for(launch, belief)
         is_decided = size is not None and sizes.open_in([size]) <= symbols_of(launch.deciding(access))

@@ -8,8 +8,8 @@ from cuda_lint_ir.launch import WARP_SIZE
 
 from ..terms import algebra
 from ..terms.assignment import Assignment, satisfying
-from ..terms.term import BLOCK, DOUBT, TRIP, Symbol, Value, in_order
-from . import beliefs, sizes
+from ..terms.term import BLOCK, DATA, DOUBT, FORGOTTEN, TRIP, Symbol, Value, in_order
+from . import sizes
 from .beliefs import Belief
 from .launch import TracedLaunch
 
@@ -27,12 +27,12 @@ def sizes_for(launch: TracedLaunch, belief: Belief) -> Sizes:
     moving = (each for each in in_order(belief.subscript.symbols) if each.origins & (BLOCK | TRIP))
     steps = [algebra.coefficient(belief.subscript, each) for each in moving]
     for near, given in _trials(belief, steps):
-        chosen = beliefs.loaded_sizes(launch.beliefs, near) | given
+        chosen = _loaded_sizes(launch.beliefs, near) | given
         if samples := launch.at(near, chosen):
             bound = samples.values(belief.bound)
             if bound % _tile(steps, samples.values) and bound <= _LARGEST_BOUND:
                 return near, chosen
-    return sizes.RAGGED, beliefs.loaded_sizes(launch.beliefs, sizes.RAGGED)
+    return sizes.RAGGED, _loaded_sizes(launch.beliefs, sizes.RAGGED)
 
 
 def _trials(belief: Belief, steps: list[Value]) -> Iterator[Sizes]:
@@ -53,3 +53,12 @@ def _trials(belief: Belief, steps: list[Value]) -> Iterator[Sizes]:
 
 def _tile(steps: list[Value], values: Assignment) -> int:
     return int(min((each for each in map(values, steps) if each > 1), default=WARP_SIZE))
+
+
+def _loaded_sizes(beliefs: list[Belief], size: int) -> dict[Symbol, int]:
+    """Values for what is in a bound, and was loaded or lost track of: the size for a count, and 0 for a start."""
+    symbols = [each for belief in beliefs for each in in_order(belief.bound.symbols)]
+    found = {each: 0 for each in symbols if each.origins & DATA}
+    counts = (term for each in beliefs for term, scale in algebra.parts(each.bound)[1].items() if scale > 0)
+    lost = (each for each in symbols if each.origins == FORGOTTEN and not each.is_float)
+    return found | {each: size for each in counts if each in found} | {each: min(size, each.high) for each in lost}
