@@ -31,7 +31,9 @@ def leads(launch: TracedLaunch) -> Iterator[Lead]:
     in_buffers = [each for each in launch.accesses if each.region in launch.trace.names and each.size]
     written = {each.region for each in in_buffers if each.mode is Mode.WRITE}
     accesses = [each for each in in_buffers if each.region in written and not origins_of(each.offset) & ADDRESS]
-    accesses = _totals(accesses) if launch.site.is_made_up else accesses
+    if launch.site.is_made_up:
+        # A guessed type may stand for one whose `+=` is atomic.
+        accesses = [] if launch.site.kernel.assumptions else _totals(accesses)
     if not 0 < len(accesses) <= _MOST_ACCESSES:
         return
     for chosen in _shapes(launch, accesses):

@@ -160,6 +160,7 @@ RULE = Rule(
         only info where the thread reads its inputs through the same index too, as for a list of particles to move.
 
         Where no launch is in sight, only an update of one fixed place by several blocks is found, as in `*sum += own`.
+        A template needs an instance in sight for that, since the type of its total may be an atomic one.
     """,
     bad="""
         __global__ void total(const float* in, float* out) {

@@ -218,3 +218,11 @@ def test_with_no_launch_in_sight_blocks_still_race_on_a_total(body, count):
     head = "__global__ void k(const float* in, float* sum, int n) { int i = blockIdx.x * blockDim.x + threadIdx.x;"
     result = report(f"{head} {body} }}")
     assert [(each.rule, each.severity) for each in alarms(result)] == [("global-race", "warning")] * count
+
+
+@pytest.mark.parametrize(
+    ("instance", "count"), [("", 0), ("template __global__ void k<int>(int*, int);", 1)], ids=["guessed", "in sight"]
+)
+def test_a_total_of_a_guessed_type_may_be_atomic(instance, count):
+    kernel = "template <class Total> __global__ void k(Total* sum, int n) { if (threadIdx.x == 0) *sum += blockIdx.x; }"
+    assert len(alarms(report(f"{kernel}\n{instance}"))) == count
