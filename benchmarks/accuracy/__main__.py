@@ -23,7 +23,7 @@ def main() -> int:
     parser.add_argument("measurement", nargs="?", choices=MEASUREMENTS)
     parser.add_argument("--only", default="", metavar="TEXT", help="rows whose set, table, repository or id has this")
     parser.add_argument("--list", action="store_true", help="also print each miss, alarm and unchecked kernel")
-    parser.add_argument("--seed", type=int, default=0, help="chooses the barriers that `mutants` deletes")
+    parser.add_argument("--seed", type=int, default=0, help="chooses what `mutants` and `bounds` delete")
     args = parser.parse_args()
     selection, has_figures = Selection(args.only, args.list, args.seed), False
     try:
