@@ -17,7 +17,7 @@ from ..launches.coverings import by_thread, coverings
 from ..symbolic.memory import GLOBAL, Region
 from ..terms import algebra
 from ..terms.assignment import Assignment
-from ..terms.substitution import Substitution
+from ..terms.substitution import Substitution, on_first_trips
 from ..terms.term import (
     ADDRESS,
     BLOCK,
@@ -107,15 +107,11 @@ def _of_loose_loops(trace: Trace, beliefs: dict[tuple[Term, Term], Belief]) -> I
         subscript, count = belief.subscript, algebra.add(belief.bound, -1)
         if subscript.origins & TRIP and subscript.origins & THREAD and not algebra.parts(count)[0]:
             assert isinstance(count, Term)
-            of_grid = beliefs.get((_on_first_trip(subscript), count))  # type: ignore[arg-type]
+            of_grid = beliefs.get((on_first_trips(subscript), count))  # type: ignore[arg-type]
             if of_grid and of_grid.test is None:
                 yield Belief(subscript, count, of_grid.span)
             elif any(_walks_rows_of(each, belief, count) for each in trace.accesses):
                 yield Belief(subscript, count, belief.span, algebra.less(subscript, count))
-
-
-def _on_first_trip(subscript: Term) -> Value:
-    return Substitution({each: 0 for each in subscript.symbols if each.origins & TRIP})(subscript)
 
 
 def _walks_rows_of(access: Access, belief: Belief, length: Term) -> bool:
@@ -187,7 +183,7 @@ def _of_grid(trace: Trace, tested: Collection[Belief]) -> Iterator[Belief]:
             index = algebra.add(algebra.multiply(block, per_block), place)
             belief = Belief(index, items, site.head, None, is_untested)  # type: ignore[arg-type]
             loose = (each.subscript for each in tested if may_count_more and each.bound is one_more)
-            counts_more = index in map(_on_first_trip, loose)
+            counts_more = index in map(on_first_trips, loose)
             if not counts_more and any(is_indexed(each, belief) for each in trace.accesses):
                 yield belief
 

@@ -204,7 +204,7 @@ def _reached(samples: Samples | None, access: Access) -> Where | None:
 def _end_in_range(launch: TracedLaunch, samples: Samples, access: Access, belief: Belief) -> int:
     """An access counts if a bound on the same size covers its index. Any other may be an overrun itself."""
     bounding = [each for each in launch.beliefs if beliefs.is_indexed(access, each) and samples.knows(each.holds)]
-    own = [each for each in bounding if each is belief or each.holds in access.guard or each.test in access.guard]
+    own = [each for each in bounding if each is belief or beliefs.is_guarded(access, each)]
     where = _reached(samples, access)
     if not where or not any(not each.bound.symbols.isdisjoint(belief.bound.symbols) for each in own):
         return 0

@@ -20,8 +20,8 @@ from ..lanes.records import Mode
 from ..launches.sites import relevant
 from ..terms import algebra
 from ..terms.evaluation import Numbers
-from ..terms.substitution import Substitution
-from ..terms.term import DATA, FORGOTTEN, THREAD, TRIP, Symbol, Term, Value, in_order, origins_of, symbols_of
+from ..terms.substitution import Substitution, first_trips
+from ..terms.term import DATA, FORGOTTEN, THREAD, Symbol, Term, Value, in_order, origins_of, symbols_of
 from ..trace.events import Access, Event, Trace, Trips
 from ..trace.spread import UNIFORM
 from .intervals import Occurrence, Pairing
@@ -107,7 +107,7 @@ class _Search:
         if not is_nested or any(each.spread != UNIFORM for each in symbols_of(mine & theirs if is_tally else theirs)):
             return False
         offsets = write.offset, 0 if self._is_lookup(read) else read.offset
-        return not origins_of(*map(_on_first_trips(offsets), offsets)) & ~THREAD
+        return not origins_of(*map(first_trips(offsets), offsets)) & ~THREAD
 
     def _is_lookup(self, read: Occurrence) -> bool:
         """The whole block computes one index into an array, or each thread loads its own. Either may be 0."""
@@ -120,7 +120,7 @@ class _Search:
         """None if it does not happen on those trips. A lookup is first tried at index 0."""
         key = occurrence.offset, occurrence.condition
         if key not in self._sides:
-            first = _on_first_trips(key)
+            first = first_trips(key)
             offset, conditions = first(key[0]), first.conditions(algebra.conjuncts(key[1]))
             start = Substitution({each: 0 for each in symbols_of([offset]) if each.origins != THREAD})(offset)
             lanes = self._trace.spread.lanes
@@ -154,10 +154,6 @@ class _Search:
         }
         values |= {index: at for index, at in zip(trace.thread, position, strict=True) if isinstance(index, Symbol)}
         return Substitution(values)
-
-
-def _on_first_trips(values: Sequence[Value]) -> Substitution:
-    return Substitution({each: 0 for each in symbols_of(values) if each.origins & TRIP})
 
 
 def _meeting(reads: Numbers, read_size: int, writes: Numbers, write_size: int) -> tuple[int, int] | None:

@@ -7,7 +7,7 @@ from functools import partial
 
 from . import algebra
 from .operations import applied, wrapped
-from .term import Kind, Symbol, Term, Value
+from .term import TRIP, Kind, Symbol, Term, Value, symbols_of
 
 _REBUILDERS: dict[Kind, Callable[..., Value]] = {
     Kind.PRODUCT: lambda *operands: algebra.multiply_all(operands),
@@ -66,3 +66,12 @@ class Substitution:
             op, operand_type, result_type = term.detail
             return applied(op, operand_type, result_type, operands)
         return _REBUILDERS[term.kind](*operands)
+
+
+def first_trips(values: Iterable[Value]) -> Substitution:
+    """Puts each loop that these values depend on at its first trip."""
+    return Substitution({each: 0 for each in symbols_of(values) if each.origins & TRIP})
+
+
+def on_first_trips(value: Value) -> Value:
+    return first_trips([value])(value)
